@@ -1,0 +1,178 @@
+//! The judge's end of one zygote: starting it, and seeing one run through.
+
+use crate::{
+    channel::{Channel, Launch, Reply, Request, Setup},
+    error::{Error, Step},
+    identity,
+    scratch::Scratch,
+    spec::{Exceeded, Layout, Output, RunReport, RunSpec},
+    streams::{Drain, HeadAndTail},
+    zygote::LAUNCHER_NAME,
+};
+use nix::{
+    errno::Errno,
+    poll::{PollFd, PollFlags, poll},
+};
+use std::{
+    ffi::CString,
+    io,
+    os::{
+        fd::{AsFd, OwnedFd},
+        unix::process::CommandExt,
+    },
+    process::{Child, Command, Stdio},
+    sync::atomic::{AtomicBool, Ordering},
+    time::Instant,
+};
+
+const PIPE_BYTES: usize = 64 << 10;
+
+pub(crate) struct Connection {
+    pub layout: Layout,
+    pub scratch: Scratch,
+    pub landlock: bool,
+    /// False from the start of a run until it has ended in good order.
+    pub reusable: bool,
+    channel: Channel,
+    launcher: Child,
+    buffer: Vec<u8>,
+}
+
+impl Connection {
+    pub fn open(setup: Setup) -> Result<Self, Error> {
+        let (mut channel, theirs) = Channel::pair()?;
+        let mut launcher = Command::new("/proc/self/exe")
+            .arg0(LAUNCHER_NAME)
+            .env_clear()
+            .stdin(theirs)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            // Ctrl-C must not reach the launcher, which cleans up after the judge.
+            .process_group(0)
+            .spawn()
+            .step("starting the launcher")
+            .map_err(Error::Setup)?;
+        let layout = setup.layout.clone();
+        match handshake(&mut channel, launcher.id(), setup) {
+            Ok((scratch, landlock)) => {
+                Ok(Self { layout, scratch, landlock, reusable: true, channel, launcher, buffer: vec![0; PIPE_BYTES] })
+            }
+            Err(error) => {
+                drop(channel);
+                launcher.wait()?;
+                Err(error)
+            }
+        }
+    }
+
+    /// Closes the socket, which ends the zygote. The launcher is left for the caller to reap.
+    pub fn close(self) -> Child {
+        self.launcher
+    }
+
+    pub fn run(&mut self, spec: RunSpec, interrupted: &AtomicBool) -> Result<RunReport, Error> {
+        let launch = Launch {
+            argv: c_strings(spec.argv)?,
+            env: c_strings(spec.env)?,
+            directory: CString::new(spec.directory).map_err(io::Error::from)?,
+            limits: spec.limits,
+        };
+        let mut stderr = HeadAndTail::default();
+        let mut drains = vec![Drain::new(&mut stderr, spec.limits.stderr_bytes)?];
+        let piped = match spec.stdout {
+            Output::Pipe(pipe) => Some(pipe),
+            Output::Capture(sink) => {
+                drains.push(Drain::new(sink, spec.limits.stdout_bytes)?);
+                None
+            }
+        };
+        let stdout = piped.unwrap_or_else(|| drains[1].writer.as_fd());
+        let started = Instant::now();
+        self.reusable = false;
+        self.channel.send(&Request::Run(launch), &[spec.stdin, stdout, drains[0].writer.as_fd()]).map_err(lost)?;
+
+        let abandoned = || match interrupted.load(Ordering::Relaxed) {
+            true => Some(Error::Interrupted),
+            false => (spec.cancelled)().then_some(Error::Cancelled),
+        };
+        let abandoned = self.drain_until_reply(&mut drains, &abandoned)?;
+        let mut report = match self.channel.receive().map_err(lost)?.0 {
+            Reply::Finished(report) => report,
+            Reply::OutOfMemory => RunReport {
+                wall: started.elapsed(),
+                memory_bytes: self.layout.memory_bytes,
+                ..RunReport::killed(Some(Exceeded::Memory))
+            },
+            Reply::Failed(reason) => return Err(Error::Start(reason)),
+            Reply::MapIds | Reply::Ready { .. } => return Err(Error::ZygoteDied),
+        };
+        for drain in &mut drains {
+            while drain.pull(&mut self.buffer)? == PIPE_BYTES {}
+        }
+        // The cgroup's count of kills never goes back to zero.
+        self.reusable = report.exceeded != Some(Exceeded::Memory);
+        if drains.iter().any(Drain::overflowed) {
+            report.exceeded.get_or_insert(Exceeded::Output);
+        }
+        report.output_bytes = drains.into_iter().map(|drain| drain.count).sum();
+        report.stderr = stderr.into_bytes();
+        abandoned.map_or(Ok(report), Err)
+    }
+
+    /// Returns once the reply can be read, with the reason if the run was abandoned on the way.
+    fn drain_until_reply(
+        &mut self,
+        drains: &mut [Drain],
+        abandoned: &dyn Fn() -> Option<Error>,
+    ) -> Result<Option<Error>, Error> {
+        let (mut reason, mut stopping) = (None, false);
+        // Waking the judge for every small write would be charged to the program, so a trickle is read on a timer.
+        let mut trickling = true;
+        loop {
+            let mut watched = vec![PollFd::new(self.channel.as_fd(), PollFlags::POLLIN)];
+            if !trickling {
+                watched.extend(drains.iter().map(|drain| PollFd::new(drain.as_fd(), PollFlags::POLLIN)));
+            }
+            match poll(&mut watched, if trickling { 1u8 } else { 10 }) {
+                Ok(_) if watched[0].any() == Some(true) => return Ok(reason),
+                Ok(_) | Err(Errno::EINTR) => {}
+                Err(errno) => return Err(errno.into()),
+            }
+            let pulled = drains.iter_mut().map(|drain| drain.pull(&mut self.buffer)).sum::<io::Result<usize>>()?;
+            trickling = (1..1024).contains(&pulled);
+            if !stopping {
+                reason = abandoned();
+                stopping = reason.is_some() || drains.iter().any(Drain::overflowed);
+                if stopping {
+                    self.channel.send(&Request::Stop, &[]).map_err(lost)?;
+                }
+            }
+        }
+    }
+}
+
+fn handshake(channel: &mut Channel, launcher: u32, setup: Setup) -> Result<(Scratch, bool), Error> {
+    let switch_user = setup.switch_user;
+    channel.send(&Request::Setup(setup), &[]).map_err(lost)?;
+    loop {
+        let (reply, mut descriptors): (Reply, Vec<OwnedFd>) = channel.receive().map_err(lost)?;
+        match (reply, descriptors.pop()) {
+            (Reply::MapIds, _) => {
+                identity::write_maps(launcher, switch_user).step("mapping user ids").map_err(Error::Setup)?;
+                channel.send(&Request::IdsMapped, &[]).map_err(lost)?;
+            }
+            (Reply::Ready { landlock }, Some(scratch)) => return Ok((Scratch::new(scratch)?, landlock)),
+            (Reply::Failed(reason), _) => return Err(Error::Setup(reason)),
+            _ => return Err(Error::ZygoteDied),
+        }
+    }
+}
+
+fn lost(error: io::Error) -> Error {
+    use io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
+    if matches!(error.kind(), BrokenPipe | ConnectionReset | UnexpectedEof) { Error::ZygoteDied } else { error.into() }
+}
+
+fn c_strings(words: &[String]) -> io::Result<Vec<CString>> {
+    words.iter().map(|word| Ok(CString::new(word.as_str())?)).collect()
+}

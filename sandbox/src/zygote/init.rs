@@ -1,0 +1,196 @@
+//! One run: a fresh init that starts the program, watches its limits, then kills and reaps everything.
+//!
+//! Init and the program's first steps borrow the zygote's memory with `CLONE_VM | CLONE_VFORK`. Nothing is copied,
+//! and since each parent sleeps meanwhile, only one of the three ever runs our code.
+
+use super::usage::{self, Processes};
+use crate::{
+    cgroup::KillCounter,
+    channel::{Channel, Launch, Reply},
+    error::Step,
+    spec::{Exceeded, Exit, RunLimits, RunReport},
+};
+use nix::{
+    errno::Errno,
+    poll::{PollFd, PollFlags, poll},
+    sys::{
+        signal::{Signal, kill},
+        statvfs::fstatvfs,
+        wait::{WaitPidFlag, WaitStatus, waitpid},
+    },
+    unistd::{Pid, chdir, dup2_stderr, dup2_stdin, dup2_stdout, setpgid},
+};
+use std::{
+    ffi::{CString, c_char, c_int, c_void},
+    fs::File,
+    os::fd::{AsFd, FromRawFd, OwnedFd},
+    ptr,
+    time::{Duration, Instant},
+};
+
+const POLL_MILLIS: u8 = 4;
+const STACK_BYTES: usize = 256 << 10;
+/// However busy the machine, a run ends after this many wall limits.
+const WALL_LIMITS_AT_MOST: u32 = 10;
+
+pub(super) struct Runner {
+    watcher: Watcher,
+    init_stack: Vec<u8>,
+    program_stack: Vec<u8>,
+}
+
+struct Watcher {
+    memory_limit: u64,
+    scratch: File,
+    kills: Option<KillCounter>,
+}
+
+impl Runner {
+    pub fn new(memory_limit: u64, scratch: File, kills: Option<KillCounter>) -> Self {
+        let watcher = Watcher { memory_limit, scratch, kills };
+        Self { watcher, init_stack: vec![0; STACK_BYTES], program_stack: vec![0; STACK_BYTES] }
+    }
+
+    /// Init sends the reply itself, so that tearing down its namespace costs the judge no time.
+    pub fn run(&mut self, channel: &Channel, launch: &Launch, mut streams: Vec<OwnedFd>) -> Result<(), String> {
+        let mut init = || {
+            let result = self.watcher.supervise(channel, launch, &mut streams, &mut self.program_stack);
+            c_int::from(channel.send(&result.map_or_else(Reply::Failed, Reply::Finished), &[]).is_err())
+        };
+        let flags = libc::CLONE_NEWPID | libc::CLONE_FILES | libc::CLONE_FS;
+        let (init, _) = borrow_memory(&mut init, &mut self.init_stack, flags).step("starting init")?;
+        match waitpid(init, None) {
+            Ok(WaitStatus::Exited(_, 0)) => Ok(()),
+            // SAFETY: init may have died holding the allocator, so the zygote ends without touching it.
+            _ => unsafe { libc::_exit(1) },
+        }
+    }
+}
+
+impl Watcher {
+    fn supervise(
+        &self,
+        channel: &Channel,
+        launch: &Launch,
+        streams: &mut Vec<OwnedFd>,
+        stack: &mut [u8],
+    ) -> Result<RunReport, String> {
+        let scratch_before = self.scratch_bytes();
+        let started = Instant::now();
+        let (program, ended) = start_program(launch, streams, stack)?;
+        streams.clear();
+
+        let mut report = RunReport::killed(None);
+        while report.exceeded.is_none() {
+            // The socket wakes init for a request to stop, and when the judge has died.
+            let mut watched = [ended.as_fd(), channel.as_fd()].map(|fd| PollFd::new(fd, PollFlags::POLLIN));
+            if poll(&mut watched, POLL_MILLIS).is_ok_and(|ready| ready > 0) {
+                break;
+            }
+            reap(program, libc::WNOHANG, &mut report.exit);
+            report.wall = started.elapsed();
+            self.sample(&launch.limits, self.scratch_bytes().saturating_sub(scratch_before), &mut report);
+        }
+        report.wall = started.elapsed();
+        // From PID 1 this reaches every other process in the namespace, and none outside it.
+        let _ = kill(Pid::from_raw(-1), Signal::SIGKILL);
+        reap(program, 0, &mut report.exit);
+
+        let (cpu, peak) = usage::reaped();
+        report.cpu = report.cpu.max(cpu);
+        report.memory_bytes = report.memory_bytes.max(peak);
+        let killed_for_memory = report.exit != Exit::Code(0) && self.kills.as_ref().is_some_and(KillCounter::has_killed);
+        if killed_for_memory || report.memory_bytes > self.memory_limit {
+            report.exceeded = Some(Exceeded::Memory);
+        } else if report.cpu > launch.limits.cpu {
+            report.exceeded = Some(Exceeded::Cpu);
+        }
+        Ok(report)
+    }
+
+    fn sample(&self, limits: &RunLimits, scratch_bytes: u64, report: &mut RunReport) {
+        let processes = Processes::list();
+        report.cpu = report.cpu.max(processes.cpu() + usage::reaped().0);
+        report.memory_bytes = report.memory_bytes.max(processes.memory_bytes(self.memory_limit) + scratch_bytes);
+        if report.wall > limits.wall + report.queued {
+            report.queued = report.queued.max(processes.queued());
+        }
+        let allowed_wall: Duration = (limits.wall + report.queued).min(limits.wall * WALL_LIMITS_AT_MOST);
+        report.exceeded = if report.memory_bytes > self.memory_limit {
+            Some(Exceeded::Memory)
+        } else if report.cpu > limits.cpu {
+            Some(Exceeded::Cpu)
+        } else {
+            (report.wall > allowed_wall).then_some(Exceeded::Wall)
+        };
+    }
+
+    fn scratch_bytes(&self) -> u64 {
+        fstatvfs(&self.scratch).map_or(0, |stats| (stats.blocks() - stats.blocks_free()) * stats.fragment_size())
+    }
+}
+
+/// Returns the program's id, and a descriptor that becomes readable when it ends.
+fn start_program(launch: &Launch, streams: &[OwnedFd], stack: &mut [u8]) -> Result<(Pid, OwnedFd), String> {
+    let ([stdin, stdout, stderr], Some(path)) = (streams, launch.argv.first()) else {
+        return Err("a run needs a command and three streams".into());
+    };
+    let pointers = |words: &[CString]| -> Vec<*const c_char> {
+        words.iter().map(|word| word.as_ptr()).chain([ptr::null()]).collect()
+    };
+    let (argv, env) = (pointers(&launch.argv), pointers(&launch.env));
+    let mut failure = None;
+    let mut execute = || {
+        let prepared = dup2_stdin(stdin)
+            .and_then(|()| dup2_stdout(stdout))
+            .and_then(|()| dup2_stderr(stderr))
+            .and_then(|()| setpgid(Pid::from_raw(0), Pid::from_raw(0)))
+            .and_then(|()| chdir(launch.directory.as_c_str()));
+        failure = Some(prepared.err().unwrap_or_else(|| {
+            // SAFETY: both arrays end in null and point into `launch`, which outlives the call.
+            unsafe { libc::execve(path.as_ptr(), argv.as_ptr(), env.as_ptr()) };
+            Errno::last()
+        }));
+        127
+    };
+    let (program, ended) = borrow_memory(&mut execute, stack, libc::CLONE_NEWIPC | libc::CLONE_PIDFD).step("forking")?;
+    match (failure, ended) {
+        (None, Some(ended)) => Ok((program, ended)),
+        (errno, _) => Err(format!("{}: {}", path.to_string_lossy(), errno.unwrap_or(Errno::EBADF).desc())),
+    }
+}
+
+/// Runs `body` in a child process that shares this one's memory, and returns when it has exited or called `execve`.
+fn borrow_memory(
+    mut body: &mut dyn FnMut() -> c_int,
+    stack: &mut [u8],
+    flags: c_int,
+) -> nix::Result<(Pid, Option<OwnedFd>)> {
+    extern "C" fn enter(body: *mut c_void) -> c_int {
+        // SAFETY: this is the pointer passed below, and its owner sleeps until the child is done with it.
+        unsafe { (*body.cast::<&mut dyn FnMut() -> c_int>())() }
+    }
+    let top = stack.as_mut_ptr_range().end.map_addr(|address| address & !15);
+    let flags = flags | libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+    let mut pidfd: c_int = -1;
+    // SAFETY: the child has a stack of its own, and CLONE_VFORK suspends the only other user of this memory.
+    let pid = Errno::result(unsafe { libc::clone(enter, top.cast(), flags, (&raw mut body).cast(), &raw mut pidfd) })?;
+    // SAFETY: with CLONE_PIDFD the kernel has stored a new descriptor there, which nothing else owns.
+    Ok((Pid::from_raw(pid), (pidfd >= 0).then(|| unsafe { OwnedFd::from_raw_fd(pidfd) })))
+}
+
+/// Reaps every child that has ended, or without `WNOHANG` every child. nix's `waitpid` rejects real-time signals.
+fn reap(program: Pid, flags: c_int, exit: &mut Exit) {
+    let mut status = 0;
+    loop {
+        // SAFETY: `status` is a valid place for the result.
+        let pid = unsafe { libc::waitpid(-1, &mut status, flags | WaitPidFlag::__WALL.bits()) };
+        if pid <= 0 {
+            return;
+        }
+        if pid == program.as_raw() {
+            let signalled = libc::WIFSIGNALED(status);
+            *exit = if signalled { Exit::Signal(libc::WTERMSIG(status)) } else { Exit::Code(libc::WEXITSTATUS(status)) };
+        }
+    }
+}
