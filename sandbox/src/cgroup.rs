@@ -48,7 +48,8 @@ impl CgroupParent {
     }
 
     fn lists_memory(&self, file: &str) -> bool {
-        fs::read_to_string(self.folder.join(file)).is_ok_and(|text| text.split_whitespace().any(|name| name == "memory"))
+        fs::read_to_string(self.folder.join(file))
+            .is_ok_and(|text| text.split_whitespace().any(|name| name == "memory"))
     }
 
     /// Version 2 lets only an empty cgroup limit its children. A judge that has one to itself steps down into a leaf.
@@ -109,7 +110,8 @@ fn mounted_folder(cgroup: &Path, unified: bool) -> Option<PathBuf> {
         let (mount, filesystem) = line.split_once(" - ")?;
         let mut filesystem = filesystem.split(' ');
         let (kind, options) = (filesystem.next()?, filesystem.nth(1)?);
-        let wanted = if unified { kind == "cgroup2" } else { kind == "cgroup" && options.split(',').any(|o| o == "memory") };
+        let wanted =
+            if unified { kind == "cgroup2" } else { kind == "cgroup" && options.split(',').any(|o| o == "memory") };
         let mut mount = mount.split(' ').skip(3);
         let (root, mount_point) = (mount.next()?, mount.next()?);
         wanted.then_some(Path::new(mount_point).join(cgroup.strip_prefix(root).ok()?))

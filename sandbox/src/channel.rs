@@ -50,7 +50,9 @@ pub(crate) enum Request {
 pub(crate) enum Reply {
     MapIds,
     /// Comes with the scratch folder.
-    Ready { landlock: bool },
+    Ready {
+        landlock: bool,
+    },
     Finished(RunReport),
     /// The kernel killed the zygote for the memory that its program took.
     OutOfMemory,

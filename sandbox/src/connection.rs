@@ -91,11 +91,8 @@ impl Connection {
         self.reusable = false;
         self.channel.send(&Request::Run(launch), &[spec.stdin, stdout, drains[0].writer.as_fd()]).map_err(lost)?;
 
-        let abandoned = || match interrupted.load(Ordering::Relaxed) {
-            true => Some(Error::Interrupted),
-            false => (spec.cancelled)().then_some(Error::Cancelled),
-        };
-        let abandoned = self.drain_until_reply(&mut drains, &abandoned)?;
+        let abandoned =
+            self.drain_until_reply(&mut drains, &|| interrupted.load(Ordering::Relaxed) || (spec.cancelled)())?;
         let mut report = match self.channel.receive().map_err(lost)?.0 {
             Reply::Finished(report) => report,
             Reply::OutOfMemory => RunReport {
@@ -116,16 +113,16 @@ impl Connection {
         }
         report.output_bytes = drains.into_iter().map(|drain| drain.count).sum();
         report.stderr = stderr.into_bytes();
-        abandoned.map_or(Ok(report), Err)
+        match abandoned {
+            false => Ok(report),
+            true if interrupted.load(Ordering::Relaxed) => Err(Error::Interrupted),
+            true => Err(Error::Cancelled(Box::new(report))),
+        }
     }
 
-    /// Returns once the reply can be read, with the reason if the run was abandoned on the way.
-    fn drain_until_reply(
-        &mut self,
-        drains: &mut [Drain],
-        abandoned: &dyn Fn() -> Option<Error>,
-    ) -> Result<Option<Error>, Error> {
-        let (mut reason, mut stopping) = (None, false);
+    /// Returns once the reply can be read, and says whether the run was abandoned on the way.
+    fn drain_until_reply(&mut self, drains: &mut [Drain], is_abandoned: &dyn Fn() -> bool) -> Result<bool, Error> {
+        let (mut abandoned, mut stopping) = (false, false);
         // Waking the judge for every small write would be charged to the program, so a trickle is read on a timer.
         let mut trickling = true;
         loop {
@@ -134,15 +131,15 @@ impl Connection {
                 watched.extend(drains.iter().map(|drain| PollFd::new(drain.as_fd(), PollFlags::POLLIN)));
             }
             match poll(&mut watched, if trickling { 1u8 } else { 10 }) {
-                Ok(_) if watched[0].any() == Some(true) => return Ok(reason),
+                Ok(_) if watched[0].any() == Some(true) => return Ok(abandoned),
                 Ok(_) | Err(Errno::EINTR) => {}
                 Err(errno) => return Err(errno.into()),
             }
             let pulled = drains.iter_mut().map(|drain| drain.pull(&mut self.buffer)).sum::<io::Result<usize>>()?;
             trickling = (1..1024).contains(&pulled);
             if !stopping {
-                reason = abandoned();
-                stopping = reason.is_some() || drains.iter().any(Drain::overflowed);
+                abandoned = is_abandoned();
+                stopping = abandoned || drains.iter().any(Drain::overflowed);
                 if stopping {
                     self.channel.send(&Request::Stop, &[]).map_err(lost)?;
                 }

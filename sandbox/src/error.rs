@@ -10,8 +10,9 @@ pub enum Error {
     Start(String),
     #[error("the sandbox's zygote died")]
     ZygoteDied,
+    /// With what the program had used until then.
     #[error("the run was cancelled")]
-    Cancelled,
+    Cancelled(Box<crate::RunReport>),
     #[error("interrupted")]
     Interrupted,
     #[error("sandbox I/O failed: {0}")]

@@ -17,7 +17,8 @@ fn own_ranges(map: &str) -> Vec<(u64, u64)> {
 
 /// False for an ordinary user, and for the "root" of a namespace that holds a single id.
 pub(crate) fn can_switch_user() -> bool {
-    let has_nobody = |map| own_ranges(map).iter().any(|&(first, count)| (first..first + count).contains(&NOBODY.into()));
+    let has_nobody =
+        |map| own_ranges(map).iter().any(|&(first, count)| (first..first + count).contains(&NOBODY.into()));
     geteuid().is_root() && has_nobody("uid_map") && has_nobody("gid_map")
 }
 

@@ -109,7 +109,7 @@ impl Pool {
             }
         };
         self.landlock.get_or_init(|| connection.landlock);
-        Ok(Sandbox { pool: self, connection: Some(connection) })
+        Ok(Sandbox { pool: self, connection: Some(connection), once: false })
     }
 
     /// Sets up a sandbox, if none has been yet, and reports what it got.
@@ -151,6 +151,7 @@ impl Drop for Pool {
 pub struct Sandbox<'pool> {
     pool: &'pool Pool,
     connection: Option<Connection>,
+    once: bool,
 }
 
 impl Sandbox<'_> {
@@ -168,16 +169,16 @@ impl Sandbox<'_> {
         result
     }
 
-    /// Ends the lease without offering the sandbox to anyone else.
-    pub fn discard(mut self) {
-        self.connection.iter_mut().for_each(|connection| connection.reusable = false);
+    /// Keeps the sandbox from being offered to anyone else when the lease ends.
+    pub fn use_once(&mut self) {
+        self.once = true;
     }
 }
 
 impl Drop for Sandbox<'_> {
     fn drop(&mut self) {
         let Some(mut connection) = self.connection.take() else { return };
-        let clean = connection.reusable && connection.scratch.reset().is_ok();
+        let clean = !self.once && connection.reusable && connection.scratch.reset().is_ok();
         let mut state = self.pool.state();
         if clean {
             state.idle.push_back(connection);

@@ -102,7 +102,8 @@ impl Scratch {
 
     /// Empties the folder. After an error the sandbox must not be used again.
     pub(crate) fn reset(&mut self) -> io::Result<()> {
-        let marks = |stat: &FileStat| (stat.st_mode, stat.st_mtime, stat.st_mtime_nsec, stat.st_atime, stat.st_atime_nsec);
+        let marks =
+            |stat: &FileStat| (stat.st_mode, stat.st_mtime, stat.st_mtime_nsec, stat.st_atime, stat.st_atime_nsec);
         let used_inodes = self.free_inodes - fstatvfs(&self.root)?.files_free();
         if used_inodes == 0 && marks(&fstat(&self.root)?) == marks(&self.clean) {
             return Ok(());

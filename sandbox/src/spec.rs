@@ -65,14 +65,14 @@ pub enum Output<'a> {
     Pipe(BorrowedFd<'a>),
 }
 
-pub struct RunSpec<'a> {
+pub struct RunSpec<'a, 'out> {
     /// The first word is a path inside the sandbox; there is no search.
     pub argv: &'a [String],
     /// The whole environment, as `NAME=value`.
     pub env: &'a [String],
     pub directory: &'a str,
     pub stdin: BorrowedFd<'a>,
-    pub stdout: Output<'a>,
+    pub stdout: Output<'out>,
     pub limits: RunLimits,
     /// Asked every few milliseconds; true ends the run with [`crate::Error::Cancelled`].
     pub cancelled: &'a dyn Fn() -> bool,

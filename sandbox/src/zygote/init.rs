@@ -99,7 +99,8 @@ impl Watcher {
         let (cpu, peak) = usage::reaped();
         report.cpu = report.cpu.max(cpu);
         report.memory_bytes = report.memory_bytes.max(peak);
-        let killed_for_memory = report.exit != Exit::Code(0) && self.kills.as_ref().is_some_and(KillCounter::has_killed);
+        let killed_for_memory =
+            report.exit != Exit::Code(0) && self.kills.as_ref().is_some_and(KillCounter::has_killed);
         if killed_for_memory || report.memory_bytes > self.memory_limit {
             report.exceeded = Some(Exceeded::Memory);
         } else if report.cpu > launch.limits.cpu {
@@ -153,7 +154,8 @@ fn start_program(launch: &Launch, streams: &[OwnedFd], stack: &mut [u8]) -> Resu
         }));
         127
     };
-    let (program, ended) = borrow_memory(&mut execute, stack, libc::CLONE_NEWIPC | libc::CLONE_PIDFD).step("forking")?;
+    let (program, ended) =
+        borrow_memory(&mut execute, stack, libc::CLONE_NEWIPC | libc::CLONE_PIDFD).step("forking")?;
     match (failure, ended) {
         (None, Some(ended)) => Ok((program, ended)),
         (errno, _) => Err(format!("{}: {}", path.to_string_lossy(), errno.unwrap_or(Errno::EBADF).desc())),
@@ -190,7 +192,8 @@ fn reap(program: Pid, flags: c_int, exit: &mut Exit) {
         }
         if pid == program.as_raw() {
             let signalled = libc::WIFSIGNALED(status);
-            *exit = if signalled { Exit::Signal(libc::WTERMSIG(status)) } else { Exit::Code(libc::WEXITSTATUS(status)) };
+            *exit =
+                if signalled { Exit::Signal(libc::WTERMSIG(status)) } else { Exit::Code(libc::WEXITSTATUS(status)) };
         }
     }
 }

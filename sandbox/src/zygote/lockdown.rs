@@ -72,7 +72,8 @@ fn keep_only_namespace_capability() -> nix::Result<()> {
     let mut header = [VERSION_3, 0];
     let effective_permitted_inheritable = [SYS_ADMIN, SYS_ADMIN, 0, 0, 0, 0];
     // SAFETY: the arrays have the layout of capset(2)'s header and of its two data structures.
-    let result = unsafe { libc::syscall(libc::SYS_capset, header.as_mut_ptr(), effective_permitted_inheritable.as_ptr()) };
+    let result =
+        unsafe { libc::syscall(libc::SYS_capset, header.as_mut_ptr(), effective_permitted_inheritable.as_ptr()) };
     Errno::result(result).map(drop)
 }
 

@@ -76,7 +76,8 @@ pub(super) fn enter(layout: &Layout, hidden: &[PathBuf]) -> Result<(), String> {
             binds.push((&bind.source, &bind.target));
         }
     }
-    let open = |source: &Path| File::options().read(true).custom_flags(libc::O_PATH).open(source).step(source.display());
+    let open =
+        |source: &Path| File::options().read(true).custom_flags(libc::O_PATH).open(source).step(source.display());
     let sources: Vec<File> = binds.iter().map(|(source, _)| open(source)).collect::<Result<_, _>>()?;
 
     mount_new("tmpfs", "/", INERT, "mode=755,size=1m")?;

@@ -1,0 +1,32 @@
+use std::{io, path::Path};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Something that the user handed in cannot be used; the text says what to do.
+    #[error("{0}")]
+    Input(String),
+    /// The problem's own programs failed, so no verdict on the submission is possible.
+    #[error("{0}")]
+    Problem(String),
+    /// The program's language is unknown or not installed here.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error(transparent)]
+    Sandbox(#[from] assize_sandbox::Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl Error {
+    pub fn is_interruption(&self) -> bool {
+        matches!(self, Self::Sandbox(assize_sandbox::Error::Interrupted))
+    }
+
+    /// A file of the user's that could not be read.
+    pub(crate) fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Self {
+        Self::Input(format!("cannot read {}: {cause}", path.display()))
+    }
+}

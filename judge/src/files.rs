@@ -1,0 +1,69 @@
+//! File handling that several layers share.
+
+use std::{
+    fs::{self, Permissions},
+    io::{self, Write},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+};
+use tempfile::{Builder, NamedTempFile};
+
+/// Names work in progress, so that whatever a killed judge left behind can be told from a finished entry.
+pub(crate) const UNFINISHED: &str = ".assize-unfinished-";
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A file beside `path`, which vanishes unless it is persisted.
+pub fn unfinished_file(path: &Path) -> io::Result<NamedTempFile> {
+    Builder::new().prefix(UNFINISHED).permissions(Permissions::from_mode(0o666)).tempfile_in(folder_of(path))
+}
+
+/// Readers see the old content or the new, never a part.
+pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut file = unfinished_file(path)?;
+    file.write_all(content)?;
+    Ok(file.persist(path).map(drop)?)
+}
+
+/// Makes `folder` whole or not at all, unless it exists. If another process finishes first, its folder stands.
+pub fn create_folder_once<E: From<io::Error>>(
+    folder: &Path,
+    fill: impl FnOnce(&Path) -> Result<(), E>,
+) -> Result<(), E> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    fs::create_dir_all(folder_of(folder))?;
+    let unfinished = Builder::new().prefix(UNFINISHED).tempdir_in(folder_of(folder))?;
+    fill(unfinished.path())?;
+    match fs::rename(unfinished.path(), folder) {
+        Err(error) if !folder.is_dir() => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// What operating systems, editors and version control leave in a folder.
+pub fn is_litter(name: &str) -> bool {
+    const LITTER: &[&str] = &["__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"];
+    name.starts_with('.') || name.ends_with('~') || LITTER.iter().any(|litter| name.eq_ignore_ascii_case(litter))
+}
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// A folder's entries without litter, sorted by name. A folder that is missing has none.
+pub fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let listing = match fs::read_dir(folder) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(Vec::new());
+        }
+        other => other?,
+    };
+    let mut paths = listing.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| !is_litter(&file_name(path)));
+    paths.sort();
+    Ok(paths)
+}

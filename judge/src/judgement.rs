@@ -1,0 +1,187 @@
+//! The verdict file. Every report derives from it.
+
+use crate::TestCase;
+use assize_sandbox::Isolation;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Verdict {
+    AC,
+    WA,
+    TLE,
+    MLE,
+    OLE,
+    RTE,
+    CE,
+    /// The judge's or the problem's fault. It never becomes a grade.
+    JE,
+}
+
+impl Verdict {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::AC => "Accepted",
+            Self::WA => "Wrong answer",
+            Self::TLE => "Time limit exceeded",
+            Self::MLE => "Memory limit exceeded",
+            Self::OLE => "Output limit exceeded",
+            Self::RTE => "Run-time error",
+            Self::CE => "Compile error",
+            Self::JE => "Judge error",
+        }
+    }
+
+    /// The package format knows no memory or output verdict, and counts both as run-time errors.
+    pub fn as_in_packages(self) -> Self {
+        if matches!(self, Self::MLE | Self::OLE) { Self::RTE } else { self }
+    }
+
+    pub(crate) fn parse(code: &str) -> Option<Self> {
+        serde_json::from_value(code.into()).ok()
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(&format!("{self:?}"))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Judgement {
+    pub format: u32,
+    pub problem: String,
+    pub submission: String,
+    pub language: String,
+    pub seed: u64,
+    pub verdict: Verdict,
+    #[serde(serialize_with = "plain_number")]
+    pub score: f64,
+    /// Absent where the problem sets no bound.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_score: Option<f64>,
+    /// The cases that were run, in order.
+    pub cases: Vec<CaseResult>,
+    /// Each group that was graded, children first; the last is the whole problem, with an empty name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupResult>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+    #[serde(flatten)]
+    pub record: Record,
+}
+
+impl Judgement {
+    /// Makes this the judge's own failure, which has no score.
+    pub fn fail_as_judge(&mut self, why: String) {
+        (self.verdict, self.score, self.failure) = (Verdict::JE, 0.0, Some(Failure::saying(why)));
+    }
+}
+
+fn plain_number<S: serde::Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    let whole = *number as i64;
+    if whole as f64 == *number { serializer.serialize_i64(whole) } else { serializer.serialize_f64(*number) }
+}
+
+/// What it takes to repeat a run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Record {
+    pub assize: String,
+    pub problem_digest: String,
+    pub submission_digest: String,
+    pub toolchain: String,
+    pub limits: RecordedLimits,
+    pub isolation: Isolation,
+    /// The number of queries or inputs drawn with the seed.
+    #[serde(default)]
+    pub draw: u64,
+    #[serde(default)]
+    pub exhaustive: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RecordedLimits {
+    pub seconds: f64,
+    pub memory_mib: u64,
+    pub output_mib: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CaseResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    /// The first run was a borderline time-out, and this is the result of running it again alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rerun_alone: bool,
+    /// The case was given less than the time limit, because the cases before it had timed out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cut_short: bool,
+    /// The validator's message for the judges, which never reaches a student's file.
+    #[serde(skip)]
+    pub judge_message: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GroupResult {
+    pub name: String,
+    /// As the package's grading rules give it, which may accept a partial score.
+    pub verdict: Verdict,
+    #[serde(serialize_with = "plain_number")]
+    pub score: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_score: Option<f64>,
+}
+
+/// Why a submission was not accepted. Each text is cut to a length, and then ends or starts with `…`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Failure {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub case: Option<String>,
+    /// The first line of the output that differs, counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    /// The query that the differing line answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub query: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub got: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// The cause in words: the compiler's or the validator's message, the signal, or the limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<String>,
+    /// The problem setter's advice for this case.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// The failing case itself, uncut.
+    #[serde(skip)]
+    pub test: Option<TestCase>,
+}
+
+impl Failure {
+    pub const INPUT_BYTES: usize = 16 << 10;
+    pub const LINE_BYTES: usize = 1 << 10;
+    pub const MESSAGE_BYTES: usize = 8 << 10;
+    pub const STDERR_BYTES: usize = 2 << 10;
+
+    pub fn saying(message: impl Into<String>) -> Self {
+        Self { message: Some(message.into()), ..Self::default() }
+    }
+}

@@ -1,0 +1,209 @@
+//! Languages are data: `languages.toml` here, with the user's own file laid over it.
+
+pub(crate) mod jvm;
+mod toolchain;
+
+pub use toolchain::Toolchain;
+
+use crate::{Error, Judge, Result, text};
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::BTreeMap,
+    fs, io,
+    path::Path,
+    sync::{Arc, OnceLock},
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Language {
+    #[serde(skip_deserializing)]
+    pub id: String,
+    pub name: String,
+    pub extensions: Vec<String>,
+    #[serde(default)]
+    pub(crate) aliases: Vec<String>,
+    /// The language whose includes and flags this one shares, and which takes its files by default.
+    pub(crate) family: Option<String>,
+    /// The language takes a shared extension only where the first line holds this.
+    pub(crate) shebang: Option<String>,
+    /// The language that published contests expect to run these files, used for them where it is installed.
+    pub(crate) in_contests: Option<String>,
+    pub(crate) tool: String,
+    #[serde(default)]
+    pub(crate) install: String,
+    #[serde(default)]
+    pub(crate) locate: Vec<String>,
+    #[serde(default)]
+    pub(crate) locate_prefix: String,
+    pub(crate) version: Option<Vec<String>>,
+    #[serde(default)]
+    pub(crate) needs: Vec<String>,
+    #[serde(default)]
+    pub(crate) uses: Vec<String>,
+    #[serde(default)]
+    pub(crate) mounts: Vec<String>,
+    #[serde(default)]
+    pub(crate) entry: Vec<String>,
+    #[serde(default)]
+    pub(crate) compile: Vec<String>,
+    pub(crate) run: Vec<String>,
+    #[serde(default)]
+    pub(crate) env: Vec<String>,
+    pub(crate) static_link: Option<StaticLink>,
+    pub(crate) cache: Option<ToolchainCache>,
+    #[serde(default)]
+    pub(crate) headroom_mib: u64,
+    #[serde(default)]
+    pub(crate) utf8: bool,
+    #[serde(default)]
+    pub(crate) named_after_class: bool,
+    #[serde(default)]
+    pub(crate) may_fork: bool,
+    #[serde(default)]
+    pub(crate) out_of_memory: Vec<String>,
+    pub(crate) valid_status: Option<i32>,
+    for_submissions: Option<bool>,
+    /// A program that prints the sum of two numbers.
+    #[serde(default)]
+    pub(crate) self_test: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StaticLink {
+    pub flags: Vec<String>,
+    pub libraries: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ToolchainCache {
+    /// Text in a source that shows that it would gain.
+    pub helps: String,
+    pub files: BTreeMap<String, String>,
+    pub make: Vec<String>,
+    pub flags: Vec<String>,
+}
+
+impl Language {
+    pub(crate) fn family(&self) -> &str {
+        self.family.as_deref().unwrap_or(&self.id)
+    }
+
+    pub(crate) fn for_submissions(&self) -> bool {
+        self.for_submissions != Some(false)
+    }
+
+    /// The file's extension as this language spells it.
+    pub(crate) fn extension_of(&self, file: &str) -> Option<&str> {
+        let (_, written) = split_extension(file)?;
+        let listed = || self.extensions.iter().map(String::as_str);
+        // `.c` and `.C` are different languages, so only longer extensions may be in another case.
+        listed()
+            .find(|listed| *listed == written)
+            .or(listed().find(|listed| listed.len() > 1 && listed.eq_ignore_ascii_case(written)))
+    }
+}
+
+/// Looks through the `.txt` that Notepad adds, as in `main.py.txt`.
+pub(crate) fn split_extension(file: &str) -> Option<(&str, &str)> {
+    let (stem, extension) = file.rsplit_once('.')?;
+    if extension.eq_ignore_ascii_case("txt") { stem.rsplit_once('.') } else { Some((stem, extension)) }
+}
+
+/// A language, and its toolchain or the reason that there is none, once that has been looked up.
+type Entry = (Language, OnceLock<Result<Arc<Toolchain>, String>>);
+
+pub(crate) struct Languages(Vec<Entry>);
+
+impl Languages {
+    pub fn load(user_file: Option<&Path>) -> Result<Self> {
+        let mut tables: BTreeMap<String, toml::Table> =
+            toml::from_str(include_str!("languages.toml")).expect("the built-in table is valid");
+        let broken = |cause: String| Error::Input(format!("{}: {cause}", user_file.unwrap_or(Path::new("")).display()));
+        match user_file.map(fs::read) {
+            None => {}
+            Some(Err(error)) if error.kind() == io::ErrorKind::NotFound => {}
+            Some(Err(error)) => return Err(broken(error.to_string())),
+            Some(Ok(bytes)) => {
+                let own: BTreeMap<String, toml::Table> =
+                    toml::from_str(&text::decode(&bytes)).map_err(|cause| broken(cause.to_string()))?;
+                own.into_iter().for_each(|(id, keys)| tables.entry(id).or_default().extend(keys));
+            }
+        }
+        let mut entries: Vec<Entry> = Vec::new();
+        for (id, table) in &tables {
+            let mut language: Language =
+                table.clone().try_into().map_err(|cause| broken(format!("[{id}]: {cause}")))?;
+            if language.run.is_empty() || language.extensions.is_empty() {
+                return Err(broken(format!("[{id}] needs a `run` command and at least one extension")));
+            }
+            language.id.clone_from(id);
+            entries.push((language, OnceLock::new()));
+        }
+        // One level of dependencies cannot form a cycle.
+        let stands_alone = |id: &String| {
+            entries.iter().any(|(other, _)| other.id == *id && other.needs.is_empty() && other.uses.is_empty())
+        };
+        for (language, _) in &entries {
+            if let Some(id) = language.needs.iter().chain(&language.uses).find(|id| !stands_alone(id)) {
+                return Err(broken(format!("[{}] needs `{id}`, which is unknown or needs others itself", language.id)));
+            }
+        }
+        Ok(Self(entries))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Language> + Clone {
+        self.0.iter().map(|(language, _)| language)
+    }
+
+    /// The language that takes a file by default.
+    pub fn of_file(&self, name: &str, content: &[u8]) -> Option<&Language> {
+        let first_line = text::head(content.split(|&byte| byte == b'\n').next().unwrap_or_default(), 200);
+        let rank = |language: &Language| match &language.shebang {
+            Some(shebang) if first_line.starts_with("#!") && first_line.contains(shebang) => 0,
+            Some(_) => 3,
+            None => 1 + u8::from(language.family.is_some()),
+        };
+        self.all().filter(|language| language.extension_of(name).is_some()).min_by_key(|language| rank(language))
+    }
+}
+
+impl Judge {
+    /// The languages that a submission may be in, installed or not.
+    pub fn languages(&self) -> impl Iterator<Item = &Language> + Clone {
+        self.languages.all().filter(|language| language.for_submissions())
+    }
+
+    /// The language that a submitted file of this name would be judged in.
+    pub fn language_of(&self, file: &str) -> Option<&Language> {
+        self.languages.of_file(file, b"").filter(|language| language.for_submissions())
+    }
+
+    /// Finds a language by its id, name or alias.
+    pub fn language(&self, name: &str) -> Result<&Language> {
+        let is_named = |language: &&Language| {
+            [&language.id, &language.name]
+                .into_iter()
+                .chain(&language.aliases)
+                .any(|known| known.eq_ignore_ascii_case(name))
+        };
+        self.languages.all().find(is_named).ok_or_else(|| {
+            let known: Vec<&str> = self.languages().map(|language| language.id.as_str()).collect();
+            Error::Unavailable(format!("there is no language `{name}`; choose from {}", known.join(", ")))
+        })
+    }
+
+    pub fn toolchain(&self, language: &str) -> Result<Arc<Toolchain>> {
+        let id = &self.language(language)?.id;
+        let (language, found) = self.languages.0.iter().find(|(known, _)| known.id == *id).expect("just found");
+        found.get_or_init(|| Toolchain::find(self, language).map(Arc::new)).clone().map_err(Error::Unavailable)
+    }
+
+    /// Forgets where toolchains were found, for when a version manager has switched them.
+    pub fn forget_toolchains(&self) {
+        let _ = fs::remove_dir_all(self.cache().join(toolchain::PROBES));
+    }
+}

@@ -1,0 +1,45 @@
+//! Turns a problem and a program into a verdict.
+//!
+//! A [`Judge`] owns the sandboxes, the languages and the caches. A [`Problem`] is one model for every package format.
+//! A [`Trial`] is a problem with its validators built, ready to judge any number of [`Source`]s. A wrong answer is a
+//! value in the [`Judgement`]; only the judge's own failure, or input that it cannot read, is an [`Error`].
+//!
+//! ```no_run
+//! use assize_judge::{Judge, Options, Problem, Source, Trial};
+//! use std::path::Path;
+//!
+//! assize_sandbox::enter_if_launcher();
+//! let judge = Judge::new(Path::new("cache"), None, 4)?;
+//! let problem = Problem::load(Path::new("problems/twinprimes"), judge.cache())?;
+//! let trial = Trial::prepare(&judge, &problem, None)?;
+//! let options = Options::new(trial.time_limit()?);
+//! let judgement = trial.judge(&Source::read(Path::new("mine.cpp"))?, &options)?;
+//! println!("{}", judgement.verdict);
+//! # Ok::<(), assize_judge::Error>(())
+//! ```
+
+pub mod archive;
+mod compare;
+mod digest;
+mod engine;
+mod error;
+pub mod files;
+mod judgement;
+mod language;
+mod parallel;
+mod problem;
+mod program;
+pub mod text;
+mod trial;
+
+pub use compare::{Comparator, Mismatch, TokenRules};
+pub use digest::Digest;
+pub use engine::Judge;
+pub use error::{Error, Result};
+pub use judgement::{CaseResult, Failure, GroupResult, Judgement, Record, Verdict};
+pub use language::{Language, Toolchain};
+pub use problem::{
+    Data, Example, Expectation, Format, Limits, Note, Problem, Severity, TestCase, TimeBound, ValidationCase,
+};
+pub use program::{Build, Program, Source};
+pub use trial::{ExtraCases, InputCheck, InputValidators, Options, Outcome, OutcomeCache, Trial};

@@ -1,0 +1,58 @@
+//! `assize.toml`.
+
+use super::reader::Reader;
+use serde::{Deserialize, de::IgnoredAny};
+use std::{collections::BTreeMap, path::PathBuf};
+
+pub(super) const FILE: &str = "assize.toml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Config {
+    pub reference: Option<PathBuf>,
+    pub compare: Option<Compare>,
+    pub precompute: bool,
+    pub limits: Option<ConfigLimits>,
+    pub input: Option<IgnoredAny>,
+    pub flags: BTreeMap<String, Vec<String>>,
+    mpi: Option<IgnoredAny>,
+    #[serde(skip)]
+    pub text: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Compare {
+    Lines,
+    Exact,
+    Tokens,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ConfigLimits {
+    pub seconds: Option<f64>,
+    pub memory_mib: Option<u64>,
+    pub output_mib: Option<u64>,
+}
+
+impl Config {
+    pub fn read(reader: &mut Reader) -> Self {
+        let Some(text) = reader.text(FILE) else { return Self::default() };
+        let config: Self = match toml::from_str(&text) {
+            Ok(config) => config,
+            Err(cause) => {
+                let line = cause.span().map_or(1, |span| 1 + text[..span.start].matches('\n').count());
+                reader.fatal(FILE, format!("line {line}: {}", cause.message()));
+                return Self::default();
+            }
+        };
+        if config.mpi.is_some() {
+            reader.fatal(FILE, "`[mpi]` problems are not supported");
+        }
+        if config.precompute && config.input.is_none() {
+            reader.fatal(FILE, "`precompute` needs an `[input]` table that describes the queries");
+        }
+        Self { text: Some(text.replace("\r\n", "\n")), ..config }
+    }
+}

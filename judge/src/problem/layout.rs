@@ -1,0 +1,129 @@
+//! Finds a package's validators and grader, and checks that its parts are where they belong.
+
+use super::{
+    CheckerKind, Format,
+    config::{self, Compare, Config},
+    groups::Rule,
+    metadata::Metadata,
+    package_data::TestData,
+    reader::{Reader, tree_digest},
+};
+use crate::{Digest, Result, TokenRules, files::file_name};
+use std::path::{Path, PathBuf};
+
+pub(super) struct Programs {
+    pub checker: CheckerKind,
+    pub grader: Option<PathBuf>,
+    pub input_validators: Vec<PathBuf>,
+    /// Of the programs and includes that can change a verdict.
+    pub digest: Digest,
+}
+
+pub(super) fn programs(reader: &mut Reader, metadata: &Metadata, config: &Config, data: &TestData) -> Result<Programs> {
+    let checker = checker(reader, metadata, config)?;
+    if matches!(checker, CheckerKind::Tokens)
+        && let Some((case, why)) =
+            data.cases.iter().find_map(|case| Some((case, TokenRules::parse(&case.output_validator_args).err()?)))
+    {
+        reader.fatal(format!("data/{}.in", case.name), why);
+    }
+    let grader = grader(reader, data)?;
+    let mut input_validators = reader.entries("input_validators")?;
+    input_validators.extend(reader.entries("input_format_validators")?);
+    if metadata.format != Format::Plain {
+        check_parts(reader, metadata, &input_validators)?;
+    }
+
+    let mut decisive: Vec<PathBuf> = grader.iter().chain(&config.reference).cloned().collect();
+    decisive.extend((metadata.format != Format::Plain).then(|| "include".into()));
+    if let CheckerKind::Programs(validators) = &checker {
+        decisive.extend(validators.iter().cloned());
+    }
+    decisive.retain(|path| reader.has(path) && reader.stays_inside(path));
+    let digests = decisive.iter().map(|path| tree_digest(&reader.root.join(path))).collect::<Result<Vec<_>, _>>()?;
+    Ok(Programs { checker, grader, input_validators, digest: Digest::of(&digests) })
+}
+
+fn checker(reader: &mut Reader, metadata: &Metadata, config: &Config) -> Result<CheckerKind> {
+    let must_be_custom = metadata.interactive || metadata.limits.is_multi_pass();
+    match config.compare {
+        Some(_) if must_be_custom => {
+            reader.fatal(config::FILE, "`compare` cannot replace an interactive or multi-pass validator")
+        }
+        Some(Compare::Exact) => return Ok(CheckerKind::Exact),
+        Some(Compare::Tokens) => return Ok(CheckerKind::Tokens),
+        Some(Compare::Lines) => return Ok(CheckerKind::Lines),
+        None if metadata.format == Format::Plain => return Ok(CheckerKind::Lines),
+        None => {}
+    }
+    let mut validators = reader.entries("output_validators")?;
+    validators.retain(|path| !is_remark(path));
+    match &reader.entries("output_validator")?[..] {
+        [] => {}
+        [only] if reader.is_folder(only) => validators = vec![only.clone()],
+        _ => validators = vec!["output_validator".into()],
+    }
+    let declared = must_be_custom || metadata.custom_validation;
+    if validators.is_empty() {
+        if declared {
+            reader.fatal("problem.yaml", "this kind of problem needs an output validator, and the package has none");
+        }
+        return Ok(CheckerKind::Tokens);
+    }
+    if metadata.format == Format::Legacy && !declared {
+        reader.error(
+            &validators[0],
+            "this validator is not used, because problem.yaml does not say `validation: custom`",
+        );
+        return Ok(CheckerKind::Tokens);
+    }
+    if validators.len() > 1 && (must_be_custom || metadata.format != Format::Legacy) {
+        reader.fatal("output_validators", "this kind of problem must have exactly one output validator");
+    }
+    Ok(CheckerKind::Programs(validators))
+}
+
+/// A text for people that lies among programs.
+pub(super) fn is_remark(path: &Path) -> bool {
+    let name = file_name(path).to_lowercase();
+    name.starts_with("readme") || name.ends_with(".md") || name.starts_with("license")
+}
+
+fn grader(reader: &mut Reader, data: &TestData) -> Result<Option<PathBuf>> {
+    if !data.groups.walk().iter().any(|group| matches!(&group.rule, Rule::Legacy(rule) if rule.custom_grader)) {
+        return Ok(None);
+    }
+    let mut graders = reader.entries("graders")?;
+    graders.retain(|path| !is_remark(path));
+    if graders.len() != 1 {
+        reader.fatal(
+            "graders",
+            format!("`grading: custom` needs exactly one grader here, and there are {}", graders.len()),
+        );
+    }
+    Ok(graders.pop())
+}
+
+fn check_parts(reader: &mut Reader, metadata: &Metadata, input_validators: &[PathBuf]) -> Result<()> {
+    if reader.has("static_validator") {
+        reader.fatal("static_validator", "static validators are not supported");
+    }
+    if input_validators.is_empty() {
+        reader.error("input_validators", "the package has no input validator");
+    }
+    let (proper, other) = match metadata.format {
+        Format::Legacy => ("problem_statement", "statement"),
+        _ => ("statement", "problem_statement"),
+    };
+    let mut holds_statement = |folder| {
+        let is_statement =
+            |name: &str| name.starts_with("problem.") && [".tex", ".md", ".pdf"].iter().any(|end| name.ends_with(end));
+        Result::<_>::Ok(reader.entries(folder)?.iter().any(|file| is_statement(&file_name(file))))
+    };
+    match (holds_statement(proper)?, holds_statement(other)?) {
+        (true, _) => {}
+        (false, true) => reader.warn(other, format!("this version of the format keeps the statement in {proper}/")),
+        (false, false) => reader.error(proper, "there is no statement, such as problem.en.md or problem.en.tex"),
+    }
+    Ok(())
+}

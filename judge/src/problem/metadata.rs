@@ -1,0 +1,294 @@
+//! `problem.yaml`, in every version, and the files that real contests keep a time limit in.
+
+use super::{
+    Format,
+    config::{self, Config},
+    reader::{Reader, Severity},
+    yaml::{self, Table},
+};
+use regex::bytes::{Captures, Regex};
+use serde::Serialize;
+use serde_json::Value;
+use std::{collections::BTreeMap, path::Path, sync::LazyLock};
+
+const FILE: &str = "problem.yaml";
+const SECONDS: (f64, f64) = (0.001, 3600.0);
+const MEBIBYTES: (f64, f64) = (1.0, 1_048_576.0);
+const LICENSES: &[&str] = &["unknown", "public domain", "cc0", "cc by", "cc by-sa", "educational", "permission"];
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Limits {
+    /// `None` where it is to be inferred from the example submissions.
+    pub seconds: Option<f64>,
+    pub memory_mib: u64,
+    pub output_mib: u64,
+    /// The time limit must be at least this many times the slowest run that has to pass.
+    pub pass_margin: f64,
+    /// A run that has to time out must take at least this many time limits.
+    pub timeout_margin: f64,
+    pub(crate) resolution: f64,
+    pub(crate) code_kib: Option<u64>,
+    pub(crate) compile_seconds: f64,
+    pub(crate) compile_memory_mib: u64,
+    pub(crate) validation_seconds: f64,
+    pub(crate) validation_memory_mib: u64,
+    pub(crate) validation_output_mib: u64,
+    pub(crate) passes: u32,
+}
+
+impl Limits {
+    pub(crate) const SCRATCH_MIB: u64 = 64;
+
+    /// Whether a case may run the submission more than once.
+    pub fn is_multi_pass(&self) -> bool {
+        self.passes > 1
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            seconds: Some(2.0),
+            memory_mib: 256,
+            output_mib: 8,
+            pass_margin: 2.0,
+            timeout_margin: 1.5,
+            resolution: 1.0,
+            code_kib: None,
+            compile_seconds: 30.0,
+            compile_memory_mib: 2048,
+            validation_seconds: 60.0,
+            validation_memory_mib: 2048,
+            validation_output_mib: 8,
+            passes: 1,
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Metadata {
+    pub format: Format,
+    pub title: Option<String>,
+    pub limits: Limits,
+    pub interactive: bool,
+    pub scoring: bool,
+    /// Legacy only: whether `validation` is custom, whether it gives scores, and its flags.
+    pub custom_validation: bool,
+    pub validator_scores: bool,
+    pub validator_flags: Vec<String>,
+    pub minimise: bool,
+    pub languages: Option<Vec<String>>,
+    pub allow_file_writing: bool,
+    constants: BTreeMap<String, String>,
+}
+
+impl Metadata {
+    pub(super) fn read(reader: &mut Reader, config: &Config) -> Self {
+        let mut metadata = Self {
+            format: Format::Plain,
+            title: None,
+            limits: Limits::default(),
+            interactive: false,
+            scoring: false,
+            custom_validation: false,
+            validator_scores: false,
+            validator_flags: Vec::new(),
+            minimise: false,
+            languages: None,
+            allow_file_writing: false,
+            constants: BTreeMap::new(),
+        };
+        if !reader.has(FILE) {
+            metadata.read_config_limits(reader, config);
+            return metadata;
+        }
+        if config.limits.is_some() {
+            reader.warn(config::FILE, "`[limits]` is ignored beside problem.yaml; state the limits there");
+        }
+        let mut table = Table::parse(Path::new(FILE), reader.text(FILE).as_deref());
+        let (legacy, draft) = (Format::Legacy, Format::Draft);
+        let versions = [
+            ("legacy", legacy),
+            ("legacy-icpc", legacy),
+            ("2023-07-draft", draft),
+            ("2023-07", draft),
+            ("2025-09", Format::Current),
+        ];
+        metadata.format = table.choice("problem_format_version", &versions).unwrap_or(legacy);
+        for key in ["name", "uuid"].into_iter().filter(|_| metadata.format != legacy) {
+            if !table.has(key) {
+                table.note(Severity::Error, format!("`{key}` is required"));
+            }
+        }
+        let in_any_language = |name: &Value| {
+            yaml::scalar(name.get("en").or(name.as_object().and_then(|all| all.values().next())).unwrap_or(name))
+        };
+        metadata.title = table.take("name", "text, or a map from language to text", in_any_language);
+        if let Some(license) =
+            table.text("license").filter(|license| !LICENSES.contains(&license.to_lowercase().as_str()))
+        {
+            table.note(Severity::Error, format!("the license `{license}` is not one of: {}", LICENSES.join(", ")));
+        }
+        metadata.languages = table.words("languages").filter(|languages| languages != &["all"]);
+        let multi_pass = metadata.read_type(&mut table);
+        metadata.read_limits(reader, table.table("limits"), multi_pass);
+        let unused: &[&str] = if metadata.format == legacy {
+            metadata.read_legacy(reader, &mut table);
+            &["uuid", "author", "source", "source_url", "rights_owner", "keywords"]
+        } else {
+            metadata.allow_file_writing = table.flag("allow_file_writing").unwrap_or(false);
+            metadata.read_constants(reader, table.table("constants"));
+            if table.has("validation") || table.has("validator_flags") {
+                // Ignoring either would judge the problem with the wrong validator.
+                table
+                    .note(Severity::Error, "this version sets validation by `type` and `output_validator_args`".into());
+                metadata.read_legacy(reader, &mut table);
+            }
+            &["uuid", "version", "credits", "source", "rights_owner", "embargo_until", "keywords"]
+        };
+        table.finish(reader, unused);
+        metadata.limits.seconds = metadata.limits.seconds.or_else(|| time_limit_beside(reader));
+        metadata
+    }
+
+    fn read_config_limits(&mut self, reader: &mut Reader, config: &Config) {
+        let Some(stated) = &config.limits else { return };
+        let mut checked = |key: &str, value: Option<f64>, (least, most): (f64, f64)| {
+            let wrong = value.is_some_and(|value| !(least..=most).contains(&value));
+            if wrong {
+                reader.fatal(config::FILE, format!("`limits.{key}` must be from {least} to {most}"));
+            }
+            value.filter(|_| !wrong)
+        };
+        let limits = &mut self.limits;
+        limits.seconds = checked("seconds", stated.seconds, SECONDS).or(limits.seconds);
+        for (key, value, limit) in [
+            ("memory_mib", stated.memory_mib, &mut limits.memory_mib),
+            ("output_mib", stated.output_mib, &mut limits.output_mib),
+        ] {
+            *limit = checked(key, value.map(|value| value as f64), MEBIBYTES).map_or(*limit, |value| value as u64);
+        }
+    }
+
+    /// Returns whether the problem is multi-pass.
+    fn read_type(&mut self, table: &mut Table) -> bool {
+        let kinds = table.words("type").unwrap_or_default();
+        let is = |kind: &str| kinds.iter().any(|stated| stated == kind);
+        for kind in
+            kinds.iter().filter(|kind| !["pass-fail", "scoring", "interactive", "multi-pass"].contains(&kind.as_str()))
+        {
+            table.note(Severity::Fatal, format!("problems of type `{kind}` are not supported"));
+        }
+        if is("pass-fail") && is("scoring") {
+            table.note(Severity::Fatal, "`type` cannot be both pass-fail and scoring".into());
+        }
+        (self.scoring, self.interactive) = (is("scoring"), is("interactive"));
+        is("multi-pass")
+    }
+
+    fn read_legacy(&mut self, reader: &mut Reader, table: &mut Table) {
+        for word in table.words("validation").unwrap_or_default() {
+            match word.as_str() {
+                "default" => {}
+                "custom" => self.custom_validation = true,
+                "interactive" => self.interactive = true,
+                "score" => self.validator_scores = true,
+                other => table.note(Severity::Fatal, format!("`validation: {other}` is not supported")),
+            }
+        }
+        self.validator_flags = table.words("validator_flags").unwrap_or_default();
+        for key in ["grading", "scoring"] {
+            let mut grading = table.table(key);
+            self.minimise |= grading.choice("objective", &[("min", true), ("max", false)]).unwrap_or(false);
+            grading.finish(reader, &["show_test_data_groups"]);
+        }
+    }
+
+    fn read_limits(&mut self, reader: &mut Reader, mut table: Table, multi_pass: bool) {
+        let limits = &mut self.limits;
+        let seconds = |table: &mut Table, key| table.number(key, SECONDS.0, SECONDS.1);
+        let size = |table: &mut Table, key| table.number(key, MEBIBYTES.0, MEBIBYTES.1).map(|size| size as u64);
+        let margin = |table: &mut Table, key| table.number(key, 1.0, 1000.0);
+        if self.format == Format::Legacy {
+            if table.has("time_limit") {
+                table.note(Severity::Error, "`limits.time_limit` needs `problem_format_version: 2025-09`".into());
+            }
+            limits.pass_margin = margin(&mut table, "time_multiplier").unwrap_or(5.0);
+            limits.timeout_margin = margin(&mut table, "time_safety_margin").unwrap_or(2.0);
+        } else {
+            let mut margins = table.table("time_multipliers");
+            limits.pass_margin = margin(&mut margins, "ac_to_time_limit").unwrap_or(limits.pass_margin);
+            limits.timeout_margin = margin(&mut margins, "time_limit_to_tle").unwrap_or(limits.timeout_margin);
+            margins.finish(reader, &[]);
+            limits.resolution = seconds(&mut table, "time_resolution").unwrap_or(limits.resolution);
+            let passes = table.number("validation_passes", 1.0, 1000.0).unwrap_or(2.0) as u32;
+            limits.passes = if multi_pass { passes } else { 1 };
+        }
+        limits.seconds = seconds(&mut table, "time_limit");
+        limits.memory_mib = size(&mut table, "memory").unwrap_or(2048);
+        limits.output_mib = size(&mut table, "output").unwrap_or(limits.output_mib);
+        limits.code_kib = size(&mut table, "code");
+        limits.compile_seconds = seconds(&mut table, "compilation_time").unwrap_or(60.0);
+        limits.compile_memory_mib = size(&mut table, "compilation_memory").unwrap_or(limits.compile_memory_mib);
+        limits.validation_seconds = seconds(&mut table, "validation_time").unwrap_or(limits.validation_seconds);
+        limits.validation_memory_mib = size(&mut table, "validation_memory").unwrap_or(limits.validation_memory_mib);
+        limits.validation_output_mib = size(&mut table, "validation_output").unwrap_or(limits.validation_output_mib);
+        table.finish(reader, &[]);
+    }
+
+    fn read_constants(&mut self, reader: &mut Reader, mut table: Table) {
+        let variants = |value: &Value| match value {
+            Value::Object(variants) if variants.contains_key("value") => {
+                variants.iter().map(|(variant, value)| Some((variant.clone(), yaml::scalar(value)?))).collect()
+            }
+            other => Some(vec![("value".to_owned(), yaml::scalar(other)?)]),
+        };
+        for name in table.keys() {
+            for (variant, value) in
+                table.take(&name, "a number, text, or a map with `value`", variants).unwrap_or_default()
+            {
+                if variant == "value" {
+                    self.constants.insert(name.clone(), value.clone());
+                }
+                self.constants.insert(format!("{name}.{variant}"), value);
+            }
+        }
+        table.finish(reader, &[]);
+    }
+
+    /// Replaces each `{{name}}` that names a constant. Other braces are the program's own.
+    pub fn fill_constants(&self, content: &mut Vec<u8>) {
+        static TOKEN: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?-u)\{\{([\w.]+)\}\}").expect("a valid pattern"));
+        if !self.constants.is_empty() {
+            let value = |found: &Captures| {
+                self.constants
+                    .get(&*String::from_utf8_lossy(&found[1]))
+                    .map_or(found[0].to_vec(), |value| value.clone().into())
+            };
+            *content = TOKEN.replace_all(content, value).into_owned();
+        }
+    }
+}
+
+fn time_limit_beside(reader: &mut Reader) -> Option<f64> {
+    let in_ini = |ini: String| {
+        let setting = ini.lines().filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "timelimit");
+        setting.map(|(_, value)| value.to_owned())
+    };
+    let (file, stated) = match reader.text(".timelimit") {
+        Some(stated) => (".timelimit", stated),
+        None => ("domjudge-problem.ini", in_ini(reader.text("domjudge-problem.ini")?)?),
+    };
+    let seconds = stated
+        .trim()
+        .trim_matches(['\'', '"'])
+        .parse()
+        .ok()
+        .filter(|seconds| (SECONDS.0..=SECONDS.1).contains(seconds));
+    if seconds.is_none() {
+        reader.fatal(file, format!("the time limit must be a number of seconds, such as 2.5, not `{}`", stated.trim()));
+    }
+    seconds
+}

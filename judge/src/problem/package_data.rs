@@ -1,0 +1,306 @@
+//! A package's `data/` folder.
+
+use super::{
+    Format, TestCase, ValidationCase,
+    case::ValidatorArgs,
+    groups::{Aggregate, Group, Item, LegacyRule, ModernRule, Rule},
+    metadata::Metadata,
+    reader::{MAX_DEPTH, Reader, Severity, Tidy},
+    yaml::{self, Table},
+};
+use crate::{Result, files::file_name};
+use std::path::{Path, PathBuf};
+
+const DATA: &str = "data";
+const UNUSED_KEYS: &[&str] =
+    &["input_visualizer_args", "output_visualizer_args", "description", "static_validator_args"];
+
+pub(super) struct TestData {
+    pub cases: Vec<TestCase>,
+    pub validation_cases: Vec<ValidationCase>,
+    pub groups: Group,
+    pub template: TestCase,
+}
+
+/// What a folder hands down to its cases and subfolders.
+#[derive(Clone)]
+struct Settings {
+    case: TestCase,
+    grading: LegacyRule,
+}
+
+struct Walk<'a, 'r> {
+    reader: &'a mut Reader<'r>,
+    metadata: &'a Metadata,
+    cases: Vec<TestCase>,
+    template: Option<TestCase>,
+}
+
+pub(super) fn read(reader: &mut Reader, metadata: &Metadata) -> Result<TestData> {
+    let mut walk = Walk { reader, metadata, cases: Vec::new(), template: None };
+    let mut settings = Settings { case: TestCase::blank(), grading: LegacyRule::default() };
+    settings.case.output_validator_args.clone_from(&metadata.validator_flags);
+    let (settings, rule) = walk.folder_settings(Path::new(DATA), &settings);
+    let (mut items, mut validation_cases) = (Vec::new(), Vec::new());
+    for entry in walk.reader.entries(DATA)? {
+        match file_name(&entry).as_str() {
+            "sample" | "secret" => items.push(Item::Group(walk.group(&entry, &settings)?)),
+            "invalid_input" | "invalid_inputs" | "bad" => {
+                walk.validation_cases(&entry, &settings, None, &mut validation_cases)?
+            }
+            "invalid_output" | "invalid_outputs" => {
+                walk.validation_cases(&entry, &settings, Some(false), &mut validation_cases)?
+            }
+            "valid_output" => walk.validation_cases(&entry, &settings, Some(true), &mut validation_cases)?,
+            _ if has_extension(&entry, "in") => {
+                walk.reader.fatal(entry, "a test case belongs in data/sample or data/secret")
+            }
+            _ if walk.reader.is_folder(&entry) => {
+                walk.reader.warn(entry, "this folder is not part of the format, and is not run")
+            }
+            _ => {}
+        }
+    }
+    let groups = Group { name: String::new(), items, rule };
+    walk.check(&groups);
+    Ok(TestData { template: walk.template.unwrap_or(settings.case), cases: walk.cases, validation_cases, groups })
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found == extension)
+}
+
+fn name_in_data(path: &Path) -> String {
+    path.strip_prefix(DATA).unwrap_or(path).to_string_lossy().into_owned()
+}
+
+impl Walk<'_, '_> {
+    fn table(&mut self, file: &Path) -> Table {
+        let mut text = self.reader.text(file).map(String::into_bytes);
+        text.iter_mut().for_each(|text| self.metadata.fill_constants(text));
+        Table::parse(file, text.as_deref().map(String::from_utf8_lossy).as_deref())
+    }
+
+    fn settings_file(&self, folder: &Path) -> Option<PathBuf> {
+        let names: &[&str] = if self.metadata.format == Format::Legacy {
+            &["testdata.yaml"]
+        } else {
+            &["test_group.yaml", "testdata.yaml"]
+        };
+        names.iter().map(|name| folder.join(name)).find(|file| self.reader.has(file))
+    }
+
+    fn folder_settings(&mut self, folder: &Path, inherited: &Settings) -> (Settings, Rule) {
+        let (format, name) = (self.metadata.format, name_in_data(folder));
+        let file = self.settings_file(folder).unwrap_or_else(|| folder.join("test_group.yaml"));
+        let mut table = self.table(&file);
+        let mut settings = inherited.clone();
+        settings.case.public |= name == "sample";
+        self.case_settings(&mut table, &mut settings.case);
+        if format == Format::Legacy && self.reader.has(&file) && file.ends_with("test_group.yaml") {
+            table.note(
+                Severity::Fatal,
+                "a legacy package calls this file testdata.yaml, and has other keys in it".into(),
+            );
+        }
+        if format == Format::Current && file.ends_with("testdata.yaml") {
+            table.note(Severity::Warning, "this version of the format calls the file test_group.yaml".into());
+        }
+        if table.has("static_validation_score") {
+            table.note(Severity::Fatal, "static validation (`static_validation_score`) is not supported".into());
+        }
+        let rule = if format == Format::Legacy {
+            settings.grading = inherited.grading.updated(&mut table);
+            Rule::Legacy(settings.grading.clone())
+        } else if self.metadata.scoring
+            && ["", "sample", "secret"].contains(&name.split('/').next().unwrap_or_default())
+        {
+            let rule = ModernRule::read(&name, &mut table);
+            // Scores that were meant for another version must not be dropped in silence.
+            for key in ["scoring", "grading", "grader_flags", "accept_score"]
+                .into_iter()
+                .filter(|key| table.has(key))
+                .collect::<Vec<_>>()
+            {
+                table.note(
+                    Severity::Fatal,
+                    format!("`{key}` is not supported here; use `max_score` and `score_aggregation`"),
+                );
+            }
+            Rule::Modern(rule)
+        } else {
+            Rule::Legacy(LegacyRule::default())
+        };
+        table.finish(self.reader, UNUSED_KEYS);
+        (settings, rule)
+    }
+
+    fn case_settings(&self, table: &mut Table, case: &mut TestCase) {
+        let by_validator = |value: &serde_json::Value| match value.as_object() {
+            Some(map) => map
+                .iter()
+                .map(|(name, args)| Some((name.clone(), yaml::words(args)?)))
+                .collect::<Option<_>>()
+                .map(ValidatorArgs::ByName),
+            None => yaml::words(value).map(ValidatorArgs::Shared),
+        };
+        // Packages of every version are seen with either spelling.
+        for spelling in ["flags", "args"] {
+            if let Some(args) = table.words(&format!("output_validator_{spelling}")) {
+                case.output_validator_args = [self.metadata.validator_flags.clone(), args].concat();
+            }
+            if let Some(args) =
+                table.take(&format!("input_validator_{spelling}"), "a list of words, or a map of them", by_validator)
+            {
+                case.input_validator_args = args;
+            }
+        }
+        if self.metadata.format != Format::Legacy {
+            case.args = table.words("args").unwrap_or_else(|| case.args.clone());
+            case.public = table.flag("full_feedback").unwrap_or(case.public);
+            case.hint = table.text("hint");
+        }
+    }
+
+    fn group(&mut self, folder: &Path, inherited: &Settings) -> Result<Group> {
+        let (settings, rule) = self.folder_settings(folder, inherited);
+        let name = name_in_data(folder);
+        if name == "secret" {
+            self.template = Some(settings.case.clone());
+        }
+        Ok(Group { name, items: self.items(folder, &settings)?, rule })
+    }
+
+    /// A folder's `.in` files and subfolders, in the order of their names without the extension.
+    fn members(&mut self, folder: &Path) -> Result<Vec<PathBuf>> {
+        if folder.iter().count() > MAX_DEPTH {
+            self.reader.fatal(
+                folder,
+                format!("folders nest more than {MAX_DEPTH} deep here; is a link pointing at its own parent?"),
+            );
+            return Ok(Vec::new());
+        }
+        let mut members = Vec::new();
+        for entry in self.reader.entries(folder)? {
+            let is_folder = self.reader.is_folder(&entry);
+            if has_extension(&entry, "ans") && !self.reader.has(entry.with_extension("in")) {
+                self.reader.error(&entry, "this answer has no .in file");
+            } else if is_folder
+                && self.reader.resolve(&entry).is_some_and(|real| {
+                    self.reader.root.join(folder).canonicalize().is_ok_and(|here| here.starts_with(real))
+                })
+            {
+                self.reader.fatal(&entry, "this is a link to its own parent");
+            } else if if is_folder { !has_extension(&entry, "files") } else { has_extension(&entry, "in") } {
+                members.push((file_name(&if is_folder { entry.clone() } else { entry.with_extension("") }), entry));
+            }
+        }
+        members.sort();
+        Ok(members.into_iter().map(|(_, entry)| entry).collect())
+    }
+
+    fn items(&mut self, folder: &Path, settings: &Settings) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
+        for member in self.members(folder)? {
+            if !self.reader.is_folder(&member) {
+                let case = self.case(&member, settings, true)?;
+                items.extend(case.is_some().then_some(Item::Case(self.cases.len())));
+                self.cases.extend(case);
+            } else if self.metadata.format == Format::Legacy || self.settings_file(&member).is_some() {
+                items.push(Item::Group(self.group(&member, settings)?));
+            } else {
+                items.extend(self.items(&member, settings)?);
+            }
+        }
+        Ok(items)
+    }
+
+    fn case(&mut self, input: &Path, settings: &Settings, needs_answer: bool) -> Result<Option<TestCase>> {
+        let mut case = settings.case.clone();
+        case.name = name_in_data(&input.with_extension(""));
+        if self.metadata.format == Format::Legacy {
+            case.hint = self.reader.text(input.with_extension("hint")).map(|hint| hint.trim().to_owned());
+        } else {
+            let mut table = self.table(&input.with_extension("yaml"));
+            self.case_settings(&mut table, &mut case);
+            table.finish(self.reader, UNUSED_KEYS);
+            let files = input.with_extension("files");
+            case.files = (self.reader.is_folder(&files) && self.reader.stays_inside(&files))
+                .then(|| self.reader.root.join(files));
+        }
+        let (answer, tidy) =
+            (input.with_extension("ans"), if needs_answer { Tidy::ByteOrderMark } else { Tidy::Nothing });
+        let answer = match self.reader.has(&answer) {
+            true => self.reader.data(&answer, tidy),
+            // An interactive validator often needs no answer, and BAPCtools then writes none.
+            false if !needs_answer || self.metadata.interactive => Some(Default::default()),
+            false => {
+                self.reader.fatal(input, format!("its answer file {} is missing", file_name(&answer)));
+                None
+            }
+        };
+        let (Some(input), Some(answer)) = (self.reader.data(input, tidy), answer) else { return Ok(None) };
+        Ok(Some(TestCase { input, answer, ..case }.with_digest()?))
+    }
+
+    /// `output_is_valid` is `None` for a folder of invalid inputs.
+    fn validation_cases(
+        &mut self,
+        folder: &Path,
+        inherited: &Settings,
+        output_is_valid: Option<bool>,
+        found: &mut Vec<ValidationCase>,
+    ) -> Result<()> {
+        let (settings, _) = self.folder_settings(folder, inherited);
+        for member in self.members(folder)? {
+            let output = member.with_extension("out");
+            if self.reader.is_folder(&member) {
+                self.validation_cases(&member, &settings, output_is_valid, found)?;
+            } else if output_is_valid.is_some() && !self.reader.has(&output) {
+                self.reader.error(&member, format!("its output file {} is missing", file_name(&output)));
+            } else if let Some(case) = self.case(&member, &settings, false)? {
+                let output = output_is_valid.and_then(|valid| Some((self.reader.data(&output, Tidy::Nothing)?, valid)));
+                found.push(ValidationCase { case, input_is_valid: output_is_valid.is_some(), output });
+            }
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, root: &Group) {
+        if !self.cases.iter().any(|case| case.name.starts_with("secret/")) {
+            self.reader.error("data/secret", "there are no secret test cases");
+        }
+        let groups = root.walk();
+        for (index, group) in groups.iter().enumerate() {
+            let folder = Path::new(DATA).join(&group.name);
+            if group.items.is_empty() && group.name.starts_with("secret/") {
+                self.reader.error(&folder, "this group has no test cases");
+            }
+            let Rule::Modern(rule) = &group.rule else { continue };
+            let is_earlier = |name: &&String| {
+                groups[..index]
+                    .iter()
+                    .any(|earlier| earlier.name == **name && !group.name.starts_with(&format!("{name}/")))
+            };
+            if let Some(name) = rule.require_pass.iter().find(|name| !is_earlier(name) && *name != "sample") {
+                self.reader.fatal(&folder, format!("`require_pass` names `{name}`, which is not an earlier group"));
+            }
+            let bounds: Vec<Option<f64>> = group
+                .subgroups()
+                .filter_map(|sub| if let Rule::Modern(rule) = &sub.rule { Some(rule.max_score) } else { None })
+                .collect();
+            if group.name.is_empty() || bounds.is_empty() {
+                continue;
+            }
+            let total = bounds.iter().copied().sum::<Option<f64>>();
+            if bounds.len() < group.items.len() {
+                self.reader.fatal(&folder, "this folder holds both groups and test cases, so its score is undefined");
+            } else if let Some(max) =
+                rule.max_score.filter(|max| rule.aggregate == Aggregate::Sum && total != Some(*max))
+            {
+                let total = total.map_or("an unbounded score".into(), |total| total.to_string());
+                self.reader.warn(&folder, format!("its groups add up to {total}, and its `max_score` is {max}"));
+            }
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Reads a problem's files without leaving its folder, and collects what is wrong with them.
+
+use super::Data;
+use crate::{Digest, Error, Result, files, text};
+use std::{
+    collections::HashMap,
+    fs::{self, File},
+    io::{self, BufRead, BufReader},
+    path::{Path, PathBuf},
+};
+
+const MAX_SETTINGS_BYTES: u64 = 4 << 20;
+pub(super) const MAX_DEPTH: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Warning,
+    /// It breaks the format, but cannot change a verdict.
+    Error,
+    /// Nothing can be judged until it is mended.
+    Fatal,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Note {
+    pub severity: Severity,
+    /// Relative to the problem; empty for the problem as a whole.
+    pub file: String,
+    pub text: String,
+}
+
+impl Note {
+    pub fn new(severity: Severity, file: impl AsRef<Path>, text: impl Into<String>) -> Self {
+        Self { severity, file: file.as_ref().to_string_lossy().into_owned(), text: text.into() }
+    }
+}
+
+/// How much of what editors add to a test file is taken out again.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Tidy {
+    Nothing,
+    ByteOrderMark,
+    MarkAndLineEnds,
+}
+
+/// All paths are relative to the root.
+pub(super) struct Reader<'a> {
+    pub root: &'a Path,
+    pub notes: Vec<Note>,
+    /// Groups share cases through links, and each file is hashed once.
+    known: HashMap<(PathBuf, Tidy), Data>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(root: &'a Path) -> Self {
+        Self { root, notes: Vec::new(), known: HashMap::new() }
+    }
+
+    pub fn warn(&mut self, file: impl AsRef<Path>, text: impl Into<String>) {
+        self.notes.push(Note::new(Severity::Warning, file, text));
+    }
+
+    pub fn error(&mut self, file: impl AsRef<Path>, text: impl Into<String>) {
+        self.notes.push(Note::new(Severity::Error, file, text));
+    }
+
+    pub fn fatal(&mut self, file: impl AsRef<Path>, text: impl Into<String>) {
+        self.notes.push(Note::new(Severity::Fatal, file, text));
+    }
+
+    pub fn has(&self, path: impl AsRef<Path>) -> bool {
+        self.root.join(path).symlink_metadata().is_ok()
+    }
+
+    pub fn is_folder(&self, path: impl AsRef<Path>) -> bool {
+        self.root.join(path).is_dir()
+    }
+
+    /// The real path, if it is inside the problem.
+    pub fn resolve(&mut self, path: &Path) -> Option<PathBuf> {
+        match self.root.join(path).canonicalize() {
+            Ok(real) if real.starts_with(self.root) => return Some(real),
+            Ok(_) => self.fatal(path, "this is a link that leaves the package; put a copy in its place"),
+            Err(cause) => self.fatal(path, format!("cannot be read: {cause}")),
+        }
+        None
+    }
+
+    pub fn entries(&mut self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+        let folder = folder.as_ref();
+        if !self.has(folder) || self.resolve(folder).is_none() {
+            return Ok(Vec::new());
+        }
+        let path = self.root.join(folder);
+        let entries = files::entries(&path).map_err(|cause| Error::unreadable(&path, cause))?;
+        Ok(entries.iter().filter_map(|entry| Some(folder.join(entry.file_name()?))).collect())
+    }
+
+    /// A file of settings, if it exists.
+    pub fn text(&mut self, path: impl AsRef<Path>) -> Option<String> {
+        let path = path.as_ref();
+        let real = self.has(path).then(|| self.resolve(path))??;
+        let read = fs::metadata(&real).and_then(|found| match found.is_file() && found.len() <= MAX_SETTINGS_BYTES {
+            true => fs::read(&real),
+            false => Err(io::Error::other(format!("it must be a file of at most {} MiB", MAX_SETTINGS_BYTES >> 20))),
+        });
+        let bytes = read.map_err(|cause| self.fatal(path, format!("cannot be read: {cause}"))).ok()?;
+        Some(text::decode(&bytes).into_owned())
+    }
+
+    pub fn data(&mut self, path: &Path, tidy: Tidy) -> Option<Data> {
+        let key = (self.resolve(path)?, tidy);
+        if !self.known.contains_key(&key) {
+            let data =
+                read_data(&key.0, tidy).map_err(|cause| self.fatal(path, format!("cannot be read: {cause}"))).ok()?;
+            self.known.insert(key.clone(), data);
+        }
+        self.known.get(&key).cloned()
+    }
+
+    /// Whether every link under a program or a folder stays inside the problem.
+    pub fn stays_inside(&mut self, path: &Path) -> bool {
+        let before = self.notes.len();
+        let mut walk = walkdir::WalkDir::new(self.root.join(path)).follow_links(true).into_iter();
+        while let Some(entry) = walk.next() {
+            match entry {
+                Err(cause) => self.fatal(path, format!("cannot be read: {cause}")),
+                Ok(entry) if entry.path_is_symlink() || entry.depth() == 0 => {
+                    let relative = entry.path().strip_prefix(self.root).unwrap_or(path);
+                    if self.resolve(relative).is_none() && entry.file_type().is_dir() {
+                        walk.skip_current_dir();
+                    }
+                }
+                Ok(_) => {}
+            }
+        }
+        self.notes.len() == before
+    }
+}
+
+fn read_data(path: &Path, tidy: Tidy) -> io::Result<Data> {
+    if !path.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut start = BufReader::with_capacity(64 << 10, File::open(path)?);
+    let start = start.fill_buf()?;
+    let marked = tidy != Tidy::Nothing && text::has_byte_order_mark(start);
+    let windows_lines = tidy == Tidy::MarkAndLineEnds && (marked || memchr::memmem::find(start, b"\r\n").is_some());
+    if !marked && !windows_lines {
+        return Data::in_file(path.to_owned());
+    }
+    let mut bytes = fs::read(path)?;
+    if marked {
+        bytes = text::decode(&bytes).into_owned().into_bytes();
+    }
+    if windows_lines {
+        let kept = |at: &usize| !bytes[*at..].starts_with(b"\r\n");
+        bytes = (0..bytes.len()).filter(kept).map(|at| bytes[at]).collect();
+    }
+    Ok(bytes.into())
+}
+
+/// The names and contents of the files under a path.
+pub(super) fn tree_digest(path: &Path) -> io::Result<Digest> {
+    let mut parts = Vec::new();
+    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
+        let file = entry?.into_path();
+        if file.is_file() {
+            let name = file.strip_prefix(path).unwrap_or(&file).to_string_lossy().into_owned();
+            parts.push((name, Digest::of_reader(File::open(&file)?)?));
+        }
+    }
+    Ok(Digest::of(&parts))
+}

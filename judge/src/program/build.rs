@@ -1,0 +1,255 @@
+//! Compiles a source in the sandbox, once for each digest.
+
+use super::{
+    cache::{self, Entry, Manifest},
+    run::{Program, describe_end},
+    staging::{Staged, restore_names},
+    toolchain_cache,
+};
+use crate::{
+    Digest, Failure, Judge, Language, Result, Source, Toolchain, engine::surviving_zygotes, language::jvm,
+    parallel::lock, text,
+};
+use assize_sandbox::{Bind, Exceeded, Layout, Output, RunLimits, RunReport, RunSpec, Sandbox, sealed_input};
+use std::{
+    fs::{self, File, Permissions},
+    io,
+    os::{fd::AsFd, unix::fs::PermissionsExt},
+    path::Path,
+    time::Duration,
+};
+
+pub(super) const FOLDER: &str = "/scratch/build";
+const IN_SCRATCH: &str = "build";
+const MAX_PRODUCT_BYTES: u64 = 256 << 20;
+
+pub enum Build {
+    Ready(Program),
+    /// The compiler's message, under the author's own file names.
+    Failed(String),
+}
+
+pub(crate) struct BuildOptions<'a> {
+    pub flags: &'a [String],
+    pub includes: Option<&'a Source>,
+    pub seconds: f64,
+    pub memory_mib: u64,
+    /// Whether the built program may start processes.
+    pub may_fork: bool,
+}
+
+impl Default for BuildOptions<'_> {
+    fn default() -> Self {
+        Self { flags: &[], includes: None, seconds: 60.0, memory_mib: 2048, may_fork: false }
+    }
+}
+
+impl Judge {
+    pub(crate) fn build(&self, source: &Source, language: &Language, options: &BuildOptions) -> Result<Build> {
+        let toolchain = self.toolchain(&language.id)?;
+        let staged = Staged::new(source, language, options.includes);
+        let limits = (options.seconds, options.memory_mib);
+        let digest = Digest::of(&(toolchain.digest, staged.digest(), &source.entry, options.flags, limits));
+        let building = self.build_lock(digest);
+        let _building = lock(&building);
+        let entry = match Entry::open(self, digest) {
+            Some(entry) => entry,
+            None => {
+                let job = Job {
+                    judge: self,
+                    toolchain: &toolchain,
+                    staged: &staged,
+                    entry: source.entry.as_deref(),
+                    options,
+                };
+                cache::store(self, digest, |files| surviving_zygotes(|| job.compile(files)))?
+            }
+        };
+        Ok(match entry.manifest.clone() {
+            Manifest::Failed { message, .. } => Build::Failed(restore_names(&message, &staged.renamed)),
+            Manifest::Built { main } => Build::Ready(Program {
+                digest: Digest::of(&(digest, options.may_fork)),
+                may_fork: options.may_fork || language.may_fork,
+                flags: options.flags.to_vec(),
+                has_companions: staged.files.len() > 1,
+                renamed: staged.renamed,
+                toolchain,
+                entry,
+                main,
+            }),
+        })
+    }
+
+    /// Builds and runs the language's own small program, and says what went wrong if anything did.
+    pub fn self_test(&self, language: &Language) -> Result<Option<String>> {
+        let file = format!("test.{}", language.extensions[0]);
+        let source = Source::from_files(&file, [(file.clone(), language.self_test.clone().into_bytes())]);
+        let program = match self.build(&source, language, &BuildOptions::default())? {
+            Build::Ready(program) => program,
+            Build::Failed(message) => return Ok(Some(format!("it does not compile: {message}"))),
+        };
+        Ok(match program.answer(self, &b"19 23\n".to_vec().into(), &[], 10.0, &Default::default())? {
+            Ok(output) if output.trim_ascii() == b"42" => None,
+            Ok(output) => Some(format!("it printed {:?} for 19 + 23", text::head(&output, 100))),
+            Err(why) => Some(why),
+        })
+    }
+}
+
+struct Job<'a> {
+    judge: &'a Judge,
+    toolchain: &'a Toolchain,
+    staged: &'a Staged,
+    entry: Option<&'a str>,
+    options: &'a BuildOptions<'a>,
+}
+
+impl Job<'_> {
+    fn compile(&self, products: &Path) -> Result<Manifest> {
+        let Self { judge, toolchain, staged, options, .. } = self;
+        let language = &toolchain.language;
+        let failed = |message: String| Ok(Manifest::Failed { message, by_chance: false });
+        let mentions = |name| language.compile.iter().chain(&language.run).any(|word| word.contains(name));
+        let main = match mentions("{main}").then(|| staged.main_file(language, self.entry)) {
+            Some(Err(why)) => return failed(why),
+            Some(Ok(main)) => main,
+            None => String::new(),
+        };
+        // A leading dash or at-sign would make a file name an option.
+        let as_argument = |file: &String| if file.starts_with(['-', '@']) { format!("./{file}") } else { file.clone() };
+        let sources: Vec<String> = staged.sources.iter().map(as_argument).collect();
+        let (cache_bind, cache_flags) = toolchain_cache::for_build(judge, toolchain, staged).unzip();
+        let lists = [
+            ("{sources}", &sources[..]),
+            ("{flags}", options.flags),
+            ("{static}", &toolchain.static_flags),
+            ("{cache}", cache_flags.unwrap_or_default()),
+        ];
+        let argv = toolchain.command(&language.compile, &lists, &[("{main}", &as_argument(&main))]);
+
+        let mut workshop = Workshop::open(judge, toolchain, cache_bind, options.memory_mib)?;
+        staged.files.iter().try_for_each(|(name, content)| workshop.put(name, content))?;
+        if !argv.is_empty()
+            && let Some((message, report)) = workshop.run(&argv, options.seconds)?
+        {
+            let by_chance = matches!(report.exceeded, Some(Exceeded::Cpu | Exceeded::Wall))
+                || matches!(report.exit, assize_sandbox::Exit::Signal(_));
+            return Ok(Manifest::Failed { message, by_chance });
+        }
+        if !workshop.collect(products)? {
+            return failed(format!("the build made more than {} MiB of files", MAX_PRODUCT_BYTES >> 20));
+        }
+        if !mentions("{class}") {
+            return Ok(Manifest::Built { main });
+        }
+        self.main_class(products)?.map_or_else(failed, |main| Ok(Manifest::Built { main }))
+    }
+
+    fn main_class(&self, products: &Path) -> io::Result<Result<String, String>> {
+        let mut classes = Vec::new();
+        for file in walkdir::WalkDir::new(products).sort_by_file_name() {
+            let path = file?.into_path();
+            // A class file that was handed in may be left over from another program.
+            let handed_in =
+                path.strip_prefix(products).is_ok_and(|name| self.staged.files.contains_key(&*name.to_string_lossy()));
+            if path.extension().is_some_and(|extension| extension == "class") {
+                classes.extend(jvm::startable_class(&fs::read(&path)?).map(|class| (handed_in, class)));
+            }
+        }
+        if classes.iter().any(|(handed_in, _)| !handed_in) {
+            classes.retain(|(handed_in, _)| !handed_in);
+        }
+        let classes: Vec<String> = classes.into_iter().map(|(_, class)| class).collect();
+        let named = |name: &str| classes.iter().find(|class| *class == name || class.rsplit('.').next() == Some(name));
+        let language = &self.toolchain.language;
+        let after_file = || match &self.staged.sources[..] {
+            [only] => named(only.split('.').next()?),
+            _ => None,
+        };
+        let chosen = match self.entry {
+            Some(asked) => named(asked),
+            None => language
+                .entry
+                .iter()
+                .find_map(|usual| named(usual))
+                .or_else(after_file)
+                .or(classes.first().filter(|_| classes.len() == 1)),
+        };
+        Ok(chosen.cloned().ok_or_else(|| match classes.is_empty() {
+            true => "no class has a method `public static void main(String[] args)`".to_owned(),
+            false => format!(
+                "cannot tell which class to start, of {}; name it {}",
+                classes.join(", "),
+                language.entry.join(" or ")
+            ),
+        }))
+    }
+}
+
+/// A sandbox in which a toolchain may fork and write. It serves one build, and sees no test data.
+pub(super) struct Workshop<'a> {
+    judge: &'a Judge,
+    toolchain: &'a Toolchain,
+    sandbox: Sandbox<'a>,
+}
+
+impl<'a> Workshop<'a> {
+    pub fn open(judge: &'a Judge, toolchain: &'a Toolchain, extra: Option<Bind>, memory_mib: u64) -> Result<Self> {
+        let mut layout = Layout::new(memory_mib << 20);
+        layout.binds = toolchain.binds.iter().cloned().chain(extra).collect();
+        (layout.may_fork, layout.tasks) = (true, 256);
+        (layout.scratch_bytes, layout.scratch_inodes) = (2 * MAX_PRODUCT_BYTES, 16 << 10);
+        let mut sandbox = judge.pool.lease(&layout)?;
+        sandbox.use_once();
+        sandbox.scratch().create_folder(Path::new(IN_SCRATCH))?;
+        Ok(Self { judge, toolchain, sandbox })
+    }
+
+    pub fn put(&self, name: &str, mut content: &[u8]) -> io::Result<()> {
+        self.sandbox.scratch().put(&Path::new(IN_SCRATCH).join(name), &mut content)
+    }
+
+    /// Returns the tool's message if it failed.
+    pub fn run(&mut self, argv: &[String], seconds: f64) -> Result<Option<(String, RunReport)>> {
+        let _shared = self.judge.share_machine();
+        let mut limits = RunLimits::new(Duration::from_secs_f64(seconds), 8 << 20);
+        limits.wall = limits.cpu * 2;
+        let mut printed = Vec::new();
+        let report = self.sandbox.run(RunSpec {
+            argv,
+            env: &self.toolchain.environment(),
+            directory: FOLDER,
+            stdin: sealed_input(&mut io::empty())?.as_fd(),
+            stdout: Output::Capture(&mut printed),
+            limits,
+            cancelled: &|| false,
+        })?;
+        if report.succeeded() {
+            return Ok(None);
+        }
+        let mut message = text::head(&[&report.stderr[..], &printed].concat(), Failure::MESSAGE_BYTES);
+        if report.exceeded.is_some() || message.trim().is_empty() {
+            message = format!("The compiler {}.\n{message}", describe_end(&report));
+        }
+        Ok(Some((message.trim_end().to_owned(), report)))
+    }
+
+    /// Copies the build folder's regular files out, for anyone to read and run. False if they are too large.
+    pub fn collect(self, destination: &Path) -> io::Result<bool> {
+        let (scratch, mut total) = (self.sandbox.scratch(), 0);
+        let open_to_all = |path: &Path| fs::set_permissions(path, Permissions::from_mode(0o755));
+        fs::create_dir_all(destination).and_then(|()| open_to_all(destination))?;
+        for name in scratch.files(Path::new(IN_SCRATCH))? {
+            let Some(mut file) = scratch.open(&Path::new(IN_SCRATCH).join(&name))? else { continue };
+            total = file.metadata()?.len().saturating_add(total);
+            if total > MAX_PRODUCT_BYTES {
+                return Ok(false);
+            }
+            let target = destination.join(&name);
+            fs::create_dir_all(target.parent().unwrap_or(destination))?;
+            io::copy(&mut file, &mut File::create(&target)?)?;
+            name.ancestors().try_for_each(|part| open_to_all(&destination.join(part)))?;
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,14 @@
+//! Programs: submissions, references and validators alike, read as a [`Source`] and built once for each digest.
+
+mod build;
+mod cache;
+mod run;
+mod source;
+mod staging;
+mod toolchain_cache;
+
+pub use build::Build;
+pub(crate) use build::BuildOptions;
+pub use run::Program;
+pub(crate) use run::{Invocation, Seat, describe_end};
+pub use source::Source;

@@ -1,0 +1,168 @@
+//! Runs a built program in the sandbox.
+
+use super::{cache::Entry, staging::restore_names};
+use crate::{Data, Digest, Failure, Judge, Limits, Result, Toolchain, engine::surviving_zygotes, text};
+use assize_sandbox::{Bind, Exceeded, Exit, Layout, Output, RunLimits, RunReport, RunSpec, SCRATCH, Sandbox};
+use nix::sys::signal::Signal;
+use std::{
+    fs::File,
+    io,
+    os::fd::{AsFd, BorrowedFd},
+    path::Path,
+    sync::Arc,
+    time::Duration,
+};
+
+pub(super) const PROGRAM: &str = "/program";
+
+pub struct Program {
+    pub(super) digest: Digest,
+    pub(super) toolchain: Arc<Toolchain>,
+    pub(super) entry: Entry,
+    pub(super) main: String,
+    pub(super) flags: Vec<String>,
+    pub(super) may_fork: bool,
+    /// Whether it came with files that it may want to open.
+    pub(super) has_companions: bool,
+    pub(super) renamed: Vec<(String, String)>,
+}
+
+pub(crate) struct Invocation<'a, 'out> {
+    pub args: &'a [String],
+    pub stdin: BorrowedFd<'a>,
+    pub stdout: Output<'out>,
+    pub limits: RunLimits,
+    pub cancelled: &'a dyn Fn() -> bool,
+}
+
+/// A sandbox with one program mounted.
+pub(crate) struct Seat<'a> {
+    pub sandbox: Sandbox<'a>,
+    program: &'a Program,
+    memory_mib: u64,
+    directory: &'static str,
+}
+
+impl Program {
+    pub fn digest(&self) -> Digest {
+        self.digest
+    }
+
+    pub fn toolchain(&self) -> &Toolchain {
+        &self.toolchain
+    }
+
+    /// `scratch_mib` is how much the program, and the judge for it, may put in scratch.
+    pub(crate) fn seat<'a>(&'a self, judge: &'a Judge, memory_mib: u64, scratch_mib: u64) -> Result<Seat<'a>> {
+        let mut layout = Layout::new((memory_mib + self.toolchain.language.headroom_mib) << 20);
+        let own = Bind { source: self.entry.files.clone(), target: PROGRAM.into() };
+        layout.binds = self.toolchain.binds.iter().cloned().chain([own]).collect();
+        (layout.may_fork, layout.scratch_bytes) = (self.may_fork, scratch_mib << 20);
+        let directory = if self.has_companions { PROGRAM } else { SCRATCH };
+        Ok(Seat { sandbox: judge.pool.lease(&layout)?, program: self, memory_mib, directory })
+    }
+
+    /// Runs the program on one input. The inner error says how it failed.
+    pub fn answer(
+        &self,
+        judge: &Judge,
+        input: &Data,
+        args: &[String],
+        seconds: f64,
+        limits: &Limits,
+    ) -> Result<Result<Vec<u8>, String>> {
+        let _shared = judge.share_machine();
+        surviving_zygotes(|| {
+            let mut output = Vec::new();
+            let report = self.seat(judge, limits.memory_mib, Limits::SCRATCH_MIB)?.run(Invocation {
+                args,
+                stdin: input.sealed()?.as_fd(),
+                stdout: Output::Capture(&mut output),
+                limits: RunLimits::new(Duration::from_secs_f64(seconds), limits.output_mib << 20),
+                cancelled: &|| false,
+            })?;
+            Ok(if report.succeeded() { Ok(output) } else { Err(self.describe_failure(&report)) })
+        })
+    }
+
+    /// The end of standard error, under the author's file names.
+    pub(crate) fn last_words(&self, report: &RunReport) -> Option<String> {
+        let words = restore_names(text::tail(&report.stderr, Failure::STDERR_BYTES).trim_end(), &self.renamed);
+        (!words.is_empty()).then_some(words)
+    }
+
+    /// Completes "The program …", with its last words.
+    pub(crate) fn describe_failure(&self, report: &RunReport) -> String {
+        let words = self.last_words(report).map(|words| format!(": {words}"));
+        format!("{}{}", describe_end(report), words.unwrap_or_default())
+    }
+
+    /// Whether a runtime that manages its own heap gave up for want of memory.
+    pub(crate) fn ran_out_of_memory(&self, report: &RunReport) -> bool {
+        let said = |marker: &String| memchr::memmem::find(&report.stderr, marker.as_bytes()).is_some();
+        report.exit != Exit::Code(0) && self.toolchain.language.out_of_memory.iter().any(said)
+    }
+}
+
+impl Seat<'_> {
+    /// Makes scratch the working folder, with the program's own files and those of `case_files` in it.
+    pub fn work_in_scratch(&mut self, case_files: Option<&Path>) -> io::Result<()> {
+        let own = (self.directory == PROGRAM).then_some(self.program.entry.files.as_path());
+        for folder in own.into_iter().chain(case_files) {
+            for entry in walkdir::WalkDir::new(folder).follow_links(true) {
+                let path = entry?.into_path();
+                if let (true, Ok(name)) = (path.is_file(), path.strip_prefix(folder)) {
+                    self.sandbox.scratch().put(name, &mut File::open(&path)?)?;
+                }
+            }
+        }
+        self.directory = SCRATCH;
+        Ok(())
+    }
+
+    pub fn run(&mut self, invocation: Invocation) -> Result<RunReport> {
+        let Program { toolchain, main, flags, .. } = self.program;
+        let (memory, path) = (self.memory_mib.to_string(), format!("{PROGRAM}/{main}"));
+        let texts = [("{program}", PROGRAM), ("{memory}", &memory), ("{class}", main), ("{main}", &path)];
+        let mut argv = toolchain.command(&toolchain.language.run, &[("{flags}", flags)], &texts);
+        argv.extend_from_slice(invocation.args);
+        let Invocation { stdin, stdout, limits, cancelled, .. } = invocation;
+        let env = toolchain.environment();
+        Ok(self.sandbox.run(RunSpec {
+            argv: &argv,
+            env: &env,
+            directory: self.directory,
+            stdin,
+            stdout,
+            limits,
+            cancelled,
+        })?)
+    }
+}
+
+/// Completes "The program …".
+pub(crate) fn describe_end(report: &RunReport) -> String {
+    match (report.exceeded, report.exit) {
+        (Some(Exceeded::Cpu), _) => "ran out of time".into(),
+        (Some(Exceeded::Wall), _) => "ran out of time while asleep or waiting for input".into(),
+        (Some(Exceeded::Memory), _) => "used too much memory".into(),
+        (Some(Exceeded::Output), _) => "printed too much".into(),
+        (None, Exit::Code(status)) => format!("exited with status {status}"),
+        (None, Exit::Signal(number)) => {
+            let Ok(signal) = Signal::try_from(number) else { return format!("was ended by signal {number}") };
+            let meaning = match signal {
+                Signal::SIGSEGV => {
+                    "a segmentation fault, from a bad pointer, an index out of range or too deep a recursion"
+                }
+                Signal::SIGABRT => "an abort, from a failed assertion or an uncaught exception",
+                Signal::SIGFPE => "an arithmetic error, such as a division by zero",
+                Signal::SIGILL | Signal::SIGTRAP => "an illegal instruction, often from a missing return statement",
+                Signal::SIGBUS => "a bus error, from a bad memory access",
+                Signal::SIGPIPE => "a write to a closed pipe",
+                Signal::SIGSYS => "a system call of another architecture",
+                _ => "a signal",
+            };
+            format!("was ended by {meaning} ({signal})")
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! A program's files as they were handed in.
+
+use crate::{Digest, Error, Judge, Language, Result, files, text};
+use std::{collections::BTreeMap, fs, path::Path};
+use walkdir::WalkDir;
+
+const MAX_FILES: usize = 2000;
+const MAX_BYTES: u64 = 32 << 20;
+/// For a submission's source files together, where the problem states no limit of its own.
+const DEFAULT_CODE_KIB: u64 = 1024;
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Source {
+    /// The name of the file or the folder.
+    pub name: String,
+    /// By relative path.
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// Overrides what the extensions say.
+    pub language: Option<String>,
+    /// The file or class to start, where there are several.
+    pub entry: Option<String>,
+}
+
+impl Source {
+    pub fn from_files(name: impl Into<String>, files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
+        Self { name: name.into(), files: files.into_iter().collect(), language: None, entry: None }
+    }
+
+    /// Reads a file, or a folder without its litter. A link in the folder must stay inside it.
+    pub fn read(path: &Path) -> Result<Self> {
+        let boundary = path.canonicalize().map_err(|cause| Error::unreadable(path, cause))?;
+        Self::read_within(path, &boundary)
+    }
+
+    pub(crate) fn read_within(path: &Path, boundary: &Path) -> Result<Self> {
+        let name = files::file_name(&path.file_name().map_or_else(|| path.canonicalize(), |_| Ok(path.to_owned()))?);
+        let (mut source, mut bytes) = (Self::from_files(&name, []), 0);
+        let walk = WalkDir::new(path).follow_links(true).into_iter();
+        for entry in
+            walk.filter_entry(|entry| entry.depth() == 0 || !files::is_litter(&entry.file_name().to_string_lossy()))
+        {
+            let entry = entry.map_err(|cause| Error::unreadable(path, cause))?;
+            let file = entry.path();
+            if !file.canonicalize()?.starts_with(boundary) {
+                return Err(Error::Input(format!(
+                    "{} is a link that leaves its folder; put a copy in its place",
+                    file.display()
+                )));
+            }
+            if !entry.file_type().is_file() {
+                continue;
+            }
+            bytes += fs::metadata(file)?.len();
+            if bytes > MAX_BYTES || source.files.len() == MAX_FILES {
+                let limit = format!("{} MiB and {MAX_FILES} files", MAX_BYTES >> 20);
+                return Err(Error::Input(format!(
+                    "{name} is too large: a program may have {limit}; hand in only its sources"
+                )));
+            }
+            let relative = if entry.depth() == 0 {
+                name.as_str().into()
+            } else {
+                file.strip_prefix(path).unwrap_or(file).to_string_lossy()
+            };
+            source.files.insert(relative.into_owned(), fs::read(file).map_err(|cause| Error::unreadable(file, cause))?);
+        }
+        if source.files.is_empty() {
+            return Err(Error::Input(format!(
+                "{} holds no files; give a source file, or a folder with one",
+                path.display()
+            )));
+        }
+        Ok(source)
+    }
+
+    pub fn digest(&self) -> Digest {
+        let files: Vec<_> = self.files.iter().map(|(name, content)| (name, Digest::of_bytes(content))).collect();
+        Digest::of(&(files, &self.language, &self.entry))
+    }
+
+    /// The language, from the extensions unless one was named. Only a package's own programs may be scripts.
+    pub(crate) fn detect_language<'j>(&self, judge: &'j Judge, submission: bool) -> Result<&'j Language> {
+        let allowed = |language: &&Language| !submission || language.for_submissions();
+        if let Some(name) = &self.language {
+            let refusal = || Error::Unavailable(format!("`{name}` is not a language for submissions"));
+            return Some(judge.language(name)?).filter(allowed).ok_or_else(refusal);
+        }
+        if !submission && ["build", "run"].iter().any(|script| self.files.contains_key(*script)) {
+            return judge.language("script");
+        }
+        let of_file = |(name, content): (&String, &Vec<u8>)| judge.languages.of_file(name, content).filter(allowed);
+        let found: BTreeMap<&str, &Language> =
+            self.files.iter().filter_map(of_file).map(|found| (found.id.as_str(), found)).collect();
+        let found: Vec<&Language> = found.into_values().collect();
+        match found[..] {
+            [language] => Ok(language),
+            [] => {
+                let mut extensions: Vec<_> =
+                    judge.languages().map(|language| format!(".{}", language.extensions[0])).collect();
+                extensions.sort();
+                extensions.dedup();
+                let (name, extensions) = (&self.name, extensions.join(" "));
+                Err(Error::Unavailable(format!(
+                    "{name} is in no known language; use one of {extensions}, or pass --language"
+                )))
+            }
+            _ => {
+                let names: Vec<&str> = found.iter().map(|language| language.name.as_str()).collect();
+                Err(Error::Input(format!("{} mixes {}; keep one, or pass --language", self.name, names.join(" and "))))
+            }
+        }
+    }
+
+    /// The files that the language's compiler is given. A lone file is one whatever it is called.
+    pub(crate) fn code<'s>(&'s self, language: &'s Language) -> impl Iterator<Item = (&'s String, &'s Vec<u8>)> {
+        self.files.iter().filter(|(name, _)| self.files.len() == 1 || language.extension_of(name).is_some())
+    }
+
+    /// Refuses what cannot be a submission at all, which is bad input and not a compile error.
+    pub(crate) fn check_submission(&self, language: &Language, code_kib: Option<u64>) -> Result<()> {
+        let (name, limit) = (&self.name, code_kib.unwrap_or(DEFAULT_CODE_KIB));
+        let kib = self.code(language).map(|(_, content)| content.len() as u64).sum::<u64>().div_ceil(1024);
+        let why = if kib > limit {
+            format!("{name} is too large: it has {kib} KiB of source, and the limit is {limit} KiB")
+        } else if self.code(language).next().is_none() {
+            format!("{name} holds no {} file", language.name)
+        } else if let Some((file, _)) = self.code(language).find(|(_, content)| text::decode(content).contains('\0')) {
+            format!("{file} is a binary file; hand in the source code")
+        } else if self.code(language).all(|(_, content)| text::decode(content).trim().is_empty()) {
+            format!("{name} is empty; save it and try again")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Input(why))
+    }
+}

@@ -1,0 +1,27 @@
+//! Bytes as text, and text cut to a length.
+
+use std::borrow::Cow;
+
+/// UTF-8, or UTF-16 where a byte-order mark says so. The mark is dropped, and bad bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+pub(crate) fn has_byte_order_mark(bytes: &[u8]) -> bool {
+    encoding_rs::Encoding::for_bom(bytes).is_some()
+}
+
+/// At most the first `limit` bytes, with `…` where more followed.
+pub fn head(bytes: &[u8], limit: usize) -> String {
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(limit + 4)]);
+    if text.len() <= limit { text.into_owned() } else { format!("{}…", &text[..text.floor_char_boundary(limit)]) }
+}
+
+/// At most the last `limit` bytes, with `…` where more came before.
+pub fn tail(bytes: &[u8], limit: usize) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    match text.len().checked_sub(limit) {
+        None | Some(0) => text.into_owned(),
+        Some(start) => format!("…{}", &text[text.ceil_char_boundary(start)..]),
+    }
+}

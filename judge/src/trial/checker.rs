@@ -1,0 +1,190 @@
+//! Decides whether an output is right: by a built-in comparator, or by the package's validators.
+
+use super::{Outcome, Trial, build_own, outcome::Award};
+use crate::{
+    Comparator, Data, Error, Failure, Judge, Problem, Program, Result, TestCase, TokenRules, Verdict,
+    compare::{explain, parse_float},
+    engine::surviving_zygotes,
+    problem::CheckerKind,
+    program::{Invocation, Seat},
+    text,
+};
+use assize_sandbox::{Exit, Output, RunLimits, RunReport, SCRATCH, sealed_input};
+use std::{
+    io::{self, Read, Seek},
+    os::fd::{AsFd, BorrowedFd},
+    path::Path,
+    time::Duration,
+};
+
+const ACCEPT: Exit = Exit::Code(42);
+const REJECT: Exit = Exit::Code(43);
+const FEEDBACK: &str = "feedback";
+const NEXT_PASS: &str = "nextpass.in";
+const MAX_NEXT_PASS_BYTES: usize = 256 << 20;
+
+pub(super) enum Checker {
+    BuiltIn,
+    Validators(Vec<Program>),
+}
+
+impl Checker {
+    pub fn prepare(judge: &Judge, problem: &Problem) -> Result<Self> {
+        let CheckerKind::Programs(paths) = &problem.checker else { return Ok(Self::BuiltIn) };
+        paths.iter().map(|path| build_own(judge, problem, path)).collect::<Result<_>>().map(Self::Validators)
+    }
+
+    pub fn programs(&self) -> &[Program] {
+        match self {
+            Self::BuiltIn => &[],
+            Self::Validators(programs) => programs,
+        }
+    }
+}
+
+/// A validator in its own sandbox, for one case. Its feedback folder lasts through all the passes.
+pub(super) struct Referee<'a> {
+    seat: Seat<'a>,
+    program: &'a Program,
+    args: Vec<String>,
+    pub limits: RunLimits,
+}
+
+/// What a validator said of one pass.
+pub(super) struct Ruling {
+    pub outcome: Outcome,
+    pub next_input: Option<Data>,
+}
+
+impl<'a> Referee<'a> {
+    fn open(trial: &Trial<'a>, program: &'a Program, case: &TestCase) -> Result<Self> {
+        let limits = &trial.problem.limits;
+        // Scratch also holds the input and the answer, which are not the validator's own memory.
+        let seat = program.seat(trial.judge, limits.validation_memory_mib, 2 * limits.validation_memory_mib)?;
+        seat.sandbox.scratch().create_folder(Path::new(FEEDBACK))?;
+        seat.sandbox.scratch().put(Path::new("answer"), &mut case.answer.open()?)?;
+        let paths = ["input", "answer", "feedback/"].map(|name| format!("{SCRATCH}/{name}"));
+        let args = [&paths[..], &case.output_validator_args].concat();
+        let limits =
+            RunLimits::new(Duration::from_secs_f64(limits.validation_seconds), limits.validation_output_mib << 20);
+        Ok(Self { seat, program, args, limits })
+    }
+
+    pub fn run(
+        &mut self,
+        input: &Data,
+        stdin: BorrowedFd,
+        stdout: Output,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<RunReport> {
+        self.seat.sandbox.scratch().put(Path::new("input"), &mut input.open()?)?;
+        self.seat.run(Invocation { args: &self.args, stdin, stdout, limits: self.limits, cancelled })
+    }
+
+    pub fn accepted(report: &RunReport) -> bool {
+        report.exit == ACCEPT && report.exceeded.is_none()
+    }
+
+    fn feedback(&self, name: &str, limit: usize) -> io::Result<Option<Vec<u8>>> {
+        let Some(file) = self.seat.sandbox.scratch().open(&Path::new(FEEDBACK).join(name))? else { return Ok(None) };
+        let mut bytes = Vec::new();
+        file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(Some(bytes))
+    }
+
+    fn message(&self, name: &str) -> io::Result<Option<String>> {
+        let message = self.feedback(name, Failure::MESSAGE_BYTES)?.unwrap_or_default();
+        Ok(Some(text::head(message.trim_ascii(), Failure::MESSAGE_BYTES)).filter(|message| !message.is_empty()))
+    }
+
+    pub fn ruling(&self, report: &RunReport) -> Result<Ruling> {
+        let next_input = self.feedback(NEXT_PASS, MAX_NEXT_PASS_BYTES)?;
+        if next_input.is_some() {
+            self.seat.sandbox.scratch().remove(&Path::new(FEEDBACK).join(NEXT_PASS))?;
+        }
+        let number = |name| io::Result::Ok(self.feedback(name, 100)?.map(|text| parse_float(text.trim_ascii())));
+        let award = match (number("score.txt")?, number("score_multiplier.txt")?) {
+            (None, None) => Ok(None),
+            (Some(Some(score)), None) if score.is_finite() => Ok(Some(Award::Score(score))),
+            (None, Some(Some(share @ 0.0..=1.0))) => Ok(Some(Award::Multiplier(share))),
+            _ => Err("must write one number, to score.txt or else from 0 to 1 to score_multiplier.txt"),
+        };
+        let fault = |what: &str| Outcome::judge_error(format!("The output validator {what}"));
+        let mut outcome = match (report.exit, award) {
+            _ if report.exceeded.is_some() => fault(&self.program.describe_failure(report)),
+            (ACCEPT | REJECT, Err(what)) => fault(what),
+            (ACCEPT, _) if next_input.as_ref().is_some_and(|input| input.len() > MAX_NEXT_PASS_BYTES) => {
+                fault(&format!("wrote more than {} MiB to {NEXT_PASS}", MAX_NEXT_PASS_BYTES >> 20))
+            }
+            (ACCEPT, Ok(award)) => Outcome { award, ..Outcome::new(Verdict::AC, None) },
+            (REJECT, _) if next_input.is_some() => fault("rejected the output, and yet asked for another pass"),
+            (REJECT, Ok(Some(_))) => fault("rejected the output, and yet gave it a score"),
+            (REJECT, _) => Outcome::new(
+                Verdict::WA,
+                Some(Failure { message: self.message("teammessage.txt")?, ..Failure::default() }),
+            ),
+            _ => fault(&format!("must exit with 42 or 43, but {}", self.program.describe_failure(report))),
+        };
+        outcome.judge_message = self.message("judgemessage.txt")?;
+        Ok(Ruling { next_input: next_input.filter(|_| outcome.verdict == Verdict::AC).map(Data::from), outcome })
+    }
+}
+
+impl<'a> Trial<'a> {
+    /// Judges an output that no submission made, such as the answer itself.
+    pub fn check_output(&self, case: &TestCase, output: &Data) -> Result<Outcome> {
+        let _shared = self.judge.share_machine();
+        surviving_zygotes(|| {
+            Ok(self.rule(&mut self.referees(case)?, case, &case.input, &mut output.open()?, &|| false)?.outcome)
+        })
+    }
+
+    pub(super) fn referees(&self, case: &TestCase) -> Result<Vec<Referee<'_>>> {
+        let checker = self.checker.as_ref().map_err(|why| Error::Problem(why.clone()))?;
+        checker.programs().iter().map(|program| Referee::open(self, program, case)).collect()
+    }
+
+    /// Judges the output of one pass. With several validators, the first that does not accept decides.
+    pub(super) fn rule(
+        &self,
+        referees: &mut [Referee],
+        case: &TestCase,
+        input: &Data,
+        output: &mut (impl Read + Seek),
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Ruling> {
+        let mut last = None;
+        for referee in referees {
+            output.rewind()?;
+            let report =
+                referee.run(input, sealed_input(output)?.as_fd(), Output::Capture(&mut io::sink()), cancelled)?;
+            let mut ruling = referee.ruling(&report)?;
+            if let (Verdict::WA, Some(failure)) = (ruling.outcome.verdict, &mut ruling.outcome.failure) {
+                let mut start = Vec::new();
+                output.rewind().and_then(|()| output.take(Failure::LINE_BYTES as u64 + 1).read_to_end(&mut start))?;
+                failure.got = Some(text::head(start.trim_ascii_end(), Failure::LINE_BYTES));
+                failure.expected =
+                    Some(text::head(case.answer.read(Failure::LINE_BYTES + 1)?.trim_ascii_end(), Failure::LINE_BYTES));
+            }
+            if ruling.outcome.verdict != Verdict::AC {
+                return Ok(ruling);
+            }
+            last = Some(ruling);
+        }
+        last.map_or_else(|| Ok(Ruling { outcome: self.compare(case, output)?, next_input: None }), Ok)
+    }
+
+    fn compare(&self, case: &TestCase, output: &mut (impl Read + Seek)) -> Result<Outcome> {
+        let comparator = match self.problem.checker {
+            CheckerKind::Exact => Comparator::Exact,
+            CheckerKind::Lines => Comparator::Lines,
+            _ => Comparator::Tokens(TokenRules::parse(&case.output_validator_args).map_err(Error::Problem)?),
+        };
+        let mut answer = case.answer.open()?;
+        output.rewind()?;
+        Ok(match comparator.compare(&mut answer, &mut *output)? {
+            None => Outcome::new(Verdict::AC, None),
+            Some(mismatch) => Outcome::new(Verdict::WA, Some(explain(mismatch, &mut answer, output)?)),
+        })
+    }
+}

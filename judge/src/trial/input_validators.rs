@@ -1,0 +1,115 @@
+//! A package's input validators, which have the last word on every input.
+
+use super::{Outcome, Trial};
+use crate::{
+    Digest, Error, Failure, Limits, Program, Result, TestCase, Verdict, engine::surviving_zygotes,
+    problem::ValidatorArgs, program::Invocation, text,
+};
+use assize_sandbox::{Exit, Output, RunLimits};
+use std::{os::fd::AsFd, path::PathBuf, time::Duration};
+
+#[non_exhaustive]
+pub struct InputValidators<'a> {
+    trial: &'a Trial<'a>,
+    ready: Vec<(PathBuf, Program)>,
+    /// Those whose language is unknown or not installed, with the reason.
+    pub skipped: Vec<String>,
+    /// Those that do not compile, with the message.
+    pub broken: Vec<String>,
+}
+
+#[derive(Debug)]
+pub enum InputCheck {
+    Valid,
+    /// Which validator refused the input, and what it said.
+    Invalid(String),
+    /// A validator broke a limit, so nothing is known of the input.
+    Undecided(String),
+}
+
+impl Trial<'_> {
+    pub fn input_validators(&self) -> Result<InputValidators<'_>> {
+        let mut validators =
+            InputValidators { trial: self, ready: Vec::new(), skipped: Vec::new(), broken: Vec::new() };
+        for path in &self.problem.input_validators {
+            match self.build_tool(path) {
+                Ok(program) => validators.ready.push((path.clone(), program)),
+                Err(Error::Unavailable(why)) => validators.skipped.push(why),
+                Err(Error::Problem(why) | Error::Input(why)) => validators.broken.push(why),
+                Err(other) => return Err(other),
+            }
+        }
+        Ok(validators)
+    }
+}
+
+impl InputValidators<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.ready.is_empty()
+    }
+
+    pub fn check(&self, case: &TestCase) -> Result<InputCheck> {
+        for (path, program) in &self.ready {
+            let own_args = match &case.input_validator_args {
+                ValidatorArgs::Shared(args) => Some(args),
+                ValidatorArgs::ByName(map) => {
+                    [path.file_name(), path.file_stem()].into_iter().flatten().find_map(|name| map.get(name.to_str()?))
+                }
+            };
+            // Checktestdata and VIVA take no arguments.
+            let takes_args = program.toolchain().language.valid_status.is_none();
+            let args: Vec<String> =
+                own_args.into_iter().flatten().chain(&case.args).filter(|_| takes_args).cloned().collect();
+            let files = case.files.is_some().then_some(case.digest);
+            let key = Digest::of(&("input", program.digest(), case.input.digest(), &args, files));
+            let outcome = match self.trial.cache.and_then(|cache| cache.get(key)) {
+                Some(outcome) => outcome,
+                None => {
+                    let outcome = surviving_zygotes(|| self.run(program, case, &args))?;
+                    self.trial
+                        .cache
+                        .filter(|_| outcome.verdict != Verdict::JE)
+                        .inspect(|cache| cache.put(key, &outcome));
+                    outcome
+                }
+            };
+            if let Some(message) = outcome.failure.and_then(|failure| failure.message) {
+                let message = format!("{} {message}", path.display());
+                return Ok(if outcome.verdict == Verdict::JE {
+                    InputCheck::Undecided(message)
+                } else {
+                    InputCheck::Invalid(message)
+                });
+            }
+        }
+        Ok(InputCheck::Valid)
+    }
+
+    fn run(&self, program: &Program, case: &TestCase, args: &[String]) -> Result<Outcome> {
+        let (judge, limits) = (self.trial.judge, &self.trial.problem.limits);
+        let _shared = judge.share_machine();
+        let mut seat = program.seat(judge, limits.validation_memory_mib, Limits::SCRATCH_MIB + limits.memory_mib)?;
+        if case.files.is_some() {
+            seat.work_in_scratch(case.files.as_deref())?;
+        }
+        let mut printed = Vec::new();
+        let report = seat.run(Invocation {
+            args,
+            stdin: case.input.sealed()?.as_fd(),
+            stdout: Output::Capture(&mut printed),
+            limits: RunLimits::new(
+                Duration::from_secs_f64(limits.validation_seconds),
+                limits.validation_output_mib << 20,
+            ),
+            cancelled: &|| false,
+        })?;
+        Ok(if report.exceeded.is_some() {
+            Outcome::judge_error(program.describe_failure(&report))
+        } else if report.exit == Exit::Code(program.toolchain().language.valid_status.unwrap_or(42)) {
+            Outcome::new(Verdict::AC, None)
+        } else {
+            let said = format!("{}\n{}", program.describe_failure(&report), text::tail(&printed, Failure::LINE_BYTES));
+            Outcome::new(Verdict::WA, Some(Failure::saying(said.trim_end())))
+        })
+    }
+}

@@ -1,0 +1,73 @@
+//! One pass of an interactive problem: the submission and the validator, in two sandboxes joined by pipes.
+//!
+//! The judge holds every pipe end until it has noted who ended first. So neither side sees the other's end before
+//! the judge does, and neither is killed for writing to a closed pipe.
+
+use super::{
+    Trial,
+    checker::{Referee, Ruling},
+    execute::Pass,
+};
+use crate::{Error, Result, Verdict, program::Invocation};
+use assize_sandbox::{Error::Cancelled, Exceeded, Output, RunReport, connecting_pipe};
+use std::{
+    io,
+    os::fd::AsFd,
+    sync::atomic::{AtomicBool, Ordering::SeqCst},
+    thread,
+};
+
+impl Trial<'_> {
+    pub(super) fn interact(&self, pass: &Pass, referee: &mut Referee) -> Result<(RunReport, Ruling)> {
+        let (mut submission_reads, validator_writes) = connecting_pipe()?;
+        let (mut validator_reads, submission_writes) = connecting_pipe()?;
+        let mut seat = self.seat(pass)?;
+        // The submission also waits while the validator thinks, and the validator must outlast it.
+        let mut limits = pass.limits;
+        limits.wall += limits.cpu;
+        referee.limits.wall = referee.limits.cpu + limits.wall * 10;
+        let (submission_ended, abandoned, rejected_first) =
+            (AtomicBool::new(false), AtomicBool::new(false), AtomicBool::new(false));
+        let input = pass.input;
+
+        let (submission, validator) = thread::scope(|scope| {
+            let validator = scope.spawn(|| {
+                let stdout = Output::Pipe(validator_writes.as_fd());
+                let report = referee.run(input, validator_reads.as_fd(), stdout, &|| abandoned.load(SeqCst));
+                rejected_first
+                    .store(!submission_ended.load(SeqCst) && !report.as_ref().is_ok_and(Referee::accepted), SeqCst);
+                drop(validator_writes);
+                let _ = io::copy(&mut validator_reads, &mut io::sink());
+                report
+            });
+            let submission = seat.run(Invocation {
+                args: &pass.case.args,
+                stdin: submission_reads.as_fd(),
+                stdout: Output::Pipe(submission_writes.as_fd()),
+                limits,
+                cancelled: &|| rejected_first.load(SeqCst) || (pass.cancelled)(),
+            });
+            submission_ended.store(true, SeqCst);
+            abandoned.store(submission.is_err(), SeqCst);
+            drop(submission_writes);
+            let _ = io::copy(&mut submission_reads, &mut io::sink());
+            (submission, validator.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let rejected_first = rejected_first.into_inner();
+        let (report, validator) = match (submission, validator) {
+            // The submission was stopped because the validator had ended, or the other way round.
+            (Err(Error::Sandbox(Cancelled(report))), validator) if rejected_first => (*report, validator?),
+            (submission, validator) => (submission?, validator?),
+        };
+        let ruling = referee.ruling(&validator)?;
+        if rejected_first || ruling.outcome.verdict == Verdict::JE {
+            return Ok((report, ruling));
+        }
+        if report.exceeded == Some(Exceeded::Wall) && validator.cpu > report.wall / 2 {
+            let why = "The output validator was so slow that the submission ran out of time waiting for it";
+            return Ok((report, Ruling { outcome: super::Outcome::judge_error(why.into()), next_input: None }));
+        }
+        let ruling = self.misconduct(pass.program, &report).unwrap_or(ruling);
+        Ok((report, ruling))
+    }
+}

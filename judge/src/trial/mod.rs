@@ -1,0 +1,228 @@
+//! A problem made ready for judging, and the one function that judges a submission.
+
+mod checker;
+mod execute;
+mod grading;
+mod input_validators;
+mod interact;
+mod outcome;
+mod session;
+mod time_limit;
+
+pub use input_validators::{InputCheck, InputValidators};
+pub use outcome::{Outcome, OutcomeCache};
+
+use crate::{
+    Build, CaseResult, Digest, Error, Failure, Format, Judge, Judgement, Language, Problem, Program, Record, Result,
+    Source, TestCase, Verdict, judgement::RecordedLimits, program::BuildOptions,
+};
+use checker::Checker;
+use outcome::Memory;
+use session::Session;
+use std::path::Path;
+
+/// Cases that run after the package's own, and are made only when their turn comes.
+pub trait ExtraCases: Sync {
+    fn count(&self) -> usize;
+    fn case(&self, index: usize) -> Result<TestCase>;
+}
+
+type OnCase<'a> = &'a (dyn Fn(&CaseResult, usize) + Sync);
+
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Options<'a> {
+    pub seconds: f64,
+    /// How many time limits a run may last, so that it is known by how much it missed.
+    pub overtime: f64,
+    /// Go on after a failure.
+    pub all_cases: bool,
+    /// Give a program that keeps timing out less time on its next cases.
+    pub cut_short: bool,
+    pub extra: Option<&'a dyn ExtraCases>,
+    /// Told of each case, in order, with the number of cases that there are.
+    pub on_case: Option<OnCase<'a>>,
+}
+
+impl Options<'_> {
+    pub fn new(seconds: f64) -> Self {
+        Self { seconds, overtime: outcome::BORDERLINE, all_cases: false, cut_short: false, extra: None, on_case: None }
+    }
+}
+
+pub struct Trial<'a> {
+    pub judge: &'a Judge,
+    pub problem: &'a Problem,
+    /// Or why it could not be built, which makes every verdict `JE`.
+    checker: Result<Checker, String>,
+    grader: Option<Program>,
+    /// Of all that an outcome depends on beside the program and the case.
+    context: Digest,
+    cache: Option<&'a dyn OutcomeCache>,
+    gradings: Memory<(Verdict, f64)>,
+}
+
+impl<'a> Trial<'a> {
+    /// Builds the problem's validators and grader. With a cache, no case is run twice for the same program.
+    pub fn prepare(judge: &'a Judge, problem: &'a Problem, cache: Option<&'a dyn OutcomeCache>) -> Result<Self> {
+        judge.hide(&problem.root);
+        for language in problem.flags.keys() {
+            judge.language(language).map_err(|why| Error::Input(format!("assize.toml: [flags]: {why}")))?;
+        }
+        let grader = || problem.grader.as_ref().map(|path| build_own(judge, problem, path)).transpose();
+        let (checker, grader) = match Checker::prepare(judge, problem).and_then(|checker| Ok((checker, grader()?))) {
+            Ok((checker, grader)) => (Ok(checker), grader),
+            Err(Error::Problem(why)) => (Err(why), None),
+            Err(other) => return Err(other),
+        };
+        let mut limits = problem.limits.clone();
+        limits.seconds = None;
+        let rules = (problem.format, problem.interactive, problem.metadata.allow_file_writing);
+        let validators: Vec<Digest> = checker.iter().flat_map(Checker::programs).map(Program::digest).collect();
+        let context = Digest::of(&(
+            env!("CARGO_PKG_VERSION"),
+            limits,
+            rules,
+            &problem.checker,
+            validators,
+            time_limit::machine(),
+        ));
+        Ok(Self { judge, problem, checker, grader, context, cache, gradings: Memory::default() })
+    }
+
+    /// Why nothing can be judged, if the output validator or the grader did not build.
+    pub fn fault(&self) -> Option<&str> {
+        self.checker.as_ref().err().map(String::as_str)
+    }
+
+    /// Builds one of the problem's own programs, such as a generator. Not compiling is the problem's fault.
+    pub fn build_tool(&self, path: &Path) -> Result<Program> {
+        build_own(self.judge, self.problem, path)
+    }
+
+    /// Checks that a source can be a submission to this problem, and that its language is installed.
+    pub fn admit(&self, source: &Source) -> Result<&'a Language> {
+        let language = source.detect_language(self.judge, true)?;
+        source.check_submission(language, self.problem.limits.code_kib)?;
+        if let Some(allowed) =
+            self.problem.metadata.languages.as_ref().filter(|all| !all.iter().any(|id| id == language.family()))
+        {
+            return Err(Error::Input(format!(
+                "{} takes only {}, not {}",
+                self.problem.name,
+                allowed.join(", "),
+                language.name
+            )));
+        }
+        let for_contest =
+            source.language.is_none() && self.problem.format != Format::Plain && self.problem.config_text.is_none();
+        match language.in_contests.as_ref().filter(|id| for_contest && self.judge.toolchain(id).is_ok()) {
+            Some(id) => self.judge.language(id),
+            None => self.judge.toolchain(&language.id).map(|_| language),
+        }
+    }
+
+    fn flags(&self, language: &Language) -> Vec<String> {
+        let applies = |name: &String| {
+            self.judge.language(name).is_ok_and(|named| [&language.id, language.family()].contains(&&*named.id))
+        };
+        self.problem.flags.iter().filter(|(name, _)| applies(name)).flat_map(|(_, flags)| flags.clone()).collect()
+    }
+
+    /// Of a source with the flags and included files that it would be built with, whatever the toolchain's version.
+    pub fn recipe_digest(&self, source: &Source) -> Result<Digest> {
+        let language = self.admit(source)?;
+        let includes = self.problem.includes(language.family())?.map(|includes| includes.digest());
+        Ok(Digest::of(&(source.digest(), &language.id, self.flags(language), includes, &self.problem.template.args)))
+    }
+
+    /// Builds a submission with the problem's flags and included files.
+    pub fn build(&self, source: &Source) -> Result<(&'a Language, Build)> {
+        let build_as = |language: &'a Language| {
+            let includes = self.problem.includes(language.family())?;
+            let flags = self.flags(language);
+            let options = BuildOptions {
+                flags: &flags,
+                includes: includes.as_ref(),
+                seconds: self.problem.limits.compile_seconds,
+                memory_mib: self.problem.limits.compile_memory_mib,
+                // An included driver may start the submission several times over, as real contests' do.
+                may_fork: includes
+                    .as_ref()
+                    .is_some_and(|includes| includes.files.values().any(|file| starts_processes(file))),
+            };
+            Result::<_>::Ok((language, self.judge.build(source, language, &options)?))
+        };
+        let (preferred, default) = (self.admit(source)?, source.detect_language(self.judge, true)?);
+        match build_as(preferred)? {
+            // PyPy trails CPython's syntax by some versions.
+            (_, Build::Failed(_)) if preferred.id != default.id && self.judge.toolchain(&default.id).is_ok() => {
+                build_as(default)
+            }
+            built => Ok(built),
+        }
+    }
+
+    pub fn judge(&self, source: &Source, options: &Options) -> Result<Judgement> {
+        let (language, build) = self.build(source)?;
+        let mut judgement = self.unjudged(source, language, options.seconds)?;
+        match (&self.checker, build) {
+            (Err(why), _) => judgement.failure = Some(Failure::saying(why)),
+            (Ok(_), Build::Failed(message)) => {
+                (judgement.verdict, judgement.failure) = (Verdict::CE, Some(Failure::saying(message)))
+            }
+            (Ok(_), Build::Ready(program)) => match Session::new(self, &program, options).judge(&mut judgement) {
+                Err(Error::Problem(why)) => judgement.fail_as_judge(why),
+                other => other?,
+            },
+        }
+        Ok(judgement)
+    }
+
+    /// A judgement with no case run yet, whose verdict is `JE`.
+    pub fn unjudged(&self, source: &Source, language: &Language, seconds: f64) -> Result<Judgement> {
+        let limits = &self.problem.limits;
+        Ok(Judgement {
+            format: 1,
+            problem: self.problem.name.clone(),
+            submission: source.name.clone(),
+            language: language.id.clone(),
+            seed: 0,
+            verdict: Verdict::JE,
+            score: 0.0,
+            max_score: grading::max_score(self.problem, &self.problem.groups),
+            cases: Vec::new(),
+            groups: Vec::new(),
+            failure: None,
+            record: Record {
+                assize: env!("CARGO_PKG_VERSION").into(),
+                problem_digest: self.problem.digest.to_string(),
+                submission_digest: source.digest().to_string(),
+                toolchain: self.judge.toolchain(&language.id)?.version.clone(),
+                limits: RecordedLimits { seconds, memory_mib: limits.memory_mib, output_mib: limits.output_mib },
+                isolation: self.judge.isolation()?,
+                draw: 0,
+                exhaustive: false,
+            },
+        })
+    }
+}
+
+fn starts_processes(file: &[u8]) -> bool {
+    ["fork(", "subprocess", "multiprocessing", "ProcessBuilder"]
+        .iter()
+        .any(|word| memchr::memmem::find(file, word.as_bytes()).is_some())
+}
+
+/// A package's own programs are untrusted too, but may start processes, as `run` scripts do.
+fn build_own(judge: &Judge, problem: &Problem, path: &Path) -> Result<Program> {
+    let in_file = |why: String| format!("{}: {why}", path.display());
+    let source = problem.source(path)?;
+    let options = BuildOptions { may_fork: true, ..BuildOptions::default() };
+    match source.detect_language(judge, false).and_then(|language| judge.build(&source, language, &options)) {
+        Ok(Build::Ready(program)) => Ok(program),
+        Ok(Build::Failed(message)) => Err(Error::Problem(in_file(format!("this does not compile:\n{message}")))),
+        Err(Error::Unavailable(why)) => Err(Error::Unavailable(in_file(why))),
+        Err(other) => Err(other),
+    }
+}

@@ -1,0 +1,157 @@
+//! The result of one program on one case, and when an earlier one may stand for it.
+
+use super::Trial;
+use crate::{Digest, Failure, Program, Result, TestCase, Verdict, engine::surviving_zygotes, parallel::lock};
+use serde::{Deserialize, Serialize};
+use std::{collections::HashMap, sync::Mutex};
+
+/// A run that ends within this many time limits may have been slowed by its neighbours.
+pub(super) const BORDERLINE: f64 = 1.5;
+
+/// The number that a validator wrote for an accepted output.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Award {
+    Score(f64),
+    Multiplier(f64),
+}
+
+/// It does not depend on the time limit, only on how long the run was allowed to last.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    pub verdict: Verdict,
+    pub failure: Option<Failure>,
+    pub judge_message: Option<String>,
+    pub(crate) cpu_ms: f64,
+    pub(crate) wall_ms: f64,
+    pub(crate) memory_kib: u64,
+    pub(crate) award: Option<Award>,
+    pub(crate) output_digest: Option<String>,
+    pub(crate) allowed_seconds: f64,
+    /// It timed out on the clock after waiting long for a core.
+    pub(crate) starved: bool,
+    pub(crate) rerun_alone: bool,
+}
+
+/// Where outcomes are kept between judgements.
+pub trait OutcomeCache: Sync {
+    fn get(&self, key: Digest) -> Option<Outcome>;
+    fn put(&self, key: Digest, outcome: &Outcome);
+}
+
+pub(super) struct Memory<T>(Mutex<HashMap<Digest, T>>);
+
+impl<T> Default for Memory<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Memory<T> {
+    pub fn get(&self, key: Digest) -> Option<T> {
+        lock(&self.0).get(&key).cloned()
+    }
+
+    pub fn put(&self, key: Digest, value: T) {
+        lock(&self.0).insert(key, value);
+    }
+}
+
+impl Outcome {
+    pub(super) fn new(verdict: Verdict, failure: Option<Failure>) -> Self {
+        Self {
+            verdict,
+            failure,
+            judge_message: None,
+            cpu_ms: 0.0,
+            wall_ms: 0.0,
+            memory_kib: 0,
+            award: None,
+            output_digest: None,
+            allowed_seconds: 0.0,
+            starved: false,
+            rerun_alone: false,
+        }
+    }
+
+    pub(super) fn judge_error(why: String) -> Self {
+        Self::new(Verdict::JE, Some(Failure::saying(why)))
+    }
+
+    fn ended_late(&self, seconds: f64) -> bool {
+        !matches!(self.verdict, Verdict::TLE | Verdict::JE) && self.cpu_ms > seconds * 1000.0
+    }
+
+    fn is_borderline(&self, seconds: f64) -> bool {
+        !self.rerun_alone && (self.starved || self.ended_late(seconds) && self.cpu_ms <= seconds * BORDERLINE * 1000.0)
+    }
+
+    fn under_limit(self, seconds: f64) -> Self {
+        if !self.ended_late(seconds) {
+            return self;
+        }
+        let message = format!("The program took {:.2} s, and the limit is {seconds} s.", self.cpu_ms / 1000.0);
+        Self { verdict: Verdict::TLE, failure: Some(Failure::saying(message)), award: None, ..self }
+    }
+}
+
+/// How long one run may take, and how long it may be left running.
+#[derive(Clone, Copy)]
+pub(super) struct Clock {
+    pub limit: f64,
+    pub allowed: f64,
+    /// A repeat is a run of its own, which an earlier outcome cannot stand for.
+    pub repeat: bool,
+}
+
+impl Trial<'_> {
+    /// Runs one case under a time limit.
+    pub fn run_case(&self, program: &Program, case: &TestCase, seconds: f64) -> Result<Outcome> {
+        let clock = Clock { limit: seconds, allowed: seconds * BORDERLINE, repeat: false };
+        self.outcome(program, case, clock, &Memory::default(), &|| false)
+    }
+
+    /// Whether two runs on a case print the same bytes.
+    pub fn prints_the_same_twice(&self, program: &Program, case: &TestCase, seconds: f64) -> Result<bool> {
+        let run = |repeat| {
+            self.outcome(program, case, Clock { limit: seconds, allowed: seconds, repeat }, &Memory::default(), &|| {
+                false
+            })
+        };
+        Ok(run(false)?.output_digest == run(true)?.output_digest)
+    }
+
+    /// `recent` lets a case that stands in several groups run once.
+    pub(super) fn outcome(
+        &self,
+        program: &Program,
+        case: &TestCase,
+        clock: Clock,
+        recent: &Memory<Outcome>,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Outcome> {
+        let key = Digest::of(&(self.context, program.digest(), case.digest, clock.repeat));
+        let known = recent.get(key).or_else(|| self.cache?.get(key));
+        let known = known.filter(|known| known.verdict != Verdict::TLE || known.allowed_seconds >= clock.allowed);
+        let mut is_new = known.is_none();
+        let run = || surviving_zygotes(|| self.execute(program, case, clock.allowed, cancelled));
+        let mut outcome = match known {
+            Some(known) => known,
+            None => {
+                let _shared = self.judge.share_machine();
+                run()?
+            }
+        };
+        if outcome.is_borderline(clock.limit) {
+            let _alone = self.judge.take_machine();
+            let again = run()?;
+            let improved = again.verdict != Verdict::TLE && (outcome.starved || again.cpu_ms < outcome.cpu_ms);
+            (outcome, is_new) = (Outcome { rerun_alone: true, ..if improved { again } else { outcome } }, true);
+        }
+        if is_new && outcome.verdict != Verdict::JE {
+            recent.put(key, outcome.clone());
+            self.cache.inspect(|cache| cache.put(key, &outcome));
+        }
+        Ok(outcome.under_limit(clock.limit))
+    }
+}
