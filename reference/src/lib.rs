@@ -1,0 +1,34 @@
+//! Everything that rests on a reference solution.
+//!
+//! An [`InputModel`] says what a valid input is. An [`Oracle`] joins it with the reference, and answers any input,
+//! from a stored [`AnswerTable`] where the problem has one. An [`Exam`] is a problem's stored cases with those drawn
+//! from one seed; every command judges through it. [`verify`] checks that a problem is sound.
+//!
+//! ```
+//! let model = assize_reference::InputModel::from_config(r#"
+//!     [input]
+//!     format = ["n", "a[n]"]
+//!     values.n = { int = [1, 5] }
+//!     values.a = { int = [0, 9], sorted = true }
+//! "#)?.expect("there is an [input] table");
+//! assert!(model.parse(b"3\n1 1 2\n").is_ok());
+//! assert!(model.parse(b"3\n2 1 1\n").is_err());
+//! # Ok::<(), assize_judge::Error>(())
+//! ```
+
+mod exam;
+mod model;
+mod oracle;
+mod random;
+mod sampler;
+mod table;
+mod verify;
+
+pub use exam::{Draw, Exam};
+pub use model::{Input, InputModel};
+pub use oracle::Oracle;
+pub use table::{AnswerTable, Batch, TableStore};
+pub use verify::{ExampleReport, Report, VerifyOptions, verify};
+
+/// Told what is being done, how much of it is done, and how much there is.
+pub type Progress<'a> = &'a (dyn Fn(&str, u64, u64) + Sync);

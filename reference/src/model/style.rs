@@ -1,0 +1,123 @@
+//! How values are chosen. One input keeps mostly to one taste, since bugs hide in inputs that are all alike.
+
+use crate::random::Random;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Taste {
+    Uniform,
+    /// Within this distance of zero, or of the bound nearest to it.
+    Small(i64),
+    /// Every number of digits is equally likely.
+    AnySize,
+    /// At the bounds or at zero, or one off.
+    Edges,
+    /// Equal to a recent value, or nearly.
+    Alike,
+    /// A number from a source, or one off.
+    Constants,
+    /// Each value by a taste of its own.
+    Mixed,
+    Least,
+    Greatest,
+    /// As near to zero as the bounds allow.
+    Simplest,
+}
+
+pub(crate) struct Style<'a> {
+    pub random: &'a mut Random,
+    pub taste: Taste,
+    /// How far above its least value a count or a length may go.
+    pub size: u64,
+    /// Counts and lengths go all that far.
+    pub full: bool,
+    pub constants: &'a [i64],
+    /// How many letters of an alphabet are used, and from where.
+    letters: (usize, usize),
+    recent: Vec<i64>,
+}
+
+const VARIED: [Taste; 9] = [
+    Taste::Uniform,
+    Taste::Small(2),
+    Taste::Small(10),
+    Taste::Small(100),
+    Taste::AnySize,
+    Taste::Edges,
+    Taste::Alike,
+    Taste::Constants,
+    Taste::Mixed,
+];
+
+impl<'a> Style<'a> {
+    pub fn new(random: &'a mut Random, taste: Taste, size: u64) -> Self {
+        let full = taste == Taste::Greatest;
+        Self { random, taste, size, full, constants: &[], letters: (usize::MAX, 0), recent: Vec::new() }
+    }
+
+    /// A taste and an alphabet chosen at random.
+    pub fn varied(random: &'a mut Random, size: u64) -> Self {
+        let (taste, letters) = (*random.pick(&VARIED), *random.pick(&[1, 2, 3, 5, usize::MAX, usize::MAX]));
+        let start = if random.one_in(2) { 0 } else { random.below(1 << 16) };
+        Self { letters: (letters, start), ..Self::new(random, taste, size) }
+    }
+
+    pub(super) fn count(&mut self, least: i64, most: i64) -> i64 {
+        let most = most.min(least.saturating_add_unsigned(self.size));
+        match self.taste {
+            _ if self.full => most,
+            Taste::Least | Taste::Simplest => least,
+            _ => self.random.between(least, most),
+        }
+    }
+
+    /// `unit` is the number that stands for 1, which is more than 1 for a float.
+    pub(super) fn number(&mut self, least: i64, most: i64, unit: i64) -> i64 {
+        let taste =
+            if self.taste == Taste::Mixed { *self.random.pick(&VARIED[..VARIED.len() - 1]) } else { self.taste };
+        let (centre, nudge) = (0.clamp(least, most), *self.random.pick(&[0, 0, 0, 1, -1]));
+        let wanted = match taste {
+            Taste::Least => least,
+            Taste::Greatest => most,
+            Taste::Simplest => centre,
+            Taste::Small(reach) => {
+                let reach = reach.saturating_mul(unit);
+                let number = self
+                    .random
+                    .between(centre.saturating_sub(reach).max(least), centre.saturating_add(reach).min(most));
+                if self.random.one_in(2) { number / unit * unit } else { number }
+            }
+            Taste::Edges => self.random.pick(&[least, most, centre]).saturating_add(nudge),
+            Taste::Alike if !self.recent.is_empty() && !self.random.one_in(4) => {
+                self.random.pick(&self.recent).saturating_add(nudge)
+            }
+            Taste::Constants if !self.constants.is_empty() => {
+                self.random.pick(self.constants).saturating_mul(unit).saturating_add(nudge)
+            }
+            Taste::AnySize | Taste::Alike | Taste::Constants => {
+                match most == centre || least < centre && self.random.one_in(2) {
+                    true => centre.wrapping_sub_unsigned(self.random.of_any_size(centre.abs_diff(least))),
+                    false => centre.wrapping_add_unsigned(self.random.of_any_size(most.abs_diff(centre))),
+                }
+            }
+            Taste::Uniform | Taste::Mixed => self.random.between(least, most),
+        };
+        let number = wanted.clamp(least, most);
+        if self.recent.len() == 8 {
+            self.recent.remove(0);
+        }
+        self.recent.push(number);
+        number
+    }
+
+    pub(super) fn letter(&mut self, alphabet: &[char]) -> char {
+        let constant =
+            (self.taste == Taste::Constants && !self.constants.is_empty()).then(|| *self.random.pick(self.constants));
+        let constant =
+            constant.and_then(|code| char::from_u32(code.try_into().ok()?)).filter(|letter| alphabet.contains(letter));
+        constant.unwrap_or_else(|| match self.taste {
+            Taste::Least | Taste::Simplest => alphabet[0],
+            Taste::Greatest => alphabet[alphabet.len() - 1],
+            _ => alphabet[(self.letters.1 + self.random.below(self.letters.0.min(alphabet.len()))) % alphabet.len()],
+        })
+    }
+}

@@ -1,0 +1,118 @@
+use super::*;
+use crate::random::Random;
+use proptest::{prelude::*, test_runner::RngSeed};
+
+pub(crate) const MODELS: &[&str] = &[
+    r#"queries = [2, 9]
+       format = ["a b"]
+       values = { a = { int = [-3, 20] }, b = { int = ["a", "2*a + 5"] } }"#,
+    r#"format = ["n m", "a[n]", "m * u v", "s"]
+       values.n = { int = [2, 100000] }
+       values.m = { int = [0, "n-1"] }
+       values.a = { int = [-1000, 1000], sorted = true }
+       values.u = { int = [1, "n"] }
+       values.v = { int = [1, "n"] }
+       values.s = { string = "a-z", length = [1, 50] }"#,
+    r#"format = ["n", "p[n]", "n * op x k b[k]", "t"]
+       values.n = { int = [1, 30] }
+       values.p = { int = [1, "n"], distinct = true }
+       values.op = { choice = ["add", "take"] }
+       values.x = { float = [-2.5, 2.5], decimals = 3, sorted = true }
+       values.k = { int = [0, 4] }
+       values.b = { int = [-9223372036854775808, 9223372036854775807], distinct = true, sorted = true }
+       values.t = { string = "a-c .", length = [0, 20] }"#,
+    r#"format = ["n", "n-1 * u v", "parent[n-1]"]
+       values = { n = { int = [1, 500] }, u = { int = [1, "n"] }, v = { int = [1, "n"] }, parent = { int = [1, "i"] } }
+       graph = { edges = ["u", "v"], shape = "tree" }"#,
+    r#"format = ["n m", "m * u v w"]
+       values.n = { int = [1, 40] }
+       values.m = { int = ["n-1", "min(n*(n-1)/2, 10^2)"] }
+       values.u = { int = [0, "n-1"] }
+       values.v = { int = [0, "n-1"] }
+       values.w = { int = [1, 1e9] }
+       graph = { edges = ["u", "v"], shape = "connected" }"#,
+    r##"format = ["h w", "h * row"]
+       values = { h = { int = [1, 9] }, w = { int = [4, 9] }, row = { string = ".#", length = "w", distinct = true } }"##,
+];
+
+pub(crate) fn model(table: &str) -> InputModel {
+    InputModel::from_config(&format!("[input]\n{table}")).unwrap().unwrap()
+}
+
+pub(crate) fn sampled(model: &InputModel, random: &mut Random) -> Input {
+    let count = random.between(1, model.batch().1 as i64);
+    let queries: Vec<Query> = (0..count).map(|_| model.sample(&mut Style::varied(random, 30)).unwrap()).collect();
+    model.pack(&queries)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn samples_satisfy_their_model_and_survive_a_round_trip(which in 0..MODELS.len(), seed: u64) {
+        let model = model(MODELS[which]);
+        let input = sampled(&model, &mut Random::new(seed, 0));
+        prop_assert_eq!(model.parse(&model.render(&input)), Ok(input));
+    }
+
+    #[test]
+    fn damaged_inputs_are_refused_or_still_round_trip(which in 0..MODELS.len(), seed: u64, byte in "[0-9 \n.x-]") {
+        let (model, mut random) = (model(MODELS[which]), Random::new(seed, 0));
+        let mut text = model.render(&sampled(&model, &mut random));
+        let at = random.below(text.len());
+        text[at] = byte.as_bytes()[0];
+        match model.parse(&text) {
+            Ok(input) => prop_assert_eq!(model.parse(&model.render(&input)), Ok(input)),
+            Err(why) => prop_assert!(why.starts_with("line ")),
+        }
+    }
+
+    #[test]
+    fn any_bound_is_read_or_refused_with_its_line(bound in "[n1-9+*/^(), -]{0,12}|min\\([n1-9,-]{0,5}\\)") {
+        let text = format!("[input]\nformat = [\"n m\"]\nvalues.n = {{ int = [1, 3] }}\nvalues.m = {{ int = [0, \"{bound}\"] }}");
+        if let Err(error) = InputModel::from_config(&text) {
+            prop_assert!(error.to_string().contains("line 4"), "{}", error);
+        }
+    }
+}
+
+#[test]
+fn a_grid_numbers_every_query_once() {
+    let model = model(MODELS[0]);
+    let grid = Grid::new(&model, 10_000).unwrap();
+    let all: Vec<String> = (-3..=20).flat_map(|a| (a..=2 * a + 5).map(move |b| format!("{a} {b}\n"))).collect();
+    assert_eq!(grid.rows, all.len() as u64);
+    for (row, expected) in (0..).zip(all) {
+        let mut text = String::new();
+        model.write_query(&grid.query(row), &mut text);
+        assert_eq!((text, grid.row(&grid.query(row))), (expected, row));
+    }
+}
+
+#[test]
+fn rules_are_enforced_when_parsing() {
+    let tree = model(MODELS[3]);
+    assert!(tree.parse(b"3\r\n1 2\r\n3 2\r\n1 2\r\n\r\n").is_ok());
+    for (input, fault) in [
+        ("3\n1 2\n2 1\n1 1\n", "repeated edge"),
+        ("3\n1 2\n2 3\n2 1\n", "line 4: `parent` is 2"),
+        ("3\n1 2\n", "ends too early"),
+    ] {
+        assert!(tree.parse(input.as_bytes()).unwrap_err().contains(fault), "{input}");
+    }
+}
+
+#[test]
+fn a_model_that_cannot_hold_names_its_line() {
+    for (values, fault) in [
+        ("values.a = { int = [1, 2], distinct = true }", "line 4: no input satisfies"),
+        ("values.a = { int = [5, 1] }", "line 4: no input satisfies"),
+        ("values.a = { int = [1, \"k\"] }", "line 4: `a`: in `k`, `k` is unknown"),
+        ("values.a = { integer = [1, 2] }", "line 4: unknown field `integer`"),
+        ("", "line 2: `a` is not defined"),
+    ] {
+        let text = format!("[input]\nformat = [\"n\", \"a[n]\"]\nvalues.n = {{ int = [3, 9] }}\n{values}");
+        let error = InputModel::from_config(&text).unwrap_err().to_string();
+        assert!(error.contains(fault), "{error}");
+    }
+}

@@ -1,0 +1,155 @@
+//! A problem's own knowledge: which inputs are valid, and what their answers are.
+
+use crate::InputModel;
+use assize_judge::{
+    Build, Data, Digest, Error, Example, InputCheck, InputValidators, Program, Result, Source, TestCase, Trial, text,
+};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+/// The reference is trusted to end, so it is stopped only when something is plainly wrong.
+const REFERENCE_SECONDS: f64 = 30.0;
+
+/// Made on first use, once, by something that can fail.
+struct Lazy<T> {
+    value: OnceLock<T>,
+    making: Mutex<()>,
+}
+
+impl<T> Lazy<T> {
+    fn new() -> Self {
+        Self { value: OnceLock::new(), making: Mutex::new(()) }
+    }
+
+    fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+        let _making = self.making.lock().unwrap_or_else(PoisonError::into_inner);
+        match self.value.get() {
+            Some(value) => Ok(value),
+            None => make().map(|value| self.value.get_or_init(|| value)),
+        }
+    }
+}
+
+pub struct Oracle<'a> {
+    pub trial: &'a Trial<'a>,
+    model: Option<InputModel>,
+    chosen: Lazy<(&'a Example, Source)>,
+    reference: Lazy<Program>,
+    generator: Lazy<Program>,
+    validators: Lazy<InputValidators<'a>>,
+}
+
+impl<'a> Oracle<'a> {
+    /// Reads the input model. Nothing is built until it is needed.
+    pub fn new(trial: &'a Trial<'a>) -> Result<Self> {
+        let model = trial.problem.config_text.as_deref().map(InputModel::from_config).transpose()?.flatten();
+        Ok(Self {
+            trial,
+            model,
+            chosen: Lazy::new(),
+            reference: Lazy::new(),
+            generator: Lazy::new(),
+            validators: Lazy::new(),
+        })
+    }
+
+    pub fn model(&self) -> Option<&InputModel> {
+        self.model.as_ref()
+    }
+
+    /// Whether running the reference on an input gives an answer to judge by.
+    pub(crate) fn can_answer(&self) -> bool {
+        let problem = self.trial.problem;
+        !problem.interactive && !problem.limits.is_multi_pass() && !problem.references.is_empty()
+    }
+
+    /// The named reference, or the first accepted solution whose language is installed.
+    pub(crate) fn chosen(&self) -> Result<&(&'a Example, Source)> {
+        self.chosen.get(|| {
+            let (problem, mut first_refusal) = (self.trial.problem, None);
+            for example in &problem.references {
+                let source = problem.example_source(example)?;
+                match self.trial.admit(&source) {
+                    Ok(_) => return Ok((example, source)),
+                    Err(Error::Unavailable(why)) => _ = first_refusal.get_or_insert(why),
+                    Err(other) => return Err(other),
+                }
+            }
+            Err(match first_refusal {
+                Some(why) => Error::Unavailable(format!("no reference solution of {} runs here: {why}", problem.name)),
+                None => Error::Input(format!(
+                    "{} has no reference; add `reference = \"FILE\"` to its assize.toml",
+                    problem.name
+                )),
+            })
+        })
+    }
+
+    /// Of the reference's source and of what is built into it, whatever toolchain builds it.
+    pub(crate) fn reference_digest(&self) -> Result<Digest> {
+        self.trial.recipe_digest(&self.chosen()?.1)
+    }
+
+    pub(crate) fn reference(&self) -> Result<&Program> {
+        self.reference.get(|| {
+            let (example, source) = self.chosen()?;
+            match self.trial.build(source)?.1 {
+                Build::Ready(program) => Ok(program),
+                Build::Failed(message) => {
+                    Err(Error::Problem(format!("The reference {} does not compile:\n{message}", example.name)))
+                }
+            }
+        })
+    }
+
+    /// The inner error says how the reference failed.
+    pub(crate) fn try_answer(&self, case: &TestCase, seconds: f64) -> Result<Result<Vec<u8>, String>> {
+        self.reference()?.answer(self.trial.judge, &case.input, &case.args, seconds, &self.trial.problem.limits)
+    }
+
+    pub(crate) fn answer(&self, input: &Data) -> Result<Vec<u8>> {
+        let seconds = REFERENCE_SECONDS.max(self.trial.problem.limits.seconds.unwrap_or(0.0) * 2.0);
+        self.try_answer(&self.unanswered(input)?, seconds)?.or_else(|why| {
+            let (name, input) = (&self.chosen()?.0.name, text::head(&input.read(400)?, 200));
+            Err(Error::Problem(format!("The reference {name} {why}\non this input:\n{input}")))
+        })
+    }
+
+    pub(crate) fn unanswered(&self, input: &Data) -> Result<TestCase> {
+        self.trial.problem.new_case(String::new(), input.clone(), Data::default())
+    }
+
+    pub(crate) fn validators(&self) -> Result<&InputValidators<'a>> {
+        self.validators.get(|| self.trial.input_validators())
+    }
+
+    /// Why the package's validators refuse an input, if they do.
+    pub(crate) fn refusal(&self, case: &TestCase) -> Result<Option<String>> {
+        let validators = self.validators()?;
+        if let Some(why) = validators.broken.first() {
+            return Err(Error::Problem(why.clone()));
+        }
+        match validators.check(case)? {
+            InputCheck::Valid => Ok(None),
+            InputCheck::Invalid(why) => Ok(Some(why)),
+            InputCheck::Undecided(why) => Err(Error::Problem(why)),
+        }
+    }
+
+    pub(crate) fn require_valid(&self, input: &Data) -> Result<()> {
+        let Some(why) = self.refusal(&self.unanswered(input)?)? else { return Ok(()) };
+        Err(Error::Problem(format!("The input model in assize.toml allows an input that the package refuses: {why}")))
+    }
+
+    /// What the model's generator prints for a seed, if it has one.
+    pub(crate) fn generate(&self, seed: u64) -> Result<Option<Data>> {
+        let Some(path) = self.model().and_then(|model| model.generator.as_ref()) else { return Ok(None) };
+        let generator = self.generator.get(|| self.trial.build_tool(path))?;
+        let mut limits = self.trial.problem.limits.clone();
+        (limits.memory_mib, limits.output_mib) = (2048, 256);
+        let printed =
+            generator.answer(self.trial.judge, &Data::default(), &[seed.to_string()], REFERENCE_SECONDS, &limits)?;
+        printed
+            .map(|input| Some(input.into()))
+            .map_err(|why| Error::Problem(format!("With seed {seed}, the generator {} {why}", path.display())))
+    }
+}

@@ -1,0 +1,242 @@
+//! Proves a problem sound, and reports every fault in one run.
+
+mod labels;
+mod reference;
+mod validators;
+
+use crate::{Draw, Exam, Oracle, Progress, TableStore};
+use assize_judge::{
+    Error, Example, Format, Judge, Judgement, Limits, Note, Options, OutcomeCache, Problem, Result, Severity, Source,
+    TimeBound, Trial,
+};
+use std::sync::{
+    Mutex, PoisonError,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+#[non_exhaustive]
+pub struct VerifyOptions<'a> {
+    pub draw: Draw,
+    /// Must keep at least this run's outcomes: a submission is graded again under other limits.
+    pub cache: &'a dyn OutcomeCache,
+    pub tables: &'a dyn TableStore,
+    pub progress: Progress<'a>,
+}
+
+impl<'a> VerifyOptions<'a> {
+    pub fn new(draw: Draw, cache: &'a dyn OutcomeCache, tables: &'a dyn TableStore, progress: Progress<'a>) -> Self {
+        Self { draw, cache, tables, progress }
+    }
+}
+
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    pub notes: Vec<Note>,
+    /// What was not checked because its language is not installed.
+    pub skipped: Vec<String>,
+    pub time_limit: Option<f64>,
+    pub examples: Vec<ExampleReport>,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ExampleReport {
+    pub example: Example,
+    /// `None` if it was not run.
+    pub judgement: Option<Judgement>,
+    pub ok: bool,
+}
+
+struct Check<'a> {
+    problem: &'a Problem,
+    trial: &'a Trial<'a>,
+    oracle: Option<&'a Oracle<'a>>,
+    options: &'a VerifyOptions<'a>,
+    report: Mutex<Report>,
+    steps: (AtomicU64, u64),
+}
+
+/// Work that needs no time limit, longest first.
+enum Early<'a> {
+    Inputs,
+    Outputs,
+    Time(&'a Example, &'a Source),
+    Build(&'a Source),
+}
+
+/// Takes a problem from [`Problem::inspect`]. Its faults are in the report; an error is the judge's own failure.
+pub fn verify(judge: &Judge, problem: &Problem, options: &VerifyOptions) -> Result<Report> {
+    let mut report = Report { notes: problem.notes.clone(), ..Report::default() };
+    // With unreadable settings, every result would be under the wrong rules.
+    if report.notes.iter().any(|note| note.severity == Severity::Fatal && !note.file.starts_with("data/")) {
+        return Ok(report);
+    }
+    let trial = match Trial::prepare(judge, problem, Some(options.cache)) {
+        Ok(trial) => trial,
+        Err(Error::Input(why) | Error::Unavailable(why)) => {
+            report.notes.push(Note::new(Severity::Error, "", why));
+            return Ok(report);
+        }
+        Err(other) => return Err(other),
+    };
+    let oracle = Oracle::new(&trial).map_err(|why| report.notes.push(config_fault(&why))).ok();
+    let steps = (AtomicU64::new(0), 2 * examples(problem).count() as u64 + 2);
+    let check = Check { problem, trial: &trial, oracle: oracle.as_ref(), options, report: Mutex::new(report), steps };
+    check.run()?;
+    let mut report = check.report.into_inner().unwrap_or_else(PoisonError::into_inner);
+    report.notes.sort_by(|left, right| (&left.file, &left.text).cmp(&(&right.file, &right.text)));
+    report.notes.dedup();
+    report.skipped.sort();
+    report.examples.sort_by_key(|entry| examples(problem).position(|example| example.path == entry.example.path));
+    Ok(report)
+}
+
+fn config_fault(error: &Error) -> Note {
+    Note::new(Severity::Error, "assize.toml", error.to_string().trim_start_matches("assize.toml: "))
+}
+
+/// The example submissions, and the reference if it is not one of them.
+fn examples(problem: &Problem) -> impl Iterator<Item = &Example> {
+    let is_apart = |reference: &&Example| !problem.examples.iter().any(|example| example.path == reference.path);
+    problem.references.iter().filter(is_apart).chain(&problem.examples)
+}
+
+impl<'a> Check<'a> {
+    fn update(&self, change: impl FnOnce(&mut Report)) {
+        change(&mut self.report.lock().unwrap_or_else(PoisonError::into_inner));
+    }
+
+    fn note(&self, severity: Severity, file: impl AsRef<std::path::Path>, text: impl Into<String>) {
+        self.update(|report| report.notes.push(Note::new(severity, file, text)));
+    }
+
+    fn step(&self) {
+        (self.options.progress)(
+            &format!("Verifying {}", self.problem.name),
+            self.steps.0.fetch_add(1, Relaxed) + 1,
+            self.steps.1,
+        );
+    }
+
+    /// Before 2025-09 the margins only guide the choice of a limit, and a narrow one is a warning.
+    fn margin_severity(&self) -> Severity {
+        if matches!(self.problem.format, Format::Legacy | Format::Draft) { Severity::Warning } else { Severity::Error }
+    }
+
+    fn run(&self) -> Result<()> {
+        if let Some(why) = self.trial.fault() {
+            self.note(Severity::Error, "", why);
+            return self.check_inputs();
+        }
+        let runnable = self.runnable()?;
+        if !runnable.iter().any(|(example, _)| example.folder == "accepted") {
+            self.note(Severity::Error, "submissions/accepted", "there is no accepted solution that runs here");
+        }
+        self.trial.judge.make_toolchain_caches_for(runnable.iter().map(|(_, source)| source))?;
+        let seconds = self.time_limit(&runnable)?;
+        self.update(|report| report.time_limit = Some(seconds));
+
+        let exam = self.exam()?;
+        // Those that must time out take longest, so they start first. `None` is the check of the reference.
+        let mut tasks: Vec<Option<&(&Example, Source)>> = runnable.iter().map(Some).chain([None]).collect();
+        tasks.sort_by_key(|task| task.is_some_and(|(example, _)| example.bounds_time(TimeBound::Lower)));
+        let run = |task: &Option<&(&Example, Source)>| match task {
+            Some((example, source)) => {
+                self.check_example(example, source, seconds, exam.as_ref()).inspect(|()| self.step())
+            }
+            None => self.check_reference_repeats(seconds),
+        };
+        self.trial.judge.for_each(&tasks, run).map(drop)
+    }
+
+    fn runnable(&self) -> Result<Vec<(&'a Example, Source)>> {
+        let mut runnable = Vec::new();
+        for example in examples(self.problem) {
+            let ok =
+                match self.problem.example_source(example).and_then(|source| self.trial.admit(&source).map(|_| source))
+                {
+                    Ok(source) => {
+                        runnable.push((example, source));
+                        continue;
+                    }
+                    Err(Error::Unavailable(why)) => {
+                        self.update(|report| report.skipped.push(format!("{}: {why}", example.path.display())));
+                        true
+                    }
+                    Err(Error::Input(why)) => {
+                        self.note(Severity::Error, &example.path, why);
+                        false
+                    }
+                    Err(other) => return Err(other),
+                };
+            self.update(|report| report.examples.push(ExampleReport { example: example.clone(), judgement: None, ok }));
+        }
+        Ok(runnable)
+    }
+
+    /// Does all that needs no time limit, and returns the limit.
+    fn time_limit(&self, runnable: &[(&Example, Source)]) -> Result<f64> {
+        let limits = &self.problem.limits;
+        let mut tasks = vec![Early::Inputs, Early::Outputs];
+        let (timed, others): (Vec<_>, Vec<_>) =
+            runnable.iter().partition(|(example, _)| example.bounds_time(TimeBound::Lower));
+        tasks.extend(timed.into_iter().map(|(example, source)| Early::Time(example, source)));
+        tasks.extend(others.into_iter().map(|(_, source)| Early::Build(source)));
+        let run = |task: &Early| match *task {
+            Early::Inputs => self.check_inputs().map(|()| None),
+            Early::Outputs => self.check_outputs().map(|()| None),
+            Early::Build(source) => self.trial.build(source).map(|_| None),
+            Early::Time(example, source) => {
+                let mut options = Options::new(limits.seconds.unwrap_or(Limits::UNKNOWN_SECONDS));
+                options.all_cases = example.needs_all_cases();
+                let judgement = self.trial.judge(source, &options)?;
+                Ok(example
+                    .slowest(&judgement, TimeBound::Lower)
+                    .map(|(seconds, case)| (seconds, case.to_owned(), example.path.clone())))
+            }
+        };
+        let timings = self.trial.judge.for_each(&tasks, |task| run(task).inspect(|_| self.step()))?;
+        let slowest = timings.into_iter().flatten().max_by(|left, right| left.0.total_cmp(&right.0));
+        let Some((slowest, case, path)) = slowest else {
+            if limits.seconds.is_none() {
+                self.note(
+                    Severity::Error,
+                    "submissions/accepted",
+                    "no time limit is stated, and no solution ran to infer one from",
+                );
+            }
+            return Ok(limits.seconds.unwrap_or(limits.infer(0.0)));
+        };
+        let Some(stated) = limits.seconds else {
+            self.trial.remember_time_limit(limits.infer(slowest))?;
+            return Ok(limits.infer(slowest));
+        };
+        if slowest * limits.pass_margin > stated {
+            let (margin, wanted) = (limits.pass_margin, limits.infer(slowest));
+            let text = format!(
+                "it takes {slowest:.2} s on {case}, so the time limit of {stated} s lacks its margin of {margin}×; it would take {wanted} s"
+            );
+            self.note(self.margin_severity(), path, text);
+        }
+        Ok(stated)
+    }
+
+    /// The drawn cases, where the problem has a model and they can be had.
+    fn exam(&self) -> Result<Option<Exam<'a>>> {
+        let Some(oracle) = self.oracle.filter(|oracle| oracle.model().is_some()) else { return Ok(None) };
+        let mut draw = self.options.draw;
+        draw.exhaustive &= oracle.grid().is_ok();
+        match Exam::prepare(oracle, self.options.tables, draw, self.options.progress) {
+            Ok(exam) => match exam.fault() {
+                Some(why) => self.note(Severity::Error, "assize.toml", why),
+                None => return Ok(Some(exam)),
+            },
+            Err(error @ (Error::Input(_) | Error::Unavailable(_))) => {
+                self.update(|report| report.notes.push(config_fault(&error)))
+            }
+            Err(other) => return Err(other),
+        }
+        Ok(None)
+    }
+}

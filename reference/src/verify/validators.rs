@@ -1,0 +1,113 @@
+//! Whether the inputs are valid, and whether the validators refuse what they should.
+
+use super::Check;
+use assize_judge::{Data, Format, InputCheck, InputValidators, Outcome, Result, Severity, TestCase, Verdict};
+
+/// Junk must be refused on at least one of this many cases.
+const CASES_FOR_JUNK: usize = 8;
+
+impl Check<'_> {
+    fn file_of(&self, case: &TestCase) -> String {
+        format!("{}{}.in", if self.problem.format == Format::Plain { "" } else { "data/" }, case.name)
+    }
+
+    pub(super) fn check_inputs(&self) -> Result<()> {
+        let validators = self.trial.input_validators()?;
+        self.update(|report| report.skipped.extend(validators.skipped.iter().cloned()));
+        validators.broken.iter().for_each(|why| self.note(Severity::Error, "", why));
+        let stored = self.problem.cases.iter().map(|case| (case, true));
+        let cases: Vec<_> = stored
+            .chain(self.problem.validation_cases.iter().map(|entry| (&entry.case, entry.input_is_valid)))
+            .collect();
+        let check = |index: usize, _: &dyn Fn() -> bool| self.check_input(&validators, cases[index].0, cases[index].1);
+        self.trial.judge.in_order(cases.len(), check, |next| {
+            // A validator that hangs would do so on every case.
+            (0..cases.len()).map(next).find(|decided| !matches!(decided, Ok(true))).transpose().map(drop)
+        })
+    }
+
+    /// False if a validator broke a limit.
+    fn check_input(&self, validators: &InputValidators, case: &TestCase, valid: bool) -> Result<bool> {
+        let fault = |text: String| self.note(Severity::Error, self.file_of(case), text);
+        let model = self.oracle.and_then(|oracle| oracle.model()).filter(|model| model.has_format());
+        let by_model = match model {
+            Some(model) => model.parse(&case.input.read(usize::MAX)?).err(),
+            None => None,
+        };
+        match (validators.check(case)?, valid) {
+            (InputCheck::Undecided(why), _) => {
+                fault(why);
+                return Ok(false);
+            }
+            (InputCheck::Invalid(why), true) => fault(format!("this input is invalid: {why}")),
+            (InputCheck::Valid, false)
+                if validators.skipped.is_empty() && (!validators.is_empty() || by_model.is_none()) =>
+            {
+                fault("this input is meant to be invalid, but no input validator refuses it".into());
+            }
+            _ => {}
+        }
+        if let Some(why) = by_model.filter(|_| valid) {
+            fault(format!("this input does not fit the model in assize.toml: {why}"));
+        }
+        Ok(true)
+    }
+
+    pub(super) fn check_outputs(&self) -> Result<()> {
+        let cause = |outcome: &Outcome| {
+            outcome
+                .failure
+                .iter()
+                .flat_map(|failure| &failure.message)
+                .chain(&outcome.judge_message)
+                .cloned()
+                .collect::<Vec<_>>()
+                .join("\n")
+        };
+        for entry in &self.problem.validation_cases {
+            let Some((output, valid)) = &entry.output else { continue };
+            let (outcome, wanted) =
+                (self.trial.check_output(&entry.case, output)?, if *valid { Verdict::AC } else { Verdict::WA });
+            if outcome.verdict != wanted {
+                let text = format!("this output should get {wanted}, but got {}\n{}", outcome.verdict, cause(&outcome));
+                self.note(Severity::Error, format!("data/{}.out", entry.case.name), text.trim_end());
+            }
+        }
+
+        let place = if self.problem.format == Format::Legacy { "output_validators" } else { "output_validator" };
+        let place = if self.problem.has_output_validator() { place } else { "data" };
+        let cases: Vec<&TestCase> =
+            self.problem.cases.iter().step_by(self.problem.cases.len().div_ceil(CASES_FOR_JUNK).max(1)).collect();
+        let junk = [
+            ("empty output", Vec::new()),
+            ("junk words", b"lorem -ipsum 3.x dolor\n".repeat(20)),
+            ("junk bytes", (0..=255).rev().collect()),
+        ];
+        for (name, bytes) in junk {
+            let (output, mut accepted) = (Data::from(bytes), 0);
+            for case in &cases {
+                let outcome = self.trial.check_output(case, &output)?;
+                match outcome.verdict {
+                    Verdict::AC => accepted += 1,
+                    Verdict::JE => {
+                        self.note(
+                            Severity::Error,
+                            place,
+                            format!("given {name} for {}: {}", case.name, cause(&outcome)),
+                        );
+                        return Ok(());
+                    }
+                    _ => break,
+                }
+            }
+            if accepted > 0 && accepted == cases.len() {
+                self.note(
+                    Severity::Error,
+                    place,
+                    format!("{name} is accepted on all {accepted} cases that were tried"),
+                );
+            }
+        }
+        Ok(())
+    }
+}
