@@ -76,6 +76,11 @@ impl Judge {
         self.pool.interrupt();
     }
 
+    /// For long work that runs nothing, and would not otherwise notice an interruption.
+    pub fn check_interrupted(&self) -> Result<()> {
+        if self.pool.is_interrupted() { Err(assize_sandbox::Error::Interrupted.into()) } else { Ok(()) }
+    }
+
     /// Runs numbered jobs on the cores that are free, ahead of a reader that asks for them in rising order.
     /// A job is given a test that turns true once the reader has gone past it.
     pub fn in_order<T: Send, R>(

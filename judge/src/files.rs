@@ -36,7 +36,8 @@ pub fn create_folder_once<E: From<io::Error>>(
         return Ok(());
     }
     fs::create_dir_all(folder_of(folder))?;
-    let unfinished = Builder::new().prefix(UNFINISHED).tempdir_in(folder_of(folder))?;
+    let unfinished =
+        Builder::new().prefix(UNFINISHED).permissions(Permissions::from_mode(0o777)).tempdir_in(folder_of(folder))?;
     fill(unfinished.path())?;
     match fs::rename(unfinished.path(), folder) {
         Err(error) if !folder.is_dir() => Err(error.into()),

@@ -62,6 +62,9 @@ pub struct Judgement {
     /// Absent where the problem sets no bound.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_score: Option<f64>,
+    /// Whether the problem gives scores of its own. A pass-fail problem gives 100 or 0.
+    #[serde(default)]
+    pub scoring: bool,
     /// The cases that were run, in order.
     pub cases: Vec<CaseResult>,
     /// Each group that was graded, children first; the last is the whole problem, with an empty name.

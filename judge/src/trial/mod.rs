@@ -191,6 +191,7 @@ impl<'a> Trial<'a> {
             verdict: Verdict::JE,
             score: 0.0,
             max_score: grading::max_score(self.problem, &self.problem.groups),
+            scoring: self.problem.scoring,
             cases: Vec::new(),
             groups: Vec::new(),
             failure: None,

@@ -1,0 +1,33 @@
+//! Sandboxed builds with the toolchain caches, against the plain compilers.
+
+use crate::support::{Target::*, *};
+use anyhow::{Result, ensure};
+use assize_judge::{Build, Judge, Problem, Source, Trial};
+
+const SUM_JAVA: &str = "import java.util.*;\npublic class Sum { public static void main(String[] a) { Scanner in = new Scanner(System.in); System.out.println(in.nextLong() + in.nextLong()); } }\n";
+
+pub fn against_plain_compilers(bench: &Bench) -> Result<()> {
+    bench.write_sums("sums", 1)?;
+    let judge = Judge::new(&bench.path("cache"), None, 1)?;
+    let problem = Problem::load(&bench.path("sums"), judge.cache())?;
+    let trial = Trial::prepare(&judge, &problem, None)?;
+    let contests =
+        [("cpp", "sum.cpp", SUM_CPP, &["g++", "-O2"][..], 3.0), ("java", "Sum.java", SUM_JAVA, &["javac"], 2.0)];
+    for (language, file, text, plain, target) in contests {
+        judge.make_toolchain_cache(language)?;
+        bench.write(file, text)?;
+        let mut version = 0;
+        let mut ours = || {
+            // A new comment keeps the build cache out of it.
+            version += 1;
+            let source = Source::from_files(file, [(file.into(), format!("{text}// {version}\n").into())]);
+            seconds(|| {
+                ensure!(matches!(trial.build(&source)?.1, Build::Ready(_)), "{file} does not compile");
+                Ok(())
+            })
+        };
+        let [theirs, ours] = medians(9, [&mut || timed(bench.command(plain[0], &plain[1..]).arg(file)), &mut ours])?;
+        report_ratio(&format!("Plain {} ÷ our sandboxed build", plain.join(" ")), theirs, ours, AtLeast(target));
+    }
+    Ok(())
+}

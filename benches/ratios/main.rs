@@ -1,0 +1,40 @@
+//! Side-by-side benchmarks. Each figure is a ratio of times taken in one run; docs/performance.md has the method.
+//!
+//! `cargo bench` runs the quick ones, and `cargo bench --bench ratios -- NAME...` those that are named.
+
+mod builds;
+mod endurance;
+mod judging;
+mod runs;
+mod support;
+mod verify;
+
+use anyhow::{Result, bail};
+use support::Bench;
+
+type Benchmark = (&'static str, fn(&Bench) -> Result<()>);
+
+const QUICK: &[Benchmark] = &[
+    ("table", judging::table),
+    ("run", runs::against_peers),
+    ("scale", judging::scale),
+    ("compile", builds::against_plain_compilers),
+    ("compare", judging::compare),
+];
+const SLOW: &[Benchmark] =
+    &[("soak", endurance::soak), ("load", endurance::load), ("verify", verify::against_problemtools)];
+
+fn main() -> Result<()> {
+    assize_sandbox::enter_if_launcher();
+    let names: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if names.is_empty() {
+        return QUICK.iter().try_for_each(|(_, run)| run(&Bench::new()?));
+    }
+    for name in names {
+        let Some((_, run)) = QUICK.iter().chain(SLOW).find(|(known, _)| *known == name) else {
+            bail!("choose from {:?}", QUICK.iter().chain(SLOW).map(|(name, _)| name).collect::<Vec<_>>());
+        };
+        run(&Bench::new()?)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! What every command starts from: the state folders, the judge and the runtime.
+
+use crate::{
+    bundled,
+    store::{History, Outcomes, Tables},
+};
+use anyhow::Result;
+use assize_judge::{Error, Judge, Problem};
+use std::{
+    env,
+    os::unix::process::CommandExt,
+    path::{Path, PathBuf},
+    process::{self, Command, Stdio},
+    sync::Arc,
+};
+use tokio::{
+    runtime::{Builder, Runtime},
+    signal::unix::{SignalKind, signal},
+};
+
+pub const INTERRUPTED: u8 = 130;
+
+pub struct App {
+    pub judge: Arc<Judge>,
+    pub data: PathBuf,
+    pub language_file: PathBuf,
+    runtime: Runtime,
+}
+
+impl App {
+    pub fn start(jobs: usize) -> Result<Self> {
+        let (data, cache, config) = match env::var_os("ASSIZE_HOME").filter(|home| !home.is_empty()).map(PathBuf::from)
+        {
+            Some(home) => (home.clone(), home.join("cache"), home),
+            None => {
+                let folders = directories::ProjectDirs::from("", "", "assize").ok_or_else(|| {
+                    Error::Input("there is no home folder; set ASSIZE_HOME to a writable folder".into())
+                })?;
+                (folders.data_dir().into(), folders.cache_dir().into(), folders.config_dir().into())
+            }
+        };
+        let language_file = config.join("languages.toml");
+        let judge = Arc::new(Judge::new(&cache, Some(&language_file), jobs)?);
+        judge.hide(&data);
+        let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let app = Self { judge, data, language_file, runtime };
+        app.unwind_on_signals()?;
+        Ok(app)
+    }
+
+    /// The first signal fails every run, so that the command unwinds and tidies up. A second ends it at once.
+    fn unwind_on_signals(&self) -> Result<()> {
+        let _inside = self.runtime.enter();
+        let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let judge = Arc::downgrade(&self.judge);
+        self.runtime.spawn(async move {
+            for _ in 0..2 {
+                tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+                judge.upgrade().inspect(|judge| judge.interrupt());
+            }
+            process::exit(INTERRUPTED.into());
+        });
+        Ok(())
+    }
+
+    /// A path if it exists, and else the name of a bundled problem.
+    pub fn locate(&self, problem: &Path) -> Result<PathBuf> {
+        let bundled = bundled::names().find(|name| problem.as_os_str().eq_ignore_ascii_case(name));
+        match bundled {
+            // A student's own folder or executable may well have the problem's name.
+            Some(name) if !Problem::is_at(problem) => Ok(bundled::unpack(name, self.judge.cache())?),
+            None if !problem.exists() => {
+                let names = bundled::names().collect::<Vec<_>>().join(", ");
+                Err(Error::Input(format!(
+                    "there is no problem `{}`; give a folder, an archive, or one of: {names}",
+                    problem.display()
+                ))
+                .into())
+            }
+            _ => Ok(problem.to_owned()),
+        }
+    }
+
+    pub fn problem(&self, problem: &Path) -> Result<Problem> {
+        Ok(Problem::load(&self.locate(problem)?, self.judge.cache())?)
+    }
+
+    pub fn history(&self) -> Result<History> {
+        History::open(self.runtime.handle(), &self.data)
+    }
+
+    pub fn tables(&self) -> Tables<'_> {
+        Tables::new(self.runtime.handle(), &self.judge)
+    }
+
+    /// The stored outcomes of one job, which is named by a path.
+    pub fn outcomes(&self, scope: &Path) -> Result<Outcomes> {
+        Outcomes::open(self.runtime.handle(), self.judge.cache(), scope)
+    }
+
+    /// Leaves a process behind to make the compiler caches that this command would have gained from.
+    pub fn make_missed_caches_later(&self) {
+        let languages = self.judge.missed_toolchain_caches();
+        if languages.is_empty() || env::var_os("ASSIZE_NO_BACKGROUND").is_some() {
+            return;
+        }
+        let Ok(binary) = env::current_exe() else { return };
+        let mut command = Command::new("nice");
+        command.args(["-n", "19"]).arg(binary).arg("make-caches").args(languages).process_group(0);
+        // If it does not start, builds only stay slower.
+        let _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    }
+}

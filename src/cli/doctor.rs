@@ -1,0 +1,137 @@
+//! Reports the isolation in force and each toolchain's self-test, with the fix for whatever is missing.
+
+use super::{
+    Status,
+    terminal::{Terminal, indented, safe_line},
+};
+use crate::app::App;
+use anyhow::Result;
+use assize_judge::{Error, Language};
+use console::style;
+use serde_json::json;
+use std::{env, fs, path::Path};
+
+const CGROUP_FIX: &str = "For a hard limit too, start with: systemd-run --user --scope -p Delegate=yes assize ...";
+
+fn setting(name: &str) -> Option<String> {
+    fs::read_to_string(Path::new("/proc/sys").join(name)).ok().map(|value| value.trim().to_owned())
+}
+
+/// What to change on this machine, given why the sandbox could not be set up.
+pub fn isolation_fixes(reason: &str) -> Vec<String> {
+    let is = |name, value: &str| setting(name).as_deref() == Some(value);
+    let mut fixes = Vec::new();
+    if is("kernel/apparmor_restrict_unprivileged_userns", "1") {
+        let binary = env::current_exe().unwrap_or_default();
+        let profile =
+            format!("abi <abi/4.0>,\nprofile assize \"{}\" flags=(unconfined) {{\n  userns,\n}}", binary.display());
+        fixes.push(format!(
+            "AppArmor restricts user namespaces here. Allow them for this binary:\n\
+             sudo tee /etc/apparmor.d/assize <<'EOF'\n{profile}\nEOF\nsudo apparmor_parser -r /etc/apparmor.d/assize"
+        ));
+    }
+    if is("kernel/unprivileged_userns_clone", "0") {
+        fixes.push("User namespaces are off. Turn them on: sudo sysctl kernel.unprivileged_userns_clone=1".into());
+    }
+    if is("user/max_user_namespaces", "0") || reason.contains("ENOSPC") {
+        fixes
+            .push("No more namespaces are allowed. Raise the limit: sudo sysctl user.max_user_namespaces=15000".into());
+    }
+    let release = setting("kernel/osrelease").unwrap_or_default();
+    if release.split('.').map_while(|part| part.parse::<u32>().ok()).lt([5, 14]) {
+        fixes.push(format!("Linux {release} is too old; Assize needs 5.14 or later."));
+    }
+    if fixes.is_empty() || ["/.dockerenv", "/run/.containerenv"].iter().any(|marker| Path::new(marker).exists()) {
+        fixes.push(
+            "A container must allow user namespaces and a new /proc. Start it with:\n\
+             docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined ..."
+                .into(),
+        );
+    }
+    fixes
+}
+
+enum Health {
+    Works(String),
+    Missing(String),
+    Broken(String),
+}
+
+fn examine(app: &App, terminal: &Terminal, language: &Language) -> Result<Health, Error> {
+    let toolchain = match app.judge.toolchain(&language.id) {
+        Ok(toolchain) => toolchain,
+        Err(why) => return Ok(Health::Missing(why.to_string())),
+    };
+    match app.judge.make_toolchain_cache(&language.id) {
+        Err(error) if error.is_interruption() => return Err(error),
+        Err(error) => terminal.warn(&format!("{}: {error}", language.name)),
+        Ok(()) => {}
+    }
+    match app.judge.self_test(language) {
+        Ok(None) => Ok(Health::Works(toolchain.version.clone())),
+        Ok(Some(why)) => Ok(Health::Broken(format!("{} fails its self-test: {why}", toolchain.tool.display()))),
+        Err(error) if error.is_interruption() => Err(error),
+        Err(error) => Ok(Health::Broken(error.to_string())),
+    }
+}
+
+pub fn run(app: &App, terminal: &Terminal) -> Result<Status> {
+    let line = |mark: console::StyledObject<&str>, text: &str| {
+        terminal.say(format!("  {mark:7}  {}", indented(text, 11).trim_start()))
+    };
+    let (ok, absent, failed) = (|| style("ok").green(), || style("missing").yellow(), || style("FAILED").red());
+    terminal.say(style("Isolation").bold());
+    let isolation = match app.judge.isolation() {
+        Ok(isolation) => isolation,
+        Err(error) => {
+            let fixes = isolation_fixes(&error.to_string());
+            line(failed(), &format!("{error}\n{}", fixes.join("\n")));
+            terminal.document(&json!({"format": 1, "ok": false, "isolation": null, "error": error.to_string(), "fixes": fixes, "languages": []}))?;
+            return Ok(Status::JudgeFailed);
+        }
+    };
+    line(ok(), "Namespaces: user, mount, PID, network, IPC, UTS and cgroup, with a read-only root");
+    line(ok(), "System calls: a seccomp allow-list");
+    line(
+        ok(),
+        if isolation.separate_user { "Identity: nobody" } else { "Identity: your own user, without any capability" },
+    );
+    match isolation.landlock {
+        true => line(ok(), "Landlock"),
+        false => {
+            line(absent(), "Landlock, a second wall. To add it, put `landlock` in the kernel's lsm= boot parameter")
+        }
+    }
+    match isolation.cgroup {
+        Some(version) => line(ok(), &format!("Memory: polled, with a cgroup v{version} as the hard limit")),
+        None => {
+            line(absent(), &format!("A writable cgroup. Memory is polled, and verdicts are the same.\n{CGROUP_FIX}"))
+        }
+    }
+
+    app.judge.forget_toolchains();
+    terminal.progress("Testing the toolchains and making their caches", 0, 0);
+    let languages: Vec<&Language> = app.judge.languages().collect();
+    let healths = app.judge.for_each(&languages, |language| examine(app, terminal, language))?;
+    terminal.say(style("\nLanguages").bold());
+    let mut entries = Vec::new();
+    for (language, health) in languages.iter().zip(&healths) {
+        let (mark, state, detail) = match health {
+            Health::Works(version) => (ok(), "ok", format!("{}: {}", language.name, safe_line(version))),
+            Health::Missing(why) => (absent(), "missing", why.clone()),
+            Health::Broken(why) => (failed(), "failed", format!("{}: {why}", language.name)),
+        };
+        line(mark, &detail);
+        entries.push(json!({"id": language.id, "state": state, "detail": detail}));
+    }
+    terminal.say(format!(
+        "\nHistory is kept in {}\nCaches are kept in {}",
+        app.data.display(),
+        app.judge.cache().display()
+    ));
+    let sound = !healths.iter().any(|health| matches!(health, Health::Broken(_)));
+    let fixes: &[&str] = if isolation.cgroup.is_none() { &[CGROUP_FIX] } else { &[] };
+    terminal
+        .document(&json!({"format": 1, "ok": sound, "isolation": isolation, "fixes": fixes, "languages": entries}))?;
+    Ok(if sound { Status::Fine } else { Status::Rejected })
+}

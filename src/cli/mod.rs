@@ -1,0 +1,132 @@
+//! The command line: arguments in, one command run, an exit status out.
+
+mod doctor;
+mod history;
+mod listings;
+mod new;
+mod precompute;
+mod submit;
+mod terminal;
+mod verdict_view;
+mod verify;
+mod verify_view;
+
+use crate::app::{App, INTERRUPTED};
+use anyhow::Result;
+use assize_judge::Error;
+use clap::{CommandFactory, Parser, Subcommand};
+use std::{io, path::PathBuf, process::ExitCode, thread};
+use terminal::Terminal;
+
+/// An online judge: it compiles and runs programs in a sandbox, and says whether they are right.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Example:\n  assize submit twinprimes mine.cpp\n\nExit status: 0 accepted or done, 1 rejected or a check failed, 2 bad usage or input, 3 the judge failed."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON document on standard output, and nothing else
+    #[arg(long, global = true)]
+    json: bool,
+    /// How many programs run at once [default: the usable cores]
+    #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Submit(submit::Arguments),
+    Precompute(precompute::Arguments),
+    Verify(verify::Arguments),
+    New(new::Arguments),
+    /// List the bundled problems, or print one problem's statement
+    #[command(after_help = "Example:\n  assize problems twinprimes")]
+    Problems {
+        problem: Option<PathBuf>,
+    },
+    /// List the languages, and which are installed
+    Languages,
+    History(history::ListArguments),
+    Show(history::ShowArguments),
+    /// Check the sandbox and each toolchain, and say how to mend what is missing
+    Doctor,
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  assize completions bash > ~/.local/share/bash-completion/completions/assize")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    #[command(hide = true)]
+    MakeCaches {
+        languages: Vec<String>,
+    },
+}
+
+/// The exit statuses that scripts rely on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Fine = 0,
+    Rejected = 1,
+    BadInput = 2,
+    JudgeFailed = 3,
+}
+
+pub fn run() -> ExitCode {
+    let arguments = Arguments::parse();
+    let terminal = Terminal::new(arguments.json);
+    let result = dispatch(arguments, &terminal);
+    terminal.clear_progress();
+    let error = match result {
+        Ok(status) => return ExitCode::from(status as u8),
+        Err(error) => error,
+    };
+    let cause = error.downcast_ref::<Error>();
+    if cause.is_some_and(Error::is_interruption) {
+        terminal.remark("Interrupted.");
+        return ExitCode::from(INTERRUPTED);
+    }
+    terminal.error(&format!("{error:#}"));
+    if let Some(Error::Sandbox(assize_sandbox::Error::Setup(reason))) = cause {
+        doctor::isolation_fixes(reason).iter().for_each(|fix| terminal.remark(fix));
+    }
+    let is_bad_input = matches!(cause, Some(Error::Input(_) | Error::Unavailable(_)));
+    ExitCode::from(if is_bad_input { Status::BadInput } else { Status::JudgeFailed } as u8)
+}
+
+fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
+    let jobs = arguments.jobs.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from);
+    let app = || App::start(jobs);
+    match arguments.command {
+        Command::Submit(arguments) => submit::run(&app()?, terminal, &arguments),
+        Command::Precompute(arguments) => precompute::run(&app()?, terminal, &arguments),
+        Command::Verify(arguments) => verify::run(&app()?, terminal, &arguments),
+        Command::New(arguments) => new::run(terminal, &arguments),
+        Command::Problems { problem: None } => listings::problems(&app()?, terminal),
+        Command::Problems { problem: Some(problem) } => listings::statement(&app()?, terminal, &problem),
+        Command::Languages => listings::languages(&app()?, terminal),
+        Command::History(arguments) => history::list(&app()?, terminal, &arguments),
+        Command::Show(arguments) => history::show(&app()?, terminal, &arguments),
+        Command::Doctor => doctor::run(&app()?, terminal),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "assize", &mut script);
+            let _ = io::Write::write_all(&mut io::stdout(), &script);
+            Ok(Status::Fine)
+        }
+        Command::MakeCaches { languages } => {
+            let app = app()?;
+            languages.iter().try_for_each(|language| app.judge.make_toolchain_cache(language))?;
+            Ok(Status::Fine)
+        }
+    }
+}
+
+fn bad_input(message: String) -> anyhow::Error {
+    Error::Input(message).into()
+}
+
+/// Small enough to read out, and exact in any JSON parser.
+fn fresh_seed() -> u64 {
+    uuid::Uuid::new_v4().as_fields().0.into()
+}

@@ -1,0 +1,33 @@
+use super::{
+    Status, bad_input,
+    terminal::{Terminal, safe_line},
+};
+use crate::bundled;
+use anyhow::Result;
+use assize_judge::files;
+use std::path::PathBuf;
+
+/// Write a small problem that verifies at once, to edit into your own
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  assize new staircase && assize verify staircase")]
+pub struct Arguments {
+    /// The folder to create
+    name: PathBuf,
+}
+
+pub fn run(terminal: &Terminal, Arguments { name: folder }: &Arguments) -> Result<Status> {
+    let shown = folder.display();
+    if folder.symlink_metadata().is_ok() || folder.file_name().is_none() {
+        return Err(bad_input(format!("{shown} exists already; choose another name")));
+    }
+    // JSON's quoting is valid in YAML too.
+    let (title, uuid) = (serde_json::to_string(&files::file_name(folder))?, uuid::Uuid::new_v4().to_string());
+    files::create_folder_once(folder, |unfinished| {
+        bundled::write_starter(unfinished, &[("STARTER_UUID", &uuid), ("STARTER_NAME", &title)])
+    })
+    .map_err(|cause| bad_input(format!("cannot create {shown}: {cause}")))?;
+    let shown = safe_line(&shown.to_string());
+    terminal.say(format!("Created {shown}. Edit its statement, tests and solutions, then run: assize verify {shown}"));
+    terminal.document(&serde_json::json!({"format": 1, "path": folder.to_string_lossy()}))?;
+    Ok(Status::Fine)
+}

@@ -1,0 +1,104 @@
+use super::{
+    Status, bad_input, fresh_seed,
+    terminal::{Destination, Terminal, json_bytes, safe_line},
+    verdict_view,
+};
+use crate::app::App;
+use anyhow::Result;
+use assize_judge::{CaseResult, Options, Problem, Severity, Source, Trial, Verdict};
+use assize_reference::{Draw, Exam, Oracle};
+use std::{
+    path::PathBuf,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+/// Judge one program, and write its verdict file
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  assize submit twinprimes mine.cpp\n  assize submit contest/hello hello.py --all-cases --json"
+)]
+pub struct Arguments {
+    /// A problem's folder or archive, or the name of a bundled one
+    problem: PathBuf,
+    /// A source file, or a folder that holds one program
+    program: PathBuf,
+    /// Draw the same cases as an earlier run [default: a new seed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How many queries to draw [default: 3000, or what fits in 20 inputs]
+    #[arg(long, value_name = "N")]
+    draw: Option<u64>,
+    /// Check every row of the answer table
+    #[arg(long)]
+    exhaustive: bool,
+    /// Go on after the first failure
+    #[arg(long)]
+    all_cases: bool,
+    /// The language, where the extension does not tell
+    #[arg(long, value_name = "L")]
+    language: Option<String>,
+    /// Where to write the verdict file [default: <program name>.verdict.json]
+    #[arg(long, value_name = "PATH")]
+    verdict: Option<PathBuf>,
+}
+
+pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
+    let problem = app.problem(&arguments.problem)?;
+    let mut source = Source::read(&arguments.program)?;
+    source.language.clone_from(&arguments.language);
+    app.judge.hide(&arguments.program);
+    let verdict_path = arguments.verdict.clone().unwrap_or_else(|| format!("{}.verdict.json", source.name).into());
+    let verdict_file = Destination::new(&verdict_path, "--verdict")?;
+    if arguments.program.canonicalize().is_ok_and(|program| program == verdict_file.0) {
+        return Err(bad_input("--verdict names the program itself, which would be overwritten".into()));
+    }
+
+    terminal.progress("Preparing the problem", 0, 0);
+    let trial = Trial::prepare(&app.judge, &problem, None)?;
+    trial.admit(&source)?;
+    let oracle = Oracle::new(&trial)?;
+    warn_of_faults(terminal, &problem);
+    let draw = Draw::new(arguments.seed.unwrap_or_else(fresh_seed), arguments.draw, arguments.exhaustive);
+    let exam =
+        Exam::prepare(&oracle, &app.tables(), draw, &|label, done, total| terminal.progress(label, done, total))?;
+    let mut options = Options::new(time_limit(terminal, &trial)?);
+    let done = AtomicU64::new(0);
+    let on_case =
+        |_: &CaseResult, total: usize| terminal.progress("Judging", done.fetch_add(1, Relaxed) + 1, total as u64);
+    options.all_cases = arguments.all_cases;
+    options.on_case = Some(&on_case);
+    terminal.progress("Compiling", 0, 0);
+    let judgement = exam.judge(&source, &options)?;
+
+    verdict_view::print(terminal, &judgement);
+    terminal.document(&judgement)?;
+    verdict_file.write(&json_bytes(&judgement)?)?;
+    let stored = app.history().and_then(|mut history| history.add(&judgement, &source));
+    let stored =
+        stored.inspect_err(|cause| terminal.warn(&format!("the judgement was not added to the history: {cause:#}")));
+    let recall = stored.map(|id| format!("; `assize show {id}` shows it again")).unwrap_or_default();
+    terminal.say(console::style(format!("\nWritten to {}{recall}", safe_line(&verdict_path.to_string_lossy()))).dim());
+    app.make_missed_caches_later();
+    Ok(match judgement.verdict {
+        Verdict::AC => Status::Fine,
+        Verdict::JE => Status::JudgeFailed,
+        _ => Status::Rejected,
+    })
+}
+
+pub(super) fn time_limit(terminal: &Terminal, trial: &Trial) -> Result<f64> {
+    if let Some(seconds) = trial.known_time_limit()? {
+        return Ok(seconds);
+    }
+    terminal.progress("Timing the problem's own solutions, once, to find its time limit", 0, 0);
+    Ok(trial.time_limit()?)
+}
+
+pub(super) fn warn_of_faults(terminal: &Terminal, problem: &Problem) {
+    let mut faults = problem.notes.iter().filter(|note| note.severity == Severity::Error);
+    if let Some(first) = faults.next() {
+        let more =
+            Some(faults.count()).filter(|more| *more > 0).map(|more| format!(" (`assize verify` lists {more} more)"));
+        terminal.warn(&format!("{}/{}: {}{}", problem.name, first.file, first.text, more.unwrap_or_default()));
+    }
+}

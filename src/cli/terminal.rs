@@ -1,0 +1,175 @@
+//! All that is printed goes through here, so that users' text stays text and a closed pipe ends quietly.
+
+use super::bad_input;
+use anyhow::Result;
+use assize_judge::{Verdict, files};
+use console::{Alignment, StyledObject, measure_text_width, pad_str, style};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::{
+    fmt::Display,
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+    time::Duration,
+};
+
+pub struct Terminal {
+    pub json: bool,
+    bar: Mutex<Option<ProgressBar>>,
+}
+
+/// Shows control and direction characters as escapes, so that a program's output cannot drive the terminal.
+pub fn safe(text: &str) -> String {
+    let is_dangerous = |c: char| {
+        c.is_control() && c != '\n' && c != '\t' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.chars().fold(String::new(), |mut shown, c| {
+        if is_dangerous(c) {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
+        shown
+    })
+}
+
+/// For a name, which has no business starting a line of its own.
+pub fn safe_line(text: &str) -> String {
+    safe(text).replace('\n', "\\n")
+}
+
+pub fn indented(text: &str, by: usize) -> String {
+    safe(text).lines().map(|line| format!("{:by$}{line}", "")).collect::<Vec<_>>().join("\n")
+}
+
+pub fn coloured<T>(verdict: Verdict, text: T) -> StyledObject<T> {
+    match verdict {
+        Verdict::AC => style(text).green(),
+        Verdict::JE => style(text).magenta(),
+        Verdict::WA | Verdict::RTE => style(text).red(),
+        _ => style(text).yellow(),
+    }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl Terminal {
+    pub fn new(json: bool) -> Self {
+        Self { json, bar: Mutex::new(None) }
+    }
+
+    /// A line for people, on standard output. The caller has made users' text [`safe`].
+    pub fn say(&self, line: impl Display) {
+        if !self.json {
+            self.clear_progress();
+            let _ = writeln!(io::stdout(), "{line}");
+        }
+    }
+
+    /// The command's result for scripts, printed only under `--json`.
+    pub fn document(&self, document: &impl serde::Serialize) -> Result<()> {
+        if self.json {
+            self.clear_progress();
+            let _ = io::stdout().write_all(&json_bytes(document)?);
+        }
+        Ok(())
+    }
+
+    /// The first row is the heading.
+    pub fn table(&self, rows: &[Vec<String>]) {
+        let width = |column: usize| {
+            rows.iter().filter_map(|row| row.get(column)).map(|cell| measure_text_width(cell)).max().unwrap_or(0)
+        };
+        let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+        for (number, row) in rows.iter().enumerate() {
+            let cells: Vec<_> =
+                row.iter().zip(&widths).map(|(cell, width)| pad_str(cell, *width, Alignment::Left, None)).collect();
+            let line = cells.join("  ");
+            self.say(if number == 0 { style(line.trim_end()).bold() } else { style(line.trim_end()) });
+        }
+    }
+
+    fn to_stderr(&self, label: impl Display, text: &str) {
+        self.clear_progress();
+        let _ = writeln!(io::stderr(), "{label}{}", safe(text));
+    }
+
+    pub fn remark(&self, text: &str) {
+        self.to_stderr("", text);
+    }
+
+    pub fn warn(&self, text: &str) {
+        self.to_stderr(style("warning: ").for_stderr().yellow().bold(), text);
+    }
+
+    pub fn error(&self, text: &str) {
+        self.to_stderr(style("error: ").for_stderr().red().bold(), text);
+    }
+
+    /// Draws a bar on standard error, if that is a terminal. A total of 0 is work of unknown length.
+    pub fn progress(&self, label: &str, done: u64, total: u64) {
+        let (mut bar, label) = (self.bar.lock().unwrap_or_else(PoisonError::into_inner), safe_line(label));
+        bar.take_if(|bar| bar.message() != label).inspect(ProgressBar::finish_and_clear);
+        let bar = bar.get_or_insert_with(|| {
+            let template =
+                if total == 0 { "{spinner} {msg}" } else { "{msg} [{bar:30}] {human_pos}/{human_len}, {eta} left" };
+            let look = ProgressStyle::with_template(template).expect("a valid template").progress_chars("=> ");
+            let bar = ProgressBar::new(total).with_style(look).with_message(label);
+            if !bar.is_hidden() {
+                bar.enable_steady_tick(Duration::from_millis(100));
+            }
+            bar
+        });
+        bar.set_position(done);
+    }
+
+    pub fn clear_progress(&self) {
+        self.bar.lock().unwrap_or_else(PoisonError::into_inner).take().inspect(ProgressBar::finish_and_clear);
+    }
+}
+
+pub fn json_bytes(document: &impl serde::Serialize) -> Result<Vec<u8>> {
+    let mut bytes = serde_json::to_vec_pretty(document)?;
+    bytes.push(b'\n');
+    Ok(bytes)
+}
+
+/// A file that the user asked for, checked before the work starts and written whole after it.
+pub struct Destination(pub PathBuf);
+
+impl Destination {
+    pub fn new(path: &Path, flag: &str) -> Result<Self> {
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let writable = match fs::metadata(path) {
+            _ if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") => {
+                Err(io::ErrorKind::IsADirectory.into())
+            }
+            Ok(found) if !found.is_file() => return Ok(Self(path.to_owned())),
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
+            _ => files::unfinished_file(&real).map(drop),
+        };
+        let why = |cause: io::Error| {
+            if cause.kind() == io::ErrorKind::NotFound {
+                "its folder does not exist".into()
+            } else {
+                cause.kind().to_string()
+            }
+        };
+        writable.map(|()| Self(real)).map_err(|cause| {
+            bad_input(format!("cannot write {} ({}); choose another file with {flag}", path.display(), why(cause)))
+        })
+    }
+
+    pub fn write(&self, content: &[u8]) -> Result<()> {
+        // A device or a pipe, such as /dev/null, must be written to and not replaced.
+        let written = if self.0.exists() && !self.0.is_file() {
+            fs::write(&self.0, content)
+        } else {
+            files::write_atomically(&self.0, content)
+        };
+        written.map_err(|cause| bad_input(format!("cannot write {}: {cause}", self.0.display())))
+    }
+}

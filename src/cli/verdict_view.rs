@@ -1,0 +1,122 @@
+//! A judgement as the terminal shows it.
+
+use super::terminal::{Terminal, coloured, counted, indented, safe, safe_line};
+use assize_judge::{Failure, Judgement, Verdict, text};
+use console::style;
+
+const INPUT_LINES: usize = 12;
+const CASES_LISTED: usize = 40;
+
+/// A score without the noise of binary fractions.
+pub fn rounded(score: f64) -> f64 {
+    (score * 1e4).round() / 1e4
+}
+
+pub fn print(terminal: &Terminal, judgement: &Judgement) {
+    let Judgement { verdict, cases, record, .. } = judgement;
+    let place = judgement
+        .failure
+        .as_ref()
+        .and_then(|failure| failure.case.as_ref())
+        .map(|case| format!(" on {}", safe_line(case)));
+    let headline = coloured(*verdict, format!("{verdict}  {}", verdict.meaning())).bold();
+    terminal.say(format!("{headline}{}", place.unwrap_or_default()));
+    let (submission, problem) = (safe_line(&judgement.submission), safe_line(&judgement.problem));
+    let seed = if record.draw > 0 { format!(", seed {}", judgement.seed) } else { String::new() };
+    terminal.say(format!("    {submission} ({}) for {problem}{seed}", judgement.language));
+    if !cases.is_empty() {
+        let passed = cases.iter().filter(|case| case.verdict == Verdict::AC).count();
+        let seconds = cases.iter().map(|case| case.cpu_ms).fold(0.0, f64::max) / 1000.0;
+        let mib = cases.iter().map(|case| case.memory_kib).max().unwrap_or(0) as f64 / 1024.0;
+        let (limits, run) = (&record.limits, counted(cases.len(), "case"));
+        terminal.say(format!(
+            "    passed {passed} of {run} run; time {seconds:.3} s of {} s; memory {mib:.1} MiB of {} MiB",
+            limits.seconds, limits.memory_mib
+        ));
+    }
+    if let rerun @ 1.. = cases.iter().filter(|case| case.rerun_alone).count() {
+        terminal.say(format!("    {} ran close to the time limit, and again alone", counted(rerun, "case")));
+    }
+    if judgement.scoring && !matches!(verdict, Verdict::CE | Verdict::JE) {
+        print_groups(terminal, judgement);
+    }
+    let failed: Vec<_> = cases.iter().filter(|case| case.verdict != Verdict::AC).collect();
+    if failed.len() > 1 {
+        terminal.say("\nFailed cases:");
+        for case in failed.iter().take(CASES_LISTED) {
+            terminal.say(format!(
+                "    {}  {}",
+                coloured(case.verdict, format!("{:3}", case.verdict)),
+                safe_line(&case.name)
+            ));
+        }
+        if failed.len() > CASES_LISTED {
+            terminal.say(format!("    and {} more", failed.len() - CASES_LISTED));
+        }
+    }
+    judgement.failure.iter().for_each(|failure| print_failure(terminal, failure));
+}
+
+fn print_groups(terminal: &Terminal, judgement: &Judgement) {
+    let out_of = |score, max: Option<f64>| {
+        format!("{}{}", rounded(score), max.map(|max| format!(" / {}", rounded(max))).unwrap_or_default())
+    };
+    let mut rows = vec![vec!["Score".to_owned(), out_of(judgement.score, judgement.max_score), String::new()]];
+    let subtasks = judgement.groups.iter().filter(|group| group.name.matches('/').count() == 1);
+    rows.extend(subtasks.map(|group| {
+        vec![
+            format!("    {}", safe_line(&group.name)),
+            out_of(group.score, group.max_score),
+            coloured(group.verdict, group.verdict).to_string(),
+        ]
+    }));
+    terminal.say("");
+    terminal.table(&rows);
+}
+
+pub fn print_failure(terminal: &Terminal, failure: &Failure) {
+    let section = |title: &str, text: &str| terminal.say(format!("\n{}\n{}", style(title).bold(), indented(text, 4)));
+    failure.message.iter().for_each(|message| terminal.say(format!("\n{}", safe(message))));
+    if let Some(input) = &failure.input {
+        let lines: Vec<String> = input.lines().take(INPUT_LINES).map(|line| text::head(line.as_bytes(), 200)).collect();
+        let more = if input.lines().count() > INPUT_LINES { "\n…" } else { "" };
+        // The query below says more than the start of a long input does.
+        if more.is_empty() || failure.query.is_none() {
+            section("Input", &(lines.join("\n") + more));
+        }
+    }
+    match (failure.line, &failure.expected, &failure.got) {
+        (Some(line), Some(expected), Some(got)) => {
+            terminal.say(format!("\n{}", style(format!("Line {line} of the output")).bold()));
+            let shown =
+                |line: &str| if line.is_empty() { style("(nothing)".into()).dim() } else { style(safe_line(line)) };
+            failure
+                .query
+                .iter()
+                .for_each(|query| terminal.say(format!("    query     {}", indented(query, 14).trim_start())));
+            terminal.say(format!("    expected  {}\n    got       {}", shown(expected).green(), shown(got).red()));
+        }
+        (None, _, Some(got)) => {
+            failure
+                .expected
+                .iter()
+                .filter(|answer| !answer.is_empty())
+                .for_each(|answer| section("The judge's answer", answer));
+            section("Output", got);
+        }
+        _ => {}
+    }
+    if let Some(diff) = failure.diff.as_ref().filter(|diff| diff.lines().count() > 2) {
+        terminal.say(format!("\n{}", style("Diff (- expected, + got)").bold()));
+        for line in diff.lines().map(safe) {
+            let look = match line.chars().next() {
+                Some('-') => style(&line).green(),
+                Some('+') => style(&line).red(),
+                _ => style(&line),
+            };
+            terminal.say(format!("    {look}"));
+        }
+    }
+    failure.stderr.iter().for_each(|stderr| section("Standard error", stderr));
+    failure.hint.iter().for_each(|hint| section("Hint", hint));
+}

@@ -1,0 +1,113 @@
+use super::{
+    Status, bad_input,
+    terminal::{Destination, Terminal},
+    verify_view::{self, Verified},
+};
+use crate::{app::App, store::Outcomes};
+use anyhow::Result;
+use assize_judge::{Error, Note, Problem, Severity, files};
+use assize_reference::{Draw, Report, VerifyOptions};
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+/// Contests sort problems into days or rounds; nothing real goes deeper than this.
+const MAX_DEPTH: usize = 3;
+
+/// Check that problems and their solutions are sound
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  assize verify staircase\n  assize verify problems/ --strict --junit report.xml")]
+pub struct Arguments {
+    /// Problems, or folders of problems
+    #[arg(required = true, value_name = "PROBLEM")]
+    problems: Vec<PathBuf>,
+    /// Write a JUnit XML report
+    #[arg(long, value_name = "PATH")]
+    junit: Option<PathBuf>,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// Compare the accepted solutions with the reference on the whole answer table
+    #[arg(long)]
+    exhaustive: bool,
+    /// Run every case again, whatever has been run before
+    #[arg(long)]
+    no_cache: bool,
+    /// The seed of the drawn inputs, fixed so that CI gives the same result twice
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// How many queries to draw [default: 3000, or what fits in 20 inputs]
+    #[arg(long, value_name = "N")]
+    draw: Option<u64>,
+}
+
+/// The problem at a path, or those beneath it.
+pub(super) fn find_problems(path: &Path, depth: usize) -> Result<Vec<PathBuf>> {
+    // A package that has lost its problem.yaml must fail, not drop out of sight.
+    let has_parts = ["submissions", "data/secret", "problem_statement"].iter().any(|part| path.join(part).is_dir());
+    if Problem::is_at(path) || has_parts {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut found = Vec::new();
+    for entry in files::entries(path).map_err(|cause| bad_input(format!("cannot read {}: {cause}", path.display())))? {
+        if depth < MAX_DEPTH {
+            found.extend(find_problems(&entry, depth + 1)?);
+        }
+    }
+    Ok(found)
+}
+
+pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
+    let junit = arguments.junit.as_deref().map(|path| Destination::new(path, "--junit")).transpose()?;
+    let mut paths = Vec::new();
+    for given in &arguments.problems {
+        let found = find_problems(&app.locate(given)?, 0)?;
+        if found.is_empty() {
+            return Err(bad_input(format!(
+                "{} holds no problem: no problem.yaml, assize.toml or .in file",
+                given.display()
+            )));
+        }
+        paths.extend(found);
+    }
+    // Each problem's data is hidden from every other's programs too.
+    paths.iter().for_each(|path| app.judge.hide(path));
+    let mut results = Vec::new();
+    for path in paths {
+        let started = Instant::now();
+        let (name, report) = verify_one(app, terminal, arguments, &path)?;
+        let verified = Verified { name, path, report, strict: arguments.strict, took: started.elapsed() };
+        verify_view::print(terminal, &verified);
+        results.push(verified);
+    }
+    verify_view::print_total(terminal, &results);
+    terminal.document(&verify_view::document(&results))?;
+    if let Some(junit) = junit {
+        junit.write(verify_view::junit(&results)?.as_bytes())?;
+    }
+    Ok(if results.iter().all(Verified::ok) { Status::Fine } else { Status::Rejected })
+}
+
+fn verify_one(app: &App, terminal: &Terminal, arguments: &Arguments, path: &Path) -> Result<(String, Report)> {
+    let verify = || {
+        let problem = Problem::inspect(path, app.judge.cache())?;
+        let outcomes = if arguments.no_cache { Outcomes::default() } else { app.outcomes(path)? };
+        let (draw, tables) = (Draw::new(arguments.seed, arguments.draw, arguments.exhaustive), app.tables());
+        let progress = |label: &str, done, total| terminal.progress(label, done, total);
+        terminal.progress(&format!("Preparing {}", problem.name), 0, 0);
+        let report =
+            assize_reference::verify(&app.judge, &problem, &VerifyOptions::new(draw, &outcomes, &tables, &progress))?;
+        outcomes.forget_stale();
+        anyhow::Ok((problem.name, report))
+    };
+    // One unreadable problem fails, and the others are still checked.
+    verify().or_else(|error| match error.downcast_ref() {
+        Some(Error::Input(why) | Error::Problem(why)) => {
+            let mut report = Report::default();
+            report.notes.push(Note::new(Severity::Fatal, "", why));
+            Ok((files::file_name(path), report))
+        }
+        _ => Err(error),
+    })
+}

@@ -1,0 +1,13 @@
+//! The application: the terminal, the database and the files. The libraries beneath it do the judging.
+
+mod app;
+mod bundled;
+mod cli;
+mod store;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    assize_sandbox::enter_if_launcher();
+    cli::run()
+}

@@ -1,0 +1,41 @@
+//! Everything that is kept in SQLite. The callers are synchronous, and wait here for the runtime.
+
+mod history;
+mod outcomes;
+mod tables;
+
+pub use history::History;
+pub use outcomes::Outcomes;
+pub use tables::Tables;
+
+use anyhow::{Context, Result};
+use sqlx::{
+    ConnectOptions, SqliteConnection,
+    migrate::Migrator,
+    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
+};
+use std::{
+    fs::{self, File},
+    path::Path,
+    time::Duration,
+};
+
+/// Opens or creates a database that several processes may use at once, and brings its schema up to date.
+async fn open_shared(path: &Path, migrator: &Migrator) -> Result<SqliteConnection> {
+    let open = async {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        // sqlx takes no lock around SQLite migrations, and a switch to WAL does not wait for one.
+        let lock = File::create(path.with_extension("lock"))?;
+        lock.lock()?;
+        let options = SqliteConnectOptions::new()
+            .filename(path)
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Normal)
+            .busy_timeout(Duration::from_secs(60));
+        let mut connection = options.connect().await?;
+        migrator.run(&mut connection).await?;
+        anyhow::Ok(connection)
+    };
+    open.await.with_context(|| format!("cannot open {}", path.display()))
+}

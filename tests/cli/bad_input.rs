@@ -1,0 +1,65 @@
+use crate::support::*;
+use std::os::unix::fs::symlink;
+
+#[test]
+fn a_file_that_is_no_program_is_refused() {
+    let desk = Desk::with_sum();
+    desk.write("empty.c", " \n")
+        .write("binary.c", b"\x7fELF\0\0")
+        .write("huge.c", "int x;\n".repeat(200_000))
+        .write("essay.pdf", "%PDF");
+    desk.write("mixed/a.c", SUM_C).write("mixed/b.py", SUM_PY).write("linked/a.txt", "");
+    symlink(desk.path("sum/1.ans"), desk.path("linked/main.py")).unwrap();
+    for (file, cause) in [
+        ("absent.c", "cannot read absent.c"),
+        ("empty.c", "is empty"),
+        ("binary.c", "binary file"),
+        ("huge.c", "the limit is 1024 KiB"),
+        ("essay.pdf", "no known language"),
+        ("mixed", "mixes C and Python 3"),
+        ("linked", "leaves its folder"),
+    ] {
+        let ran = desk.run(&["submit", "sum", file, "--json"]).expect(2, cause);
+        assert!(
+            ran.stdout.is_empty()
+                && ran.stderr.lines().count() == 1
+                && !desk.path(&format!("{file}.verdict.json")).exists()
+        );
+    }
+}
+
+#[test]
+fn a_problem_that_cannot_be_read_is_refused() {
+    let desk = Desk::with_sum();
+    desk.write("a.py", SUM_PY).run(&["submit", "nonesuch", "a.py"]).expect(2, "one of: guess, inversions");
+    for (config, cause) in [
+        ("\ncompair = \"lines\"", "line 2: unknown field `compair`"),
+        ("compare = ", "line 1"),
+        ("[limits]\nseconds = -1", "limits.seconds"),
+        ("reference = \"gone.c\"", "`gone.c` does not exist"),
+        ("[flags]\ncobol = []", "no language `cobol`"),
+        ("[input]\nformat = [\"n\"]\nvalues.n = { int = [1, \"k\"] }", "line 3"),
+        ("[mpi]\nprocesses = 2", "not supported"),
+    ] {
+        desk.write("sum/assize.toml", config).run(&["submit", "sum", "a.py"]).expect(2, cause);
+    }
+    desk.write("sum/assize.toml", "")
+        .write("sum/3.in", "")
+        .run(&["submit", "sum", "a.py"])
+        .expect(2, "add 3.ans or 3.out");
+}
+
+#[test]
+fn a_verdict_path_that_cannot_be_written_is_refused() {
+    let desk = Desk::with_sum();
+    desk.write("a.py", SUM_PY);
+    for (path, cause) in [
+        ("absent/v.json", "folder does not exist"),
+        ("sum", "is a directory"),
+        ("a.py/v", "not a directory"),
+        ("a.py", "the program itself"),
+    ] {
+        desk.run(&["submit", "sum", "a.py", "--verdict", path]).expect(2, cause);
+    }
+    assert_eq!(desk.read("a.py"), SUM_PY);
+}

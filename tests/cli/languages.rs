@@ -1,0 +1,97 @@
+use crate::support::*;
+use std::{fs, os::unix::fs::symlink};
+
+#[test]
+fn doctor_passes_every_built_in_language() {
+    let report = Desk::new().run(&["doctor", "--json"]).expect(0, "landlock").json();
+    for language in report["languages"].as_array().unwrap().iter().filter(|language| language["id"] != "python2") {
+        assert_eq!(language["state"], "ok", "{language}");
+    }
+}
+
+#[test]
+fn a_toolchain_cache_changes_no_verdict() {
+    let desk = Desk::with_sum();
+    desk.run(&["make-caches", "cpp", "java"]).expect(0, "");
+    assert_eq!(fs::read_dir(desk.path("home/cache/toolchains")).unwrap().count(), 2);
+    let body = "int main() { long a, b; std::cin >> a >> b; std::cout << a + b; }";
+    assert_verdict(
+        &desk.submit("sum", "a.cpp", format!("#include <bits/stdc++.h>\n#include <bits/stdc++.h>\n{body}")),
+        "AC",
+    );
+    assert_verdict(&desk.submit("sum", "a.cpp", format!("// without bits/stdc++.h\n{body}")), "CE");
+    let checked = "#define _GLIBCXX_DEBUG\n#include <bits/stdc++.h>\nint main() { std::vector<int> v(1); std::cout << 3 + 0 * v[1]; }";
+    assert_verdict(&desk.submit("sum", "a.cpp", checked), "RTE");
+    assert_says(
+        &desk.submit("sum", "mine.java", "public class Other { int x = ; }")["failure"]["message"],
+        "mine.java:1",
+    );
+}
+
+#[test]
+fn programs_of_several_files_and_odd_names_run() {
+    let desk = Desk::with_sum();
+    desk.write_all(
+        "c",
+        &[
+            ("add.h", "long add(long, long);"),
+            ("lib/add.c", "long add(long a, long b) { return a + b; }"),
+            (".git/x.py", ""),
+        ],
+    );
+    desk.write("c/-main.c", format!("#include \"add.h\"\n{}", SUM_C.replace("a + b", "add(a, b)")));
+    desk.write_all(
+        "py",
+        &[
+            ("solve.py", "from helper import add\nprint(add(*map(int, input().split())))"),
+            ("helper.py", "def add(a, b): return a + b"),
+        ],
+    );
+    let start = "package x.y; class Start { public static void main(String[] a) { System.out.println(Adder.add()); } }";
+    let adder = "package x.y; public class Adder { static int add() { var in = new java.util.Scanner(System.in); return in.nextInt() + in.nextInt(); } }";
+    desk.write_all("java", &[("Start.java", start), ("Adder-1.java", adder)]);
+    desk.write("LOUD.CPP", SUM_C)
+        .write("main.py.txt", SUM_PY)
+        .write("wide.py", format!("\u{feff}{SUM_PY}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    for program in ["c", "py", "java", "LOUD.CPP", "main.py.txt", "wide.py"] {
+        desk.run(&["submit", "sum", program]).expect(0, "Accepted");
+    }
+    desk.write("answer", SUM_PY).run(&["submit", "sum", "answer", "--language", "Python"]).expect(0, "Accepted");
+}
+
+#[test]
+fn a_problem_can_add_compiler_flags() {
+    let desk = Desk::with_sum();
+    desk.write("sum/assize.toml", "[flags]\nc = [\"-std=c90\", \"-pedantic-errors\"]");
+    assert_verdict(&desk.submit("sum", "a.c", format!("// a C99 comment\n{SUM_C}")), "CE");
+}
+
+#[test]
+fn users_can_add_a_language() {
+    let desk = Desk::with_sum();
+    desk.write(
+        "home/languages.toml",
+        "[perl]\nname = \"Perl\"\nextensions = [\"pl\"]\ntool = \"perl\"\nrun = [\"{tool}\", \"{main}\"]",
+    );
+    assert_verdict(&desk.submit("sum", "a.pl", "my ($a, $b) = split ' ', <STDIN>; print $a + $b;"), "AC");
+    desk.write("home/languages.toml", "[perl]\nnmae = 1").run(&["languages"]).expect(2, "unknown field `nmae`");
+}
+
+#[test]
+fn a_missing_toolchain_is_named_and_the_next_solution_stands_in_as_reference() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("bin")).unwrap();
+    symlink(which::which("gcc").unwrap(), desk.path("bin/gcc")).unwrap();
+    let submit = |file| {
+        Ran::from(desk.command(&["submit", "p", &case_file(file)]).env("PATH", desk.path("bin")).output().unwrap())
+    };
+    let problem = concat!(env!("CARGO_MANIFEST_DIR"), "/problems/twinprimes");
+    for file in ["problem.yaml", "assize.toml", "submissions/accepted/sieve.rs", "submissions/accepted/prefix.c"] {
+        desk.write(
+            &format!("p/{file}"),
+            fs::read_to_string(format!("{problem}/{file}")).unwrap().replace("[0, 1000000]", "[0, 5000]"),
+        );
+    }
+    submit("twinprimes/sieve.c").expect(0, "Accepted");
+    submit("twinprimes/sieve.js").expect(2, "apt install nodejs");
+}

@@ -1,0 +1,130 @@
+use crate::support::*;
+use std::{fs, os::unix::fs::symlink};
+
+const DRAFT: &str = "problem_format_version: 2023-07-draft\nname: {fr: P}\nuuid: x\nlimits:\n  time_limit: 1\n";
+
+#[test]
+fn each_version_passes_flags_to_the_default_validator() {
+    let near = "print(sum(map(int, input().split())) + 0.01)";
+    for (yaml, file, settings) in [
+        ("validator_flags: float_tolerance 0.1\nlimits:\n", "data/testdata.yaml", ""),
+        (
+            "problem_format_version: legacy-icpc\r\n",
+            "data/testdata.yaml",
+            "output_validator_flags: float_tolerance 0.1",
+        ),
+        (DRAFT, "data/testdata.yaml", "output_validator_args: float_absolute_tolerance 1e-1"),
+        (CURRENT, "data/test_group.yaml", "output_validator_args: [float_relative_tolerance, 0.1]"),
+    ] {
+        let desk = Desk::with_package(yaml, &[(file, settings)]);
+        assert_verdict(&desk.submit("p", "near.py", near), "AC");
+        assert_verdict(&desk.submit("p", "far.py", near.replace("0.01", "9")), "WA");
+    }
+}
+
+#[test]
+fn a_time_limit_is_stated_in_any_usual_file_or_inferred() {
+    for (file, text, seconds) in [
+        (".timelimit", "2.5\n", 2.5),
+        ("domjudge-problem.ini", "name = x\ntimelimit = '4'\n", 4.0),
+        ("README", "", 1.0),
+    ] {
+        assert_eq!(Desk::with_package("", &[(file, text)]).submit("p", "a.c", SUM_C)["limits"]["seconds"], seconds);
+    }
+    let slow = format!(
+        "#include <time.h>\n__attribute__((constructor)) void f(void) {{ while (clock() < 230000); }}\n{SUM_C}"
+    );
+    assert_eq!(
+        Desk::with_package("", &[("submissions/accepted/slow.c", &slow)]).submit("p", "a.c", SUM_C)["limits"]["seconds"],
+        2.0
+    );
+}
+
+#[test]
+fn archives_are_read_and_hostile_ones_refused() {
+    let desk = Desk::new();
+    desk.write("a.py", SUM_PY);
+    let files: [(&str, &[u8]); 4] = [
+        ("p/problem.yaml", CURRENT.as_bytes()),
+        ("p/data/secret/1.in", b"1 2"),
+        ("p/data/secret/1.ans", b"3"),
+        ("__MACOSX/._p", b""),
+    ];
+    desk.zip("good.kpp", &files);
+    desk.run(&["submit", "good.kpp", "a.py"]).expect(0, "for good");
+    desk.zip("escapes.zip", &[files[0], ("../../outside", b"")]);
+    desk.run(&["submit", "escapes.zip", "a.py"]).expect(2, "escapes its folder");
+    desk.zip("swells.zip", &[files[0], ("p/data/secret/1.in", &vec![0; 300 << 20])]);
+    desk.run(&["submit", "swells.zip", "a.py"]).expect(2, "swells to 300 MiB");
+    desk.write("cut.zip", &fs::read(desk.path("good.kpp")).unwrap()[..100])
+        .run(&["submit", "cut.zip", "a.py"])
+        .expect(2, "cannot be unpacked");
+}
+
+#[test]
+fn links_may_not_leave_the_package() {
+    let desk = Desk::with_package(CURRENT, &[]);
+    ["in", "ans"]
+        .iter()
+        .for_each(|end| symlink(format!("../sample/1.{end}"), desk.path(&format!("p/data/secret/2.{end}"))).unwrap());
+    assert_eq!(desk.submit("p", "a.c", SUM_C)["cases"][2]["name"], "secret/2");
+    symlink(desk.path("a.c"), desk.path("p/data/secret/3.in")).unwrap();
+    desk.write("p/data/secret/3.ans", "")
+        .run(&["submit", "p", "a.c"])
+        .expect(2, "3.in: this is a link that leaves the package");
+}
+
+#[test]
+fn faults_and_unsupported_features_are_named() {
+    for (yaml, file, content, cause) in [
+        ("name: [unclosed", "README", "", "problem.yaml: this is not valid YAML"),
+        ("limits:\n  memory: lots", "README", "", "`limits.memory` must be a number"),
+        ("problem_format_version: 2031-01", "README", "", "problem_format_version"),
+        ("validation: custom", "README", "", "needs an output validator"),
+        ("validator_flags: fuzzy", "README", "", "no flag `fuzzy`"),
+        (CURRENT, "data/sample/2.in", "", "2.ans is missing"),
+        (CURRENT, "static_validator/v.py", "", "static validators are not supported"),
+        (&format!("{CURRENT}type: submit-answer"), "README", "", "`submit-answer` are not supported"),
+        (&format!("{CURRENT}languages: [java]"), "README", "", "takes only java"),
+    ] {
+        Desk::with_package(yaml, &[(file, content)]).write("a.c", SUM_C).run(&["submit", "p", "a.c"]).expect(2, cause);
+    }
+}
+
+#[test]
+fn a_case_can_have_arguments_files_and_a_hint() {
+    let files = [
+        ("data/secret/1.yaml", "args: [extra.txt]\nhint: Read the file."),
+        ("data/secret/1.files/extra.txt", "100"),
+        ("data/secret/1.ans", "142"),
+    ];
+    let desk = Desk::with_package(CURRENT, &files);
+    assert_verdict(
+        &desk.submit(
+            "p",
+            "a.py",
+            "import sys\nprint(sum(map(int, input().split() + [open(f).read() for f in sys.argv[1:]])))",
+        ),
+        "AC",
+    );
+    assert_eq!(desk.submit("p", "a.c", SUM_C)["failure"]["hint"], "Read the file.");
+}
+
+#[test]
+fn included_drivers_call_the_submission_and_may_fork() {
+    let c_driver = "#include <stdio.h>\n#include <sys/wait.h>\n#include <unistd.h>\nlong add(long, long);\nint main() { long a, b; int s; if (fork()) return wait(&s) < 0; scanf(\"%ld %ld\", &a, &b); printf(\"%ld\\n\", add(a, b) + {{offset}}); }";
+    let python_driver = "import os, sys\nsys.path.append(os.path.dirname(__file__) + '/..')\nfrom mine import add\nprint(add(*map(int, input().split())))";
+    let desk = Desk::with_package(
+        &format!("{CURRENT}constants:\n  offset: 1\n"),
+        &[("include/c/driver.c", c_driver), ("include/python3/inner/main.py", python_driver)],
+    );
+    assert_verdict(&desk.submit("p", "mine.c", "long add(long a, long b) { return a + b - 1; }"), "AC");
+    assert_verdict(&desk.submit("p", "mine.py", "def add(a, b): return a + b"), "AC");
+}
+
+#[test]
+fn contests_run_python_on_pypy_unless_it_needs_newer_syntax() {
+    let desk = Desk::with_package(CURRENT, &[]);
+    assert_eq!(desk.submit("p", "a.py", SUM_PY)["language"], "pypy3");
+    assert_verdict(&desk.submit("p", "a.py", format!("match 1:\n    case 1: {SUM_PY}")), "AC");
+}
