@@ -22,11 +22,7 @@ const SECRET: &str = "ASSIZE_TEST_SECRET";
 /// Starts a command with a secret in its environment and a stray descriptor, as a careless parent would.
 fn carelessly(desk: &Desk, program: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("sh");
-    command
-        .args(["-c", "exec \"$0\" \"$@\" 7<\"$ASSIZE_HOME/../p/00.ans\""])
-        .arg(program)
-        .args(arguments)
-        .current_dir(desk.path(""));
+    command.args(["-c", "exec \"$0\" \"$@\" 7<\"p/00.ans\""]).arg(program).args(arguments).current_dir(desk.path(""));
     command.env("ASSIZE_HOME", desk.path("home")).env(SECRET, "1");
     command
 }

@@ -29,6 +29,14 @@ fn a_toolchain_cache_changes_no_verdict() {
 }
 
 #[test]
+fn static_linking_keeps_threads_exceptions_and_large_arrays_working() {
+    let source = "#include <future>\n#include <iostream>\nthread_local long sum = 0; long big[100'000'000];\n\
+        int main() { std::cin >> big[0] >> big[99'999'999]; auto add = [] { throw sum += big[0] + big[99'999'999]; };\n\
+        try { std::async(std::launch::async, add).get(); } catch (long thrown) { std::cout << thrown + sum; } }";
+    assert_verdict(&Desk::with_sum().submit("sum", "a.cpp", source), "AC");
+}
+
+#[test]
 fn programs_of_several_files_and_odd_names_run() {
     let desk = Desk::with_sum();
     desk.write_all(

@@ -67,7 +67,7 @@ fn a_seed_gives_the_same_cases_in_every_release() {
     let drawn = |seed| {
         desk.run(&["submit", "p", "a.py", "--json", "--draw=20", "--seed", seed]).json()["failure"]["stderr"].clone()
     };
-    assert_eq!(drawn("7"), "GOLDEN");
+    assert_eq!(drawn("7"), "4 20 19 19 15 17 10 14 0 0 7 7");
     assert_ne!(drawn("8"), drawn("7"));
 }
 

@@ -51,7 +51,8 @@ pub struct Language {
     pub(crate) run: Vec<String>,
     #[serde(default)]
     pub(crate) env: Vec<String>,
-    pub(crate) static_link: Option<StaticLink>,
+    #[serde(default)]
+    pub(crate) optional_flags: Vec<OptionalFlags>,
     pub(crate) cache: Option<ToolchainCache>,
     #[serde(default)]
     pub(crate) headroom_mib: u64,
@@ -72,9 +73,10 @@ pub struct Language {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct StaticLink {
+pub(crate) struct OptionalFlags {
     pub flags: Vec<String>,
-    pub libraries: Vec<String>,
+    /// The flags are used where all these are installed: paths, or the names of C libraries.
+    pub files: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

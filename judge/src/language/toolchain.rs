@@ -29,7 +29,7 @@ pub struct Toolchain {
     pub version: String,
     pub tool: PathBuf,
     pub(crate) digest: Digest,
-    pub(crate) static_flags: Vec<String>,
+    pub(crate) optional_flags: Vec<String>,
     pub(crate) binds: Vec<Bind>,
     search_path: Vec<PathBuf>,
 }
@@ -39,7 +39,8 @@ struct Probe {
     tool: PathBuf,
     stamp: (u64, i64),
     version: String,
-    links_statically: bool,
+    /// For each of the language's optional flags, where its files would be.
+    optional_files: Vec<Vec<PathBuf>>,
 }
 
 fn stamp(path: &Path) -> (u64, i64) {
@@ -77,17 +78,23 @@ impl Toolchain {
         // A toolchain's own folder comes before the system's, which may hold another version.
         search_path.retain(|folder| !SYSTEM_PATH.iter().any(|system| folder == Path::new(system)));
         search_path.extend(SYSTEM_PATH.map(PathBuf::from));
-        let static_link = language.static_link.as_ref().filter(|_| probe.links_statically);
+        let is_installed = |file: &PathBuf| file.is_absolute() && file.exists();
+        let usable = language
+            .optional_flags
+            .iter()
+            .zip(&probe.optional_files)
+            .filter(|(_, files)| files.iter().all(is_installed));
+        let optional_flags: Vec<String> = usable.flat_map(|(optional, _)| optional.flags.clone()).collect();
         Ok(Self {
             digest: Digest::of(&(
                 language,
                 probe.tool.to_string_lossy(),
                 probe.stamp,
                 &probe.version,
-                static_link,
+                &optional_flags,
                 digests,
             )),
-            static_flags: static_link.map(|link| link.flags.clone()).unwrap_or_default(),
+            optional_flags,
             language: language.clone(),
             version: probe.version,
             tool: probe.tool,
@@ -180,12 +187,13 @@ impl Probe {
                 ask(&command, &tool)?.lines().find(|line| !line.contains("warning")).unwrap_or("").trim().to_owned()
             }
         };
-        let is_installed = |library: &String| {
-            ask(&["cc".into(), format!("-print-file-name={library}")], &tool).is_ok_and(|path| path.starts_with('/'))
+        let locate = |file: &String| match file.starts_with('/') {
+            true => PathBuf::from(file),
+            false => ask(&["cc".into(), format!("-print-file-name={file}")], &tool).unwrap_or_default().trim().into(),
         };
-        let links_statically =
-            language.static_link.as_ref().is_some_and(|link| link.libraries.iter().all(is_installed));
-        Ok(Self { stamp: stamp(&tool), tool, version, links_statically })
+        let optional_files =
+            language.optional_flags.iter().map(|optional| optional.files.iter().map(locate).collect()).collect();
+        Ok(Self { stamp: stamp(&tool), tool, version, optional_files })
     }
 }
 

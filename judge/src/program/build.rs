@@ -122,7 +122,7 @@ impl Job<'_> {
         let lists = [
             ("{sources}", &sources[..]),
             ("{flags}", options.flags),
-            ("{static}", &toolchain.static_flags),
+            ("{optional}", &toolchain.optional_flags),
             ("{cache}", cache_flags.unwrap_or_default()),
         ];
         let argv = toolchain.command(&language.compile, &lists, &[("{main}", &as_argument(&main))]);

@@ -3,10 +3,7 @@
 use super::{build::Workshop, cache::prune, staging::Staged};
 use crate::{Error, Judge, Result, Source, Toolchain, files, parallel::lock};
 use assize_sandbox::Bind;
-use std::{
-    fs::{self, File},
-    path::PathBuf,
-};
+use std::{fs::File, path::PathBuf};
 
 const CACHES: &str = "toolchains";
 const MOUNT: &str = "/toolchain-cache";
@@ -87,8 +84,7 @@ impl Judge {
             if !workshop.collect(&unfinished.join("files"))? {
                 return Err(Error::Unavailable("its compiler cache is too large to keep".into()));
             }
-            // The inputs go, so that no submission can include one.
-            Ok(cache.files.keys().try_for_each(|name| fs::remove_file(unfinished.join("files").join(name)))?)
+            Ok(())
         })?;
         prune(&self.cache().join(CACHES), MAX_BYTES);
         Ok(())
