@@ -45,6 +45,12 @@ fn legacy_groups_follow_the_default_graders_flags() {
 }
 
 #[test]
+fn a_draft_package_may_still_be_graded_by_the_legacy_keys() {
+    let desk = with_groups("problem_format_version: 2023-07-draft\ntype: scoring", &LEGACY_SUBTASKS);
+    assert_eq!(wrong_on(&desk, "1"), ("WA".into(), 80.0, 6));
+}
+
+#[test]
 fn a_custom_grader_gets_the_results_and_its_flags() {
     let grader = "import sys\nprint('AC', int(sys.argv[1]) * sys.stdin.read().count('AC'))";
     let settings = [("graders/g.py", grader), ("data/secret/g2/testdata.yaml", "grading: custom\ngrader_flags: 7")];

@@ -34,10 +34,13 @@ struct Walk<'a, 'r> {
     metadata: &'a Metadata,
     cases: Vec<TestCase>,
     template: Option<TestCase>,
+    grades_as_legacy: bool,
 }
 
 pub(super) fn read(reader: &mut Reader, metadata: &Metadata) -> Result<TestData> {
-    let mut walk = Walk { reader, metadata, cases: Vec::new(), template: None };
+    let mut walk = Walk { reader, metadata, cases: Vec::new(), template: None, grades_as_legacy: false };
+    walk.grades_as_legacy =
+        metadata.format == Format::Legacy || metadata.format == Format::Draft && walk.has_legacy_grading()?;
     let mut settings = Settings { case: TestCase::blank(), grading: LegacyRule::default() };
     settings.case.output_validator_args.clone_from(&metadata.validator_flags);
     let (settings, rule) = walk.folder_settings(Path::new(DATA), &settings);
@@ -81,6 +84,16 @@ impl Walk<'_, '_> {
         Table::parse(file, text.as_deref().map(String::from_utf8_lossy).as_deref())
     }
 
+    /// problemtools grades a draft package by the legacy keys, so its users write those.
+    fn has_legacy_grading(&mut self) -> Result<bool> {
+        let folders = [vec![DATA.into(), "data/secret".into()], self.reader.entries("data/secret")?].concat();
+        let files: Vec<PathBuf> = folders.iter().filter_map(|folder| self.settings_file(folder)).collect();
+        Ok(files.iter().any(|file| {
+            let table = self.table(file);
+            ["on_reject", "grader_flags", "accept_score", "range"].iter().any(|key| table.has(key))
+        }))
+    }
+
     fn settings_file(&self, folder: &Path) -> Option<PathBuf> {
         let names: &[&str] = if self.metadata.format == Format::Legacy {
             &["testdata.yaml"]
@@ -109,7 +122,7 @@ impl Walk<'_, '_> {
         if table.has("static_validation_score") {
             table.note(Severity::Fatal, "static validation (`static_validation_score`) is not supported".into());
         }
-        let rule = if format == Format::Legacy {
+        let rule = if self.grades_as_legacy {
             settings.grading = inherited.grading.updated(&mut table);
             Rule::Legacy(settings.grading.clone())
         } else if self.metadata.scoring
@@ -206,7 +219,7 @@ impl Walk<'_, '_> {
                 let case = self.case(&member, settings, true)?;
                 items.extend(case.is_some().then_some(Item::Case(self.cases.len())));
                 self.cases.extend(case);
-            } else if self.metadata.format == Format::Legacy || self.settings_file(&member).is_some() {
+            } else if self.grades_as_legacy || self.settings_file(&member).is_some() {
                 items.push(Item::Group(self.group(&member, settings)?));
             } else {
                 items.extend(self.items(&member, settings)?);

@@ -102,7 +102,7 @@ impl Source {
                 extensions.dedup();
                 let (name, extensions) = (&self.name, extensions.join(" "));
                 Err(Error::Unavailable(format!(
-                    "{name} is in no known language; use one of {extensions}, or pass --language"
+                    "{name} is in no known language ({extensions}); name one with --language, or add one to languages.toml"
                 )))
             }
             _ => {

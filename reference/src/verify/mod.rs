@@ -161,6 +161,8 @@ impl<'a> Check<'a> {
                         continue;
                     }
                     Err(Error::Unavailable(why)) => {
+                        let why =
+                            if why.contains("no known language") { "its language is not known here" } else { &why };
                         self.update(|report| report.skipped.push(format!("{}: {why}", example.path.display())));
                         true
                     }
