@@ -2,6 +2,7 @@
 
 mod app;
 mod bundled;
+mod classroom;
 mod cli;
 mod store;
 

@@ -1,12 +1,12 @@
 //! File handling that several layers share.
 
 use std::{
-    fs::{self, Permissions},
+    fs::{self, File, Permissions},
     io::{self, Write},
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
-use tempfile::{Builder, NamedTempFile};
+use tempfile::{Builder, NamedTempFile, TempDir};
 
 /// Names work in progress, so that whatever a killed judge left behind can be told from a finished entry.
 pub(crate) const UNFINISHED: &str = ".assize-unfinished-";
@@ -42,6 +42,37 @@ pub fn create_folder_once<E: From<io::Error>>(
     match fs::rename(unfinished.path(), folder) {
         Err(error) if !folder.is_dir() => Err(error.into()),
         _ => Ok(()),
+    }
+}
+
+/// Removes what a killed judge left half-written in a folder that the caller has locked.
+pub fn remove_unfinished(folder: &Path) {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| file_name(path).starts_with(UNFINISHED)).for_each(|path| _ = fs::remove_file(path));
+}
+
+/// A folder that goes when it is dropped, or, after `kill -9`, when the next one is made beside it.
+pub struct TemporaryFolder {
+    folder: TempDir,
+    _in_use: File,
+}
+
+impl TemporaryFolder {
+    pub fn new(parent: &Path) -> io::Result<Self> {
+        fs::create_dir_all(parent)?;
+        // Held until the new folder has its own lock, so that it is never taken for an abandoned one.
+        let making = File::open(parent)?;
+        making.lock()?;
+        let is_abandoned = |path: &&PathBuf| File::open(path).is_ok_and(|folder| folder.try_lock().is_ok());
+        entries(parent)?.iter().filter(is_abandoned).for_each(|path| _ = fs::remove_dir_all(path));
+        let folder = Builder::new().prefix("tmp").permissions(Permissions::from_mode(0o700)).tempdir_in(parent)?;
+        let in_use = File::open(folder.path())?;
+        in_use.lock()?;
+        Ok(Self { folder, _in_use: in_use })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
     }
 }
 

@@ -94,6 +94,9 @@ fn plain_number<S: serde::Serializer>(number: &f64, serializer: S) -> Result<S::
 pub struct Record {
     pub assize: String,
     pub problem_digest: String,
+    /// Of the drawn cases with their answers.
+    #[serde(default)]
+    pub drawn_digest: String,
     pub submission_digest: String,
     pub toolchain: String,
     pub limits: RecordedLimits,
@@ -156,6 +159,9 @@ pub struct Failure {
     pub line: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
+    /// The length of the case's own input, where `input` is a smaller one that fails in the same way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shrunk_from_bytes: Option<u64>,
     /// The query that the differing line answers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub query: Option<String>,

@@ -1,7 +1,9 @@
 //! A problem's stored cases together with those drawn from one seed. Every command judges through [`Exam::judge`].
 
 use crate::{InputModel, Oracle, Progress, TableStore, model::Query, random::Random, sampler, table::Table};
-use assize_judge::{Data, Error, ExtraCases, Failure, Judgement, Options, Result, Source, TestCase, text};
+use assize_judge::{
+    Data, Digest, Error, ExtraCases, Failure, Judgement, Options, Result, Source, TestCase, Verdict, text,
+};
 
 /// Where each drawn query costs a run of its own, or a share of one.
 const DEFAULT_INPUTS: u64 = 20;
@@ -149,12 +151,34 @@ impl<'a> Exam<'a> {
                 judgement
             }
         };
-        judgement.seed = self.draw.seed;
-        (judgement.record.draw, judgement.record.exhaustive) = (self.draw.count.unwrap_or(0), self.draw.exhaustive);
+        self.record_draw(&mut judgement);
         if let Some(failure) = &mut judgement.failure {
             failure.query = self.failing_query(failure);
         }
         Ok(judgement)
+    }
+
+    fn record_draw(&self, judgement: &mut Judgement) {
+        judgement.seed = self.draw.seed;
+        (judgement.record.draw, judgement.record.exhaustive) = (self.draw.count.unwrap_or(0), self.draw.exhaustive);
+        judgement.record.drawn_digest =
+            Digest::of(&self.drawn.iter().map(|case| case.digest).collect::<Vec<_>>()).to_string();
+    }
+
+    /// Whether an earlier judgement was of this very source, on these cases and under these rules.
+    pub fn would_repeat(&self, earlier: &Judgement, source: &Source, options: &Options) -> bool {
+        let trial = self.oracle.trial;
+        let Ok(mut now) = trial.admit(source).and_then(|language| trial.unjudged(source, language, options.seconds))
+        else {
+            return false;
+        };
+        self.record_draw(&mut now);
+        now.record.isolation = earlier.record.isolation.clone();
+        let conditions = |it: &Judgement| Digest::of(&(&it.problem, &it.submission, it.seed, &it.record));
+        earlier.verdict != Verdict::JE
+            && self.fault().is_none()
+            && conditions(earlier) == conditions(&now)
+            && (options.cut_short || !earlier.cases.iter().any(|case| case.cut_short))
     }
 
     fn failing_query(&self, failure: &Failure) -> Option<String> {

@@ -1,6 +1,8 @@
 //! The command line: arguments in, one command run, an exit status out.
 
 mod doctor;
+mod grade;
+mod grade_view;
 mod history;
 mod listings;
 mod new;
@@ -39,6 +41,7 @@ struct Arguments {
 enum Command {
     Submit(submit::Arguments),
     Precompute(precompute::Arguments),
+    Grade(grade::Arguments),
     Verify(verify::Arguments),
     New(new::Arguments),
     /// List the bundled problems, or print one problem's statement
@@ -100,6 +103,7 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
     match arguments.command {
         Command::Submit(arguments) => submit::run(&app()?, terminal, &arguments),
         Command::Precompute(arguments) => precompute::run(&app()?, terminal, &arguments),
+        Command::Grade(arguments) => grade::run(&app()?, terminal, &arguments),
         Command::Verify(arguments) => verify::run(&app()?, terminal, &arguments),
         Command::New(arguments) => new::run(terminal, &arguments),
         Command::Problems { problem: None } => listings::problems(&app()?, terminal),

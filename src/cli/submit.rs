@@ -3,7 +3,10 @@ use super::{
     terminal::{Destination, Terminal, json_bytes, safe_line},
     verdict_view,
 };
-use crate::app::App;
+use crate::{
+    app::App,
+    classroom::{Scale, Secrecy, gradescope},
+};
 use anyhow::Result;
 use assize_judge::{CaseResult, Options, Problem, Severity, Source, Trial, Verdict};
 use assize_reference::{Draw, Exam, Oracle};
@@ -40,6 +43,19 @@ pub struct Arguments {
     /// Where to write the verdict file [default: <program name>.verdict.json]
     #[arg(long, value_name = "PATH")]
     verdict: Option<PathBuf>,
+    /// Also write Gradescope's results.json, with partial credit as `grade` gives it
+    #[arg(long, value_name = "PATH")]
+    gradescope: Option<PathBuf>,
+    /// The Gradescope score of a right solution [default: the package's, or 100]
+    #[arg(long, value_name = "N", value_parser = points, requires = "gradescope")]
+    points: Option<f64>,
+    /// Which failing cases Gradescope shows
+    #[arg(long, value_name = "CASES", value_enum, default_value_t = Secrecy::Drawn, requires = "gradescope")]
+    show: Secrecy,
+}
+
+pub(super) fn points(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|points| (0.01..=1e9).contains(points)).ok_or("give a number above 0, such as 10 or 7.5")
 }
 
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
@@ -52,6 +68,9 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     if arguments.program.canonicalize().is_ok_and(|program| program == verdict_file.0) {
         return Err(bad_input("--verdict names the program itself, which would be overwritten".into()));
     }
+    let results_file =
+        arguments.gradescope.as_deref().map(|path| Destination::new(path, "--gradescope")).transpose()?;
+    let scale = Scale::share_out(std::slice::from_ref(&problem), arguments.points)?[0];
 
     terminal.progress("Preparing the problem", 0, 0);
     let trial = Trial::prepare(&app.judge, &problem, None)?;
@@ -65,7 +84,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let done = AtomicU64::new(0);
     let on_case =
         |_: &CaseResult, total: usize| terminal.progress("Judging", done.fetch_add(1, Relaxed) + 1, total as u64);
-    options.all_cases = arguments.all_cases;
+    options.all_cases = arguments.all_cases || results_file.is_some() && !problem.scoring;
     options.on_case = Some(&on_case);
     terminal.progress("Compiling", 0, 0);
     let judgement = exam.judge(&source, &options)?;
@@ -73,6 +92,9 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     verdict_view::print(terminal, &judgement);
     terminal.document(&judgement)?;
     verdict_file.write(&json_bytes(&judgement)?)?;
+    if let Some(file) = results_file {
+        file.write(&json_bytes(&gradescope::results(&judgement, &problem, scale, arguments.show))?)?;
+    }
     let stored = app.history().and_then(|mut history| history.add(&judgement, &source));
     let stored =
         stored.inspect_err(|cause| terminal.warn(&format!("the judgement was not added to the history: {cause:#}")));

@@ -46,6 +46,12 @@ pub struct Language {
     pub(crate) mounts: Vec<String>,
     #[serde(default)]
     pub(crate) entry: Vec<String>,
+    /// A program starts at a function called `main`.
+    #[serde(default)]
+    pub(crate) has_main: bool,
+    /// The extensions of files that sources include.
+    #[serde(default)]
+    headers: Vec<String>,
     #[serde(default)]
     pub(crate) compile: Vec<String>,
     pub(crate) run: Vec<String>,
@@ -96,6 +102,16 @@ impl Language {
 
     pub(crate) fn for_submissions(&self) -> bool {
         self.for_submissions != Some(false)
+    }
+
+    pub(crate) fn is_header(&self, file: &str) -> bool {
+        split_extension(file)
+            .is_some_and(|(_, found)| self.headers.iter().any(|known| known.eq_ignore_ascii_case(found)))
+    }
+
+    /// Whether a program is one file and those that it names, and not all the files that are there.
+    pub(crate) fn follows_imports(&self) -> bool {
+        self.named_after_class || self.compile.iter().chain(&self.run).any(|word| word.contains("{main}"))
     }
 
     /// The file's extension as this language spells it.

@@ -2,6 +2,7 @@
 
 mod build;
 mod cache;
+mod discover;
 mod run;
 mod source;
 mod staging;
@@ -9,6 +10,7 @@ mod toolchain_cache;
 
 pub use build::Build;
 pub(crate) use build::BuildOptions;
+pub use discover::Candidate;
 pub use run::Program;
 pub(crate) use run::{Invocation, Seat, describe_end};
 pub use source::Source;

@@ -1,5 +1,6 @@
 //! Turns files as people save and name them into files that a compiler accepts.
 
+use super::discover::imported_words;
 use crate::{
     Digest, Language, Source,
     language::{jvm, split_extension},
@@ -75,13 +76,8 @@ impl Staged {
         // The program that no other mentions is the one that imports the rest.
         let is_mentioned = |file: &str| {
             let module = split_extension(file.rsplit('/').next().unwrap_or(file)).map_or(file, |(stem, _)| stem);
-            let imports = |line: &str| {
-                let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
-                words.clone().any(|word| matches!(word, "import" | "require" | "mod"))
-                    && words.any(|word| word == module)
-            };
-            module == "__init__"
-                || own.iter().any(|other| *other != file && text::decode(&self.files[*other]).lines().any(imports))
+            let imports = |other: &String| imported_words(&text::decode(&self.files[other])).any(|word| word == module);
+            module == "__init__" || own.iter().any(|other| *other != file && imports(other))
         };
         match (usual, &own.iter().filter(|file| !is_mentioned(file)).collect::<Vec<_>>()[..]) {
             (Some(file), _) | (None, &[&file]) => Ok(file.clone()),

@@ -57,7 +57,14 @@ fn counted<'i, T>(group: &Group, rule: &LegacyRule, items: &'i [T]) -> &'i [T] {
     if rule.has_flag("ignore_sample") && starts_with_sample && items.len() > 1 { &items[1..] } else { items }
 }
 
-pub(super) fn max_score(problem: &Problem, group: &Group) -> Option<f64> {
+impl Problem {
+    /// `None` where the package sets no bound.
+    pub fn max_score(&self) -> Option<f64> {
+        max_score(self, &self.groups)
+    }
+}
+
+fn max_score(problem: &Problem, group: &Group) -> Option<f64> {
     let rule = match &group.rule {
         _ if !problem.scoring => return Some(PASS_SCORE),
         Rule::Modern(_) if group.name.is_empty() => {

@@ -190,7 +190,7 @@ impl<'a> Trial<'a> {
             seed: 0,
             verdict: Verdict::JE,
             score: 0.0,
-            max_score: grading::max_score(self.problem, &self.problem.groups),
+            max_score: self.problem.max_score(),
             scoring: self.problem.scoring,
             cases: Vec::new(),
             groups: Vec::new(),
@@ -198,6 +198,7 @@ impl<'a> Trial<'a> {
             record: Record {
                 assize: env!("CARGO_PKG_VERSION").into(),
                 problem_digest: self.problem.digest.to_string(),
+                drawn_digest: String::new(),
                 submission_digest: source.digest().to_string(),
                 toolchain: self.judge.toolchain(&language.id)?.version.clone(),
                 limits: RecordedLimits { seconds, memory_mib: limits.memory_mib, output_mib: limits.output_mib },

@@ -9,6 +9,8 @@ use crate::{CaseResult, Failure, Judgement, Program, Result, TestCase, Verdict, 
 
 /// After this many time-outs in a row, a program's next cases may be cut short.
 const PATIENCE: usize = 2;
+/// A program that has ended on some case is more likely slow than stuck.
+const PATIENCE_ONCE_ENDED: usize = 4;
 
 pub(super) struct Session<'a> {
     trial: &'a Trial<'a>,
@@ -27,6 +29,7 @@ struct Tally<'a> {
     cases: Vec<CaseResult>,
     /// The first failure of each kind that can be the reported one.
     failures: Vec<(Verdict, Failure)>,
+    timeouts: usize,
     timeouts_in_a_row: usize,
     slowest_pass_ms: f64,
 }
@@ -69,6 +72,7 @@ impl<'a> Session<'a> {
             next,
             cases: Vec::new(),
             failures: Vec::new(),
+            timeouts: 0,
             timeouts_in_a_row: 0,
             slowest_pass_ms: 0.0,
         };
@@ -118,7 +122,8 @@ impl Cases for Tally<'_> {
     fn outcome(&mut self, index: usize, score: &dyn Fn(&Outcome) -> Result<f64, String>) -> Result<(Verdict, f64)> {
         let options = self.session.options;
         let short_time = (options.seconds / 10.0).max(3.0 * self.slowest_pass_ms / 1000.0).max(0.25);
-        let short_time = (self.timeouts_in_a_row >= PATIENCE && short_time < options.seconds).then_some(short_time);
+        let patience = if self.cases.len() > self.timeouts { PATIENCE_ONCE_ENDED } else { PATIENCE };
+        let short_time = (self.timeouts_in_a_row >= patience && short_time < options.seconds).then_some(short_time);
         let (case, mut outcome, cut_short) = (self.next)(index, short_time)?;
         let score = score(&outcome).unwrap_or_else(|why| {
             (outcome.verdict, outcome.failure) =
@@ -126,7 +131,9 @@ impl Cases for Tally<'_> {
             0.0
         });
         self.timeouts_in_a_row = if outcome.verdict == Verdict::TLE { self.timeouts_in_a_row + 1 } else { 0 };
-        if outcome.verdict != Verdict::TLE {
+        if outcome.verdict == Verdict::TLE {
+            self.timeouts += 1;
+        } else {
             self.slowest_pass_ms = self.slowest_pass_ms.max(outcome.cpu_ms);
         }
         let result = CaseResult {

@@ -1,0 +1,151 @@
+//! From a download to a list of students, each with at most one program for each exercise.
+
+mod choose;
+mod owners;
+mod platform;
+mod unpack;
+
+pub use platform::Platform;
+
+use super::bad_input;
+use anyhow::Result;
+use assize_judge::{Error, Judge, Source, files::TemporaryFolder};
+use serde::Serialize;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+use unpack::Unpacker;
+
+const MAX_STUDENTS: usize = 20_000;
+
+pub struct Intake<'a> {
+    pub judge: &'a Judge,
+    pub download: &'a Path,
+    pub exercises: &'a [String],
+    /// Where the names do not tell.
+    pub platform: Option<Platform>,
+    /// Paths in the download that the teacher prefers to a student's other programs.
+    pub chosen: &'a [String],
+    /// The teacher's own files and folders, which may lie in the download's folder.
+    pub own: &'a [PathBuf],
+}
+
+pub struct Class {
+    pub platform: Platform,
+    pub students: Vec<Student>,
+    pub passed_over: Vec<PassedOver>,
+    _unpacked: TemporaryFolder,
+}
+
+#[derive(Default)]
+pub struct Student {
+    pub name: String,
+    pub id: Option<String>,
+    pub late: bool,
+    /// One for each exercise.
+    pub programs: Vec<Option<Handin>>,
+    /// What the teacher should look at.
+    pub notes: Vec<String>,
+    /// Canvas's SIS User ID, SIS Login ID and Section, from a roster that has them.
+    pub canvas_columns: [String; 3],
+    /// Their row in Moodle's worksheet.
+    pub participant: Option<String>,
+}
+
+/// A program in the download. It is read only when its turn comes, so that a large class stays small.
+pub struct Handin {
+    /// The path in the download of the file that starts it.
+    pub file: String,
+    name: String,
+    files: Vec<(String, PathBuf)>,
+    entry: Option<String>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct PassedOver {
+    pub file: String,
+    pub reason: String,
+}
+
+/// A file that a student handed in.
+#[derive(Clone, Default)]
+struct Handed {
+    path: PathBuf,
+    /// Its path in the download, through any archives.
+    shown: String,
+    /// Its path as the student named it.
+    name: String,
+    attempt: String,
+    upload: u64,
+    late: bool,
+}
+
+impl Handed {
+    fn passed_over(&self, reason: impl Into<String>) -> PassedOver {
+        PassedOver { file: self.shown.clone(), reason: reason.into() }
+    }
+}
+
+impl Handin {
+    pub fn read(&self) -> assize_judge::Result<Source> {
+        let read = |(name, path): &(String, PathBuf)| match fs::read(path) {
+            Ok(content) => Ok((name.clone(), content)),
+            Err(cause) => Err(Error::Input(format!("cannot read {name}: {cause}"))),
+        };
+        let mut source = Source::from_files(&self.name, self.files.iter().map(read).collect::<Result<Vec<_>, _>>()?);
+        source.entry.clone_from(&self.entry);
+        Ok(source)
+    }
+}
+
+impl Student {
+    /// As lists and messages name them, which tells namesakes apart.
+    pub fn label(&self) -> String {
+        match self.id.as_ref().filter(|id| **id != self.name) {
+            Some(id) => format!("{} ({id})", self.name),
+            None => self.name.clone(),
+        }
+    }
+}
+
+impl Class {
+    pub fn sort(&mut self) {
+        self.students.sort_by_cached_key(|it| (deunicode::deunicode(&it.name).to_lowercase(), it.id.clone()));
+    }
+}
+
+impl Intake<'_> {
+    pub fn read(&self) -> Result<Class> {
+        let mut unpacker = Unpacker::new(self.judge)?;
+        let top = unpacker.open(self.download, self.own)?;
+        let (platform, owners) = owners::assign(self, top, &mut unpacker)?;
+        let download = self.download.display();
+        if owners.is_empty() {
+            return Err(bad_input(format!(
+                "{download} holds no student's work; give the platform's download, or a folder with a file or a folder for each student"
+            )));
+        }
+        if owners.len() > MAX_STUDENTS {
+            let count = owners.len();
+            return Err(bad_input(format!("{download} holds {count} students, and the limit is {MAX_STUDENTS}")));
+        }
+        let mut students = Vec::new();
+        for (mut student, entries) in owners {
+            self.judge.check_interrupted()?;
+            let files = unpacker.gather(entries, platform, &mut student.notes);
+            choose::programs(self, platform, files, &mut student, &mut unpacker.passed_over);
+            students.push(student);
+        }
+        let is_in_use =
+            |path: &String| students.iter().flat_map(|it| &it.programs).flatten().any(|it| it.file == *path);
+        if let Some(path) = self.chosen.iter().find(|path| !is_in_use(path)) {
+            return Err(bad_input(format!("--choose: `{path}` starts no program; give a path as --dry-run shows it")));
+        }
+        let Unpacker { folder, mut passed_over, .. } = unpacker;
+        passed_over.sort();
+        let mut class = Class { platform, students, passed_over, _unpacked: folder };
+        class.sort();
+        Ok(class)
+    }
+}

@@ -1,0 +1,153 @@
+//! Says which platform a download is from, and whose each of its entries is.
+
+use super::{
+    Handed, Intake, Platform, Student,
+    platform::{Label, read_receipt, shared_prefix},
+    unpack::{Top, Unpacker, has_extension, is_folder},
+};
+use crate::classroom::names::best_exercise;
+use anyhow::Result;
+use assize_judge::{files, text};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    fs::File,
+    io::Read,
+};
+
+type Owner = (Student, Vec<Handed>);
+
+/// `download` is sorted into students, each with their entries under the names that they gave them.
+pub(super) fn assign(intake: &Intake, top: Top, unpacker: &mut Unpacker) -> Result<(Platform, Vec<Owner>)> {
+    let platform = intake.platform.unwrap_or_else(|| recognise(intake, &top));
+    let mut labelled: Vec<(Label, Handed)> = Vec::new();
+    for entry in top.entries {
+        let is_exercise = |(_, place): (usize, std::ops::Range<usize>)| place.len() == entry.name.len();
+        if let Some(label) = platform.label(&entry.name) {
+            labelled.push((label, entry));
+        } else if is_folder(&entry.path)
+            && intake.exercises.len() > 1
+            && best_exercise(&entry.name, intake.exercises).is_some_and(is_exercise)
+        {
+            // A folder for each exercise, with the students inside.
+            for inner in unpacker.list(&entry)? {
+                let label = plain_label(intake, &inner, &files::file_name(&inner.path));
+                labelled.push((Label { original: inner.name.clone(), ..label }, inner));
+            }
+        } else if is_students(intake, platform, &entry) {
+            labelled.push((plain_label(intake, &entry, &entry.name), entry));
+        } else {
+            unpacker.passed_over.push(entry.passed_over("not a student's file"));
+        }
+    }
+    let mut owners: BTreeMap<(Option<String>, String), Owner> = BTreeMap::new();
+    let mut receipts = HashMap::new();
+    for (Label { name, id, late, attempt, upload, original }, entry) in labelled {
+        let key = (id.clone(), if id.is_some() { String::new() } else { name.to_lowercase() });
+        let (student, entries) =
+            owners.entry(key).or_insert_with(|| (Student { name, id, ..Student::default() }, Vec::new()));
+        student.late |= late;
+        if original.is_empty() && !attempt.is_empty() {
+            receipts.extend(receipt(&entry).map(|receipt| (student.name.clone(), receipt)));
+            unpacker.passed_over.push(entry.passed_over("Blackboard's receipt"));
+        } else {
+            entries.push(Handed { name: original, attempt, upload, late, ..entry });
+        }
+    }
+    let mut owners: Vec<Owner> = owners.into_values().collect();
+    match platform {
+        Platform::Blackboard => {
+            let known = receipts.iter().find_map(|(whole, (_, user))| whole.strip_suffix(user).map(String::from));
+            let has_attempts = |(student, entries): &&mut Owner| {
+                receipts.contains_key(&student.name) || entries.iter().any(|entry| !entry.attempt.is_empty())
+            };
+            name_by_user(owners.iter_mut().filter(has_attempts).collect(), known, '_', &receipts);
+        }
+        Platform::Github => {
+            let slug = top.name.strip_suffix("submissions").filter(|slug| slug.ends_with('-')).map(String::from);
+            name_by_user(owners.iter_mut().collect(), slug, '-', &receipts);
+        }
+        _ => {}
+    }
+    Ok((platform, owners))
+}
+
+/// The platform that named at least half of the entries that could be students'.
+fn recognise(intake: &Intake, top: &Top) -> Platform {
+    let is_github = top.name.ends_with("-submissions")
+        && top.entries.iter().filter(|it| is_folder(&it.path)).count() * 2 > top.entries.len();
+    let mut votes = BTreeMap::<Platform, usize>::new();
+    for entry in &top.entries {
+        let is_clone = is_folder(&entry.path) && (is_github || entry.path.join(".git").exists());
+        let own = || (is_folder(&entry.path) || intake.judge.is_program_file(&entry.name)).then_some(Platform::Plain);
+        if let Some(platform) = Platform::of_name(&entry.name).or(is_clone.then_some(Platform::Github)).or_else(own) {
+            *votes.entry(platform).or_default() += 1;
+        }
+    }
+    // `lab_1_2_anna.py` looks like Canvas's work, but Canvas gives no number to two of a student's files.
+    let mut uploads = HashSet::new();
+    let mut labels =
+        top.entries.iter().filter_map(|entry| Platform::Canvas.label(&entry.name)).filter(|label| label.upload > 0);
+    let (count, distinct) = labels.by_ref().fold((0, 0), |(count, distinct), label| {
+        (count + 1, distinct + usize::from(uploads.insert((label.id, label.upload))))
+    });
+    if count > 1 && distinct == 1 {
+        return Platform::Plain;
+    }
+    votes.into_iter().max_by_key(|&(_, count)| count).map_or(Platform::Plain, |(platform, _)| platform)
+}
+
+/// In a plain folder `carol.pdf` is a student without a program. Beside a platform's files it is the teacher's.
+fn is_students(intake: &Intake, platform: Platform, entry: &Handed) -> bool {
+    let name = entry.name.to_lowercase();
+    let is_paperwork = has_extension(&name, &["csv", "tsv", "xlsx", "xls", "ods", "json", "toml", "yaml"])
+        || ["readme", "license", "makefile", "index"].contains(&name.split('.').next().unwrap_or_default());
+    is_folder(&entry.path)
+        || intake.judge.is_program_file(&name)
+        || has_extension(&name, &["zip"])
+        || platform == Platform::Plain && !is_paperwork
+}
+
+/// `alice.py`, `alice/` and `alice.zip` are Alice's. With several exercises, so is `alice_ex1.py`.
+fn plain_label(intake: &Intake, entry: &Handed, file: &str) -> Label {
+    let mut name = file;
+    if !is_folder(&entry.path) {
+        let cuts = if has_extension(name, &["txt"]) && intake.judge.is_program_file(name) || name.ends_with(".tar.gz") {
+            2
+        } else {
+            1
+        };
+        (0..cuts).for_each(|_| name = name.rsplit_once('.').map_or(name, |(stem, _)| stem));
+    }
+    let is_separator = |c: char| matches!(c, '_' | '-' | ' ' | '.');
+    let without_exercise = best_exercise(name, intake.exercises)
+        .filter(|_| intake.exercises.len() > 1)
+        .map(|(_, place)| [name[..place.start].trim_end_matches(is_separator), &name[place.end..]].concat())
+        .map(|rest| rest.trim_matches(is_separator).to_owned())
+        .filter(|rest| !rest.is_empty());
+    // The student's own folder is not part of a program's path, and Alice may be called like an exercise.
+    let original = if is_folder(&entry.path) && without_exercise.is_none() { String::new() } else { file.into() };
+    Label { name: without_exercise.unwrap_or_else(|| name.into()), original, ..Label::default() }
+}
+
+fn receipt(entry: &Handed) -> Option<(String, String)> {
+    let mut start = Vec::new();
+    File::open(Some(&entry.path).filter(|path| path.is_file())?).ok()?.take(4096).read_to_end(&mut start).ok()?;
+    read_receipt(&text::decode(&start))
+}
+
+/// Takes the assignment's name off the front, which leaves the user name.
+fn name_by_user(
+    owners: Vec<&mut Owner>,
+    prefix: Option<String>,
+    separator: char,
+    receipts: &HashMap<String, (String, String)>,
+) {
+    let prefix = prefix.unwrap_or_else(|| {
+        shared_prefix(&owners.iter().map(|(student, _)| student.name.as_str()).collect::<Vec<_>>(), separator).into()
+    });
+    for (student, _) in owners {
+        let user = student.name.strip_prefix(&prefix).unwrap_or(&student.name).to_owned();
+        let name = receipts.get(&student.name).map_or_else(|| user.clone(), |(name, _)| name.clone());
+        (student.name, student.id) = (name, Some(user));
+    }
+}

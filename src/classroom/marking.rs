@@ -1,0 +1,83 @@
+//! Judges every program of a class, keeping each verdict file that still holds.
+
+use super::{Class, Grade, Mark, OutFolder, Scale, intake::Handin};
+use anyhow::Result;
+use assize_judge::{Error, Judge, Options, Source, Verdict};
+use assize_reference::{Exam, Progress};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// Enough to tell whether a compiler cache pays.
+const SOURCES_SAMPLED: usize = 40;
+
+pub struct Exercise<'a> {
+    pub exam: &'a Exam<'a>,
+    pub options: Options<'a>,
+    pub scale: Scale,
+}
+
+/// One program to judge, and the place of its mark.
+struct Task<'a> {
+    grade: usize,
+    exercise: usize,
+    program: &'a Handin,
+}
+
+pub fn mark_class<'c>(
+    judge: &Judge,
+    class: &'c Class,
+    exercises: &[Exercise],
+    out: &OutFolder,
+    progress: Progress,
+) -> Result<Vec<Grade<'c>>> {
+    let nothing = || exercises.iter().map(|_| Mark { score: Some(0.0), ..Mark::default() }).collect();
+    let mut grades: Vec<Grade> = class
+        .students
+        .iter()
+        .zip(OutFolder::keys(class))
+        .map(|(student, key)| Grade { student, key, marks: nothing() })
+        .collect();
+    let mut tasks = Vec::new();
+    for (grade, student) in class.students.iter().enumerate() {
+        for (exercise, program) in student.programs.iter().enumerate() {
+            let Some(program) = program else { continue };
+            let Exercise { exam, options, scale } = &exercises[exercise];
+            let stands = |earlier: &_| program.read().is_ok_and(|source| exam.would_repeat(earlier, &source, options));
+            match out.judgement(&grades[grade].key, exercise).filter(stands) {
+                Some(earlier) => grades[grade].marks[exercise] = scale.mark(&earlier),
+                None => tasks.push(Task { grade, exercise, program }),
+            }
+        }
+    }
+
+    let sample: Vec<Source> = tasks.iter().take(SOURCES_SAMPLED).filter_map(|task| task.program.read().ok()).collect();
+    progress("Preparing the compilers", 0, 0);
+    judge.make_toolchain_caches_for(sample.iter())?;
+    let (done, total) = (AtomicU64::new(0), tasks.len() as u64);
+    progress("Grading", 0, total);
+    let marks = judge.for_each(&tasks, |task| {
+        let mark = mark(&exercises[task.exercise], task, &grades[task.grade].key, out);
+        progress("Grading", done.fetch_add(1, Relaxed) + 1, total);
+        mark
+    })?;
+    for (task, mark) in tasks.iter().zip(marks) {
+        grades[task.grade].marks[task.exercise] = Mark { is_new: true, ..mark };
+    }
+    Ok(grades)
+}
+
+fn mark(exercise: &Exercise, task: &Task, key: &str, out: &OutFolder) -> Result<Mark> {
+    let error = match task.program.read().and_then(|source| exercise.exam.judge(&source, &exercise.options)) {
+        Ok(judgement) => return out.keep(key, task.exercise, &judgement).map(|()| exercise.scale.mark(&judgement)),
+        Err(error) => error,
+    };
+    let (verdict, score, note) = match error {
+        Error::Input(why) => (None, Some(0.0), format!("not judged: {why}")),
+        // Without a sandbox nobody can be graded.
+        error @ Error::Sandbox(assize_sandbox::Error::Interrupted | assize_sandbox::Error::Setup(_)) => {
+            return Err(error.into());
+        }
+        other => (Some(Verdict::JE), None, format!("not graded: {other}")),
+    };
+    out.forget(key, task.exercise)?;
+    Ok(Mark { verdict, score, note: Some(note), ..Mark::default() })
+}

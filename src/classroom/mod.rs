@@ -1,0 +1,21 @@
+//! Grades a class: reads the platform's download, judges each student, and writes what the teacher hands back.
+
+mod gradebook;
+mod intake;
+mod marking;
+mod names;
+mod output;
+mod roster;
+mod sheet;
+mod worksheet;
+
+pub use gradebook::{Grade, Gradebook, Mark, Scale};
+pub use intake::{Class, Intake, Platform};
+pub use marking::{Exercise, mark_class};
+pub use output::{Moved, OutFolder, Publication, Secrecy, gradescope};
+pub use roster::Roster;
+pub use worksheet::Worksheet;
+
+fn bad_input(message: String) -> anyhow::Error {
+    assize_judge::Error::Input(message).into()
+}

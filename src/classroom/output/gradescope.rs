@@ -1,0 +1,57 @@
+//! Gradescope's `results.json`, which its students read.
+
+use super::Secrecy;
+use crate::classroom::Scale;
+use assize_judge::{Judgement, Problem, Verdict};
+use serde_json::{Value, json};
+
+pub fn results(judgement: &Judgement, problem: &Problem, scale: Scale, secrecy: Secrecy) -> Value {
+    let (mark, (shown, _)) = (scale.mark(judgement), secrecy.redact(judgement.clone(), problem));
+    let failure = shown.failure.unwrap_or_default();
+    let parts = [
+        ("", &failure.message),
+        ("Input:\n", &failure.input),
+        ("Expected:\n", &failure.expected),
+        ("Got:\n", &failure.got),
+        ("Standard error:\n", &failure.stderr),
+        ("Hint: ", &failure.hint),
+    ];
+    let details: String =
+        parts.iter().filter_map(|(title, text)| Some(format!("\n\n{title}{}", text.as_ref()?.trim_end()))).collect();
+    // Without a score Gradescope shows that the autograder failed, and records no zero.
+    let Some(score) = mark.score else { return json!({ "output": details.trim(), "output_format": "text" }) };
+
+    let test = |name: &str, verdict: Verdict, score: f64, most: f64| {
+        let has_failure =
+            failure.case.as_ref().is_some_and(|case| case == name || case.starts_with(&format!("{name}/")));
+        json!({
+            "name": name,
+            "score": score,
+            "max_score": most,
+            "status": if verdict == Verdict::AC { "passed" } else { "failed" },
+            "output": format!("{}{}", verdict.meaning(), if has_failure { &details[..] } else { "" }),
+            "output_format": "text",
+            "visibility": "visible",
+        })
+    };
+    let tests: Vec<Value> = if judgement.scoring {
+        let factor = scale
+            .points
+            .zip(judgement.max_score.filter(|most| *most > 0.0))
+            .map_or(1.0, |(points, most)| points / most);
+        let subtasks = judgement.groups.iter().filter(|group| group.name.matches('/').count() == 1);
+        subtasks
+            .map(|group| {
+                test(&group.name, group.verdict, group.score * factor, group.max_score.unwrap_or(group.score) * factor)
+            })
+            .collect()
+    } else {
+        let each = scale.points.unwrap_or(100.0) / mark.cases.max(1) as f64;
+        judgement
+            .cases
+            .iter()
+            .map(|case| test(&case.name, case.verdict, each * f64::from(case.verdict == Verdict::AC), each))
+            .collect()
+    };
+    json!({ "score": score, "output": mark.summary() + &details, "output_format": "text", "tests": tests })
+}

@@ -1,0 +1,189 @@
+//! The teacher's list of the class, which adds the students who sent nothing.
+
+use super::{
+    Class, bad_input,
+    intake::Student,
+    names::spellings,
+    sheet::{self, Row, cell, column},
+};
+use anyhow::Result;
+use std::{collections::HashMap, path::Path};
+
+const NAME: &[&str] = &[
+    "Student",
+    "Name",
+    "Full name",
+    "Student name",
+    "Vollständiger Name",
+    "Nombre completo",
+    "Nom complet",
+    "Nome",
+    "Nombre",
+    "Naam",
+    "Namn",
+];
+const FIRST_NAME: &[&str] = &["First name", "Given name", "First", "Vorname", "Prénom", "Voornaam", "Förnamn"];
+const LAST_NAME: &[&str] =
+    &["Last name", "Surname", "Family name", "Last", "Nachname", "Nom", "Apellidos", "Achternaam", "Efternamn"];
+const ID: &[&str] = &[
+    "ID",
+    "Username",
+    "GitHub username",
+    "Student ID",
+    "User ID",
+    "ID number",
+    "Student number",
+    "Login",
+    "SIS User ID",
+    "SIS Login ID",
+    "Identifier",
+    "Matrikelnummer",
+    "Email",
+    "Email address",
+];
+const CANVAS_COLUMNS: [&str; 3] = ["SIS User ID", "SIS Login ID", "Section"];
+
+#[derive(Default)]
+pub(super) struct Person {
+    pub name: String,
+    /// The first is the one to show.
+    pub ids: Vec<String>,
+    pub canvas_columns: [String; 3],
+}
+
+pub struct Roster(pub(super) Vec<Person>);
+
+/// `Participant 7` is 7, and `jdoe@example.edu` is also jdoe.
+fn id_forms(id: &str) -> Vec<String> {
+    let id = id.to_lowercase();
+    let number =
+        id.rsplit_once(' ').map(|(_, number)| number).filter(|it| it.bytes().all(|byte| byte.is_ascii_digit()));
+    let short = id.split_once('@').map(|(user, _)| user).or(number).map(String::from);
+    short.into_iter().chain([id]).collect()
+}
+
+pub(super) fn full_name(header: &Row) -> impl Fn(&Row) -> String + use<> {
+    let (first, last) = (column(header, FIRST_NAME), column(header, LAST_NAME));
+    // Beside a first name, "Name" or "Nombre" is the other half.
+    let whole = column(header, NAME);
+    let parts = match (first, last) {
+        (Some(_), _) => [first, last.or(whole)],
+        (None, _) => [whole, last],
+    };
+    move |row| parts.map(|part| cell(row, part)).join(" ").trim().to_owned()
+}
+
+impl Roster {
+    /// Without a header, the list starts at the first row that names someone in the class.
+    pub fn read(path: &Path, class: &Class) -> Result<Self> {
+        let is_header =
+            |rows: &[Row]| [NAME, FIRST_NAME, LAST_NAME, ID].iter().any(|words| column(&rows[0], words).is_some());
+        if let Some(rows) = sheet::read(path, is_header)? {
+            return Ok(Self::under_header(&rows));
+        }
+        let headless = |row: &Row| {
+            let (ids, names): (Vec<String>, Vec<String>) = row
+                .iter()
+                .filter(|cell| !cell.is_empty())
+                .cloned()
+                .partition(|cell| cell.contains('@') || cell.parse::<u64>().is_ok());
+            Person { name: if names.is_empty() { ids.concat() } else { names.join(" ") }, ids, ..Person::default() }
+        };
+        let refuse = || {
+            bad_input(format!(
+                "{} has no header that names the students; add a first row with `Name`, `ID` or both",
+                path.display()
+            ))
+        };
+        let rows = sheet::read(path, |_| true)?.ok_or_else(refuse)?;
+        let roster = Self(rows.iter().map(headless).collect());
+        // An unknown first row may be a title or a header just as well as a student.
+        roster.pair(class)[0].map(|_| roster).ok_or_else(refuse)
+    }
+
+    fn under_header(rows: &[Row]) -> Self {
+        let (header, name) = (&rows[0], full_name(&rows[0]));
+        let id_columns: Vec<_> = ID.iter().map(|word| column(header, &[word])).collect();
+        let canvas_columns = CANVAS_COLUMNS.map(|word| column(header, &[word]));
+        let person = |row: &Row| {
+            let ids: Vec<String> =
+                id_columns.iter().map(|&at| cell(row, at).to_owned()).filter(|id| !id.is_empty()).collect();
+            let name = Some(name(row)).filter(|name| !name.is_empty()).or(ids.first().cloned())?;
+            // Canvas's gradebook has two rows that are nobody.
+            let is_person = !["pointspossible", "studenttest"].contains(&&*sheet::heading(&name));
+            is_person.then(|| Person { name, ids, canvas_columns: canvas_columns.map(|at| cell(row, at).into()) })
+        };
+        let mut seen = std::collections::HashSet::new();
+        let people = rows[1..].iter().filter(|row| *row != header).filter_map(person);
+        Self(
+            people
+                .filter(|person| person.ids.is_empty() || seen.insert((person.name.clone(), person.ids.clone())))
+                .collect(),
+        )
+    }
+
+    /// The student that each person is: by id, and else by a name that only one student left over has.
+    pub(super) fn pair(&self, class: &Class) -> Vec<Option<usize>> {
+        let by_id: HashMap<String, usize> = (0..)
+            .zip(&class.students)
+            .map(|(index, it)| (it.id.as_ref().unwrap_or(&it.name).to_lowercase(), index))
+            .collect();
+        let mut taken = vec![false; class.students.len()];
+        let mut claim = |index: usize| (!std::mem::replace(&mut taken[index], true)).then_some(index);
+        let mut pairs: Vec<Option<usize>> = self
+            .0
+            .iter()
+            .map(|person| claim(person.ids.iter().flat_map(|id| id_forms(id)).find_map(|id| by_id.get(&id).copied())?))
+            .collect();
+        let ids_agree = pairs.iter().flatten().any(|&index| class.students[index].id.is_some());
+        let mut by_name = HashMap::<String, Vec<usize>>::new();
+        for (index, student) in class.students.iter().enumerate().rev().filter(|(index, _)| !taken[*index]) {
+            spellings(&student.name).into_iter().take(1).for_each(|name| by_name.entry(name).or_default().push(index));
+        }
+        for (person, pair) in self.0.iter().zip(&mut pairs).filter(|(_, pair)| pair.is_none()) {
+            // Where the two lists share their ids, another id is another person, whatever the name.
+            let could_be = |index: &usize| !ids_agree || person.ids.is_empty() || class.students[*index].id.is_none();
+            *pair =
+                spellings(&person.name).iter().find_map(|name| by_name.get_mut(name)?.pop_if(|index| could_be(index)));
+        }
+        pairs
+    }
+
+    /// Gives students their names from the list, and adds those who sent nothing. Returns who is who.
+    pub fn merge_into(&self, class: &mut Class, exercises: usize, list: &str) -> Vec<usize> {
+        let (pairs, handed_in) = (self.pair(class), class.students.len());
+        let mut namesakes = HashMap::<Vec<String>, usize>::new();
+        self.0.iter().for_each(|person| *namesakes.entry(spellings(&person.name)).or_default() += 1);
+        let mut listed = vec![false; handed_in];
+        let mut indexes = Vec::new();
+        for (person, pair) in self.0.iter().zip(pairs) {
+            let shown_id =
+                person.ids.first().map(|id| if id.contains(' ') { id_forms(id).swap_remove(0) } else { id.clone() });
+            let index = pair.unwrap_or_else(|| {
+                let programs = (0..exercises).map(|_| None).collect();
+                class.students.push(Student { programs, ..Student::default() });
+                class.students.len() - 1
+            });
+            let student = &mut class.students[index];
+            let key = student.id.as_ref().unwrap_or(&student.name).to_lowercase();
+            let by_id = person.ids.iter().any(|id| id_forms(id).contains(&key));
+            if pair.is_some() && !by_id && namesakes[&spellings(&person.name)] > 1 {
+                student
+                    .notes
+                    .push(format!("several students in the {list} have this name, and no id tells which this is"));
+            } else {
+                student.canvas_columns.clone_from(&person.canvas_columns);
+                student.id = student.id.take().or(shown_id);
+            }
+            if pair.is_none() || !person.ids.contains(&person.name) {
+                student.name.clone_from(&person.name);
+            }
+            pair.inspect(|&index| listed[index] = true);
+            indexes.push(index);
+        }
+        for (student, _) in class.students.iter_mut().zip(listed).filter(|(_, listed)| !listed) {
+            student.notes.push(format!("not in the {list}"));
+        }
+        indexes
+    }
+}
