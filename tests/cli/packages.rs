@@ -75,6 +75,18 @@ fn links_may_not_leave_the_package() {
 }
 
 #[test]
+fn a_validator_may_link_to_its_contests_header_and_test_data_may_not() {
+    let validator = "#include \"shared.h\"\nint main(void) { return ACCEPT; }\n";
+    let desk = Desk::with_package("validation: custom", &[("output_validators/v/v.c", validator)]);
+    desk.write("shared.h", "#define ACCEPT 42\n").write("a.c", SUM_C);
+    symlink("../../../shared.h", desk.path("p/output_validators/v/shared.h")).unwrap();
+    desk.run(&["submit", "p", "a.c"]).expect(2, "shared.h: this is a link that leaves the package");
+    desk.write("contest.yaml", "").run(&["submit", "p", "a.c"]).expect(0, "Accepted");
+    symlink("../../../shared.h", desk.path("p/data/secret/2.in")).unwrap();
+    desk.write("p/data/secret/2.ans", "").run(&["submit", "p", "a.c"]).expect(2, "2.in: this is a link that leaves");
+}
+
+#[test]
 fn faults_and_unsupported_features_are_named() {
     for (yaml, file, content, cause) in [
         ("name: [unclosed", "README", "", "problem.yaml: this is not valid YAML"),

@@ -6,7 +6,7 @@ use super::{
     groups::Rule,
     metadata::Metadata,
     package_data::TestData,
-    reader::{Reader, tree_digest},
+    reader::{Reader, program_boundary, tree_digest},
 };
 use crate::{Digest, Result, TokenRules, files::file_name};
 use std::path::{Path, PathBuf};
@@ -39,7 +39,7 @@ pub(super) fn programs(reader: &mut Reader, metadata: &Metadata, config: &Config
     if let CheckerKind::Programs(validators) = &checker {
         decisive.extend(validators.iter().cloned());
     }
-    decisive.retain(|path| reader.has(path) && reader.stays_inside(path));
+    decisive.retain(|path| reader.has(path) && reader.stays_inside(path, program_boundary(reader.root)));
     let digests = decisive.iter().map(|path| tree_digest(&reader.root.join(path))).collect::<Result<Vec<_>, _>>()?;
     Ok(Programs { checker, grader, input_validators, digest: Digest::of(&digests) })
 }

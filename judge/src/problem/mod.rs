@@ -164,7 +164,7 @@ impl Problem {
 
     /// Reads one of the package's own programs, with its constants filled in.
     pub fn source(&self, path: &Path) -> Result<Source> {
-        let mut source = Source::read_within(&self.root.join(path), &self.root)?;
+        let mut source = Source::read_within(&self.root.join(path), reader::program_boundary(&self.root))?;
         source.files.values_mut().for_each(|content| self.metadata.fill_constants(content));
         Ok(source)
     }

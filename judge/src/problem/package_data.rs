@@ -238,7 +238,7 @@ impl Walk<'_, '_> {
             self.case_settings(&mut table, &mut case);
             table.finish(self.reader, UNUSED_KEYS);
             let files = input.with_extension("files");
-            case.files = (self.reader.is_folder(&files) && self.reader.stays_inside(&files))
+            case.files = (self.reader.is_folder(&files) && self.reader.stays_inside(&files, self.reader.root))
                 .then(|| self.reader.root.join(files));
         }
         let (answer, tidy) =

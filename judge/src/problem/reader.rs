@@ -79,8 +79,12 @@ impl<'a> Reader<'a> {
 
     /// The real path, if it is inside the problem.
     pub fn resolve(&mut self, path: &Path) -> Option<PathBuf> {
+        self.resolve_within(path, self.root)
+    }
+
+    fn resolve_within(&mut self, path: &Path, boundary: &Path) -> Option<PathBuf> {
         match self.root.join(path).canonicalize() {
-            Ok(real) if real.starts_with(self.root) => return Some(real),
+            Ok(real) if real.starts_with(boundary) => return Some(real),
             Ok(_) => self.fatal(path, "this is a link that leaves the package; put a copy in its place"),
             Err(cause) => self.fatal(path, format!("cannot be read: {cause}")),
         }
@@ -119,8 +123,8 @@ impl<'a> Reader<'a> {
         self.known.get(&key).cloned()
     }
 
-    /// Whether every link under a program or a folder stays inside the problem.
-    pub fn stays_inside(&mut self, path: &Path) -> bool {
+    /// Whether every link under a program or a folder stays inside a boundary.
+    pub fn stays_inside(&mut self, path: &Path, boundary: &Path) -> bool {
         let before = self.notes.len();
         let mut walk = walkdir::WalkDir::new(self.root.join(path)).follow_links(true).into_iter();
         while let Some(entry) = walk.next() {
@@ -128,7 +132,7 @@ impl<'a> Reader<'a> {
                 Err(cause) => self.fatal(path, format!("cannot be read: {cause}")),
                 Ok(entry) if entry.path_is_symlink() || entry.depth() == 0 => {
                     let relative = entry.path().strip_prefix(self.root).unwrap_or(path);
-                    if self.resolve(relative).is_none() && entry.file_type().is_dir() {
+                    if self.resolve_within(relative, boundary).is_none() && entry.file_type().is_dir() {
                         walk.skip_current_dir();
                     }
                 }
@@ -137,6 +141,11 @@ impl<'a> Reader<'a> {
         }
         self.notes.len() == before
     }
+}
+
+/// How far a link in a package's program may lead. BAPCtools' contests share one header among their validators.
+pub(super) fn program_boundary(root: &Path) -> &Path {
+    root.parent().filter(|contest| contest.join("contest.yaml").is_file()).unwrap_or(root)
 }
 
 fn read_data(path: &Path, tidy: Tidy) -> io::Result<Data> {
