@@ -3,7 +3,9 @@
 //! `cargo bench` runs the quick ones, and `cargo bench --bench ratios -- NAME...` those that are named.
 
 mod builds;
+mod class;
 mod endurance;
+mod hunt;
 mod judging;
 mod runs;
 mod support;
@@ -20,9 +22,15 @@ const QUICK: &[Benchmark] = &[
     ("scale", judging::scale),
     ("compile", builds::against_plain_compilers),
     ("compare", judging::compare),
+    ("hunt", hunt::against_a_bare_loop),
 ];
-const SLOW: &[Benchmark] =
-    &[("soak", endurance::soak), ("load", endurance::load), ("verify", verify::against_problemtools)];
+const SLOW: &[Benchmark] = &[
+    ("soak", endurance::soak),
+    ("load", endurance::load),
+    ("class", class::against_a_loop),
+    ("school", class::growth),
+    ("verify", verify::against_problemtools),
+];
 
 fn main() -> Result<()> {
     assize_sandbox::enter_if_launcher();

@@ -25,6 +25,11 @@ impl Error {
         matches!(self, Self::Sandbox(assize_sandbox::Error::Interrupted))
     }
 
+    /// Whether a run was ended because its caller no longer wanted it.
+    pub fn is_cancellation(&self) -> bool {
+        matches!(self, Self::Sandbox(assize_sandbox::Error::Cancelled(_)))
+    }
+
     /// A file of the user's that could not be read.
     pub(crate) fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Self {
         Self::Input(format!("cannot read {}: {cause}", path.display()))

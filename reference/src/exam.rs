@@ -1,10 +1,17 @@
 //! A problem's stored cases together with those drawn from one seed. Every command judges through [`Exam::judge`].
 
-use crate::{InputModel, Oracle, Progress, TableStore, model::Query, random::Random, sampler, table::Table};
-use assize_judge::{
-    Data, Digest, Error, ExtraCases, Failure, Judgement, Options, Result, Source, TestCase, Verdict, text,
+use crate::{
+    Counterexample, InputModel, Oracle, Progress, TableStore, hunt::Probe, model::Query, random::Random, sampler,
+    table::Table,
 };
+use assize_judge::{
+    Build, Data, Digest, Error, ExtraCases, Failure, Judgement, Options, Result, Source, TestCase, Verdict, text,
+};
+use std::time::{Duration, Instant};
 
+/// A failing drawn case is shrunk for as long as this many runs take, within these seconds.
+const SHRINK_RUNS: f64 = 30.0;
+const SHRINK_SECONDS: (f64, f64) = (1.5, 4.0);
 /// Where each drawn query costs a run of its own, or a share of one.
 const DEFAULT_INPUTS: u64 = 20;
 const DEFAULT_QUERIES: u64 = 3000;
@@ -19,11 +26,17 @@ pub struct Draw {
     pub count: Option<u64>,
     /// Every row of the answer table too.
     pub exhaustive: bool,
+    is_wanted: bool,
 }
 
 impl Draw {
     pub fn new(seed: u64, count: Option<u64>, exhaustive: bool) -> Self {
-        Self { seed, count, exhaustive }
+        Self { seed, count, exhaustive, is_wanted: true }
+    }
+
+    /// No case at all, not even the edges.
+    pub fn none() -> Self {
+        Self { is_wanted: false, ..Self::new(0, None, false) }
     }
 }
 
@@ -48,11 +61,11 @@ impl<'a> Exam<'a> {
     }
 
     fn draw_cases(&mut self, store: &dyn TableStore, progress: Progress) -> Result<()> {
-        let (oracle, Draw { seed, count, exhaustive }) = (self.oracle, self.draw);
+        let (oracle, Draw { seed, count, exhaustive, is_wanted }) = (self.oracle, self.draw);
         if exhaustive || oracle.trial.problem.precompute {
             self.table = Some(oracle.table(store, progress)?);
         }
-        let Some(model) = oracle.model().filter(|_| oracle.can_answer()) else {
+        let Some(model) = oracle.model().filter(|_| is_wanted && oracle.can_answer()) else {
             self.draw.count = Some(0);
             return Ok(());
         };
@@ -73,7 +86,7 @@ impl<'a> Exam<'a> {
             plans.extend((1..).zip(each).map(|(number, plan)| (format!("{group}/{number}"), plan)))
         };
         let packed = |queries| sampler::batches(model, queries).into_iter().map(Plan::Queries).collect();
-        if model.has_format() {
+        if oracle.format()?.is_some() {
             add("edges", packed(sampler::edges(model, self.table.as_ref())?));
         }
         let mut random = Random::new(seed, 1);
@@ -114,20 +127,23 @@ impl<'a> Exam<'a> {
         if let Some(why) = self.oracle.refusal(&self.oracle.unanswered(&input)?)? {
             return Ok(Err(why));
         }
-        let answer = match (&self.table, self.oracle.model(), queries) {
-            (Some(table), Some(model), Some(queries)) => {
-                let rows: Vec<u64> = queries
-                    .iter()
-                    .cycle()
-                    .take(queries.len().max(model.batch().0))
-                    .map(|query| table.grid.row(query))
-                    .collect();
-                let end = if model.queries.is_some() { "\n" } else { "" };
-                table.stored.answers(&rows)?.iter().flat_map(|answer| [answer, end]).collect::<String>().into_bytes()
-            }
-            _ => self.oracle.answer(&input)?,
-        };
+        let tabled = queries.map(|queries| self.look_up(queries)).transpose()?.flatten();
+        let answer = tabled.map_or_else(|| self.oracle.answer(&input), Ok)?;
         self.oracle.trial.problem.new_case(name, input, answer.into()).map(Ok)
+    }
+
+    /// The answer to these queries once they are packed, if there is a table.
+    fn look_up(&self, queries: &[Query]) -> Result<Option<Vec<u8>>> {
+        let Some((table, model)) = self.table.as_ref().zip(self.oracle.model()) else { return Ok(None) };
+        let packed = queries.iter().cycle().take(queries.len().max(model.batch().0));
+        let rows: Vec<u64> = packed.map(|query| table.grid.row(query)).collect();
+        let end = if model.queries.is_some() { "\n" } else { "" };
+        Ok(Some(table.stored.answers(&rows)?.iter().flat_map(|answer| [answer, end]).collect::<String>().into_bytes()))
+    }
+
+    pub(crate) fn tabled_answer(&self, input: &Data) -> Result<Option<Vec<u8>>> {
+        let Some(model) = self.oracle.model().filter(|_| self.table.is_some()) else { return Ok(None) };
+        model.parse(&input.read(usize::MAX)?).map_or(Ok(None), |input| self.look_up(&input.queries))
     }
 
     /// Why every verdict would be `JE`.
@@ -152,10 +168,38 @@ impl<'a> Exam<'a> {
             }
         };
         self.record_draw(&mut judgement);
+        self.shrink_failure(&mut judgement, source, options.seconds)?;
         if let Some(failure) = &mut judgement.failure {
             failure.query = self.failing_query(failure);
         }
         Ok(judgement)
+    }
+
+    /// A stored case is the setter's own and stays as it is. A time-out would take too long to shrink.
+    fn shrink_failure(&self, judgement: &mut Judgement, source: &Source, seconds: f64) -> Result<()> {
+        let (trial, verdict) = (self.oracle.trial, judgement.verdict);
+        let Some(failure) = judgement.failure.as_mut().filter(|_| !matches!(verdict, Verdict::TLE | Verdict::JE))
+        else {
+            return Ok(());
+        };
+        let is_drawn = |case: &TestCase| !trial.problem.cases.iter().any(|stored| stored.name == case.name);
+        let Some(case) = failure.test.clone().filter(is_drawn) else { return Ok(()) };
+        let Build::Ready(program) = trial.build(source)?.1 else { return Ok(()) };
+        let run_ms =
+            judgement.cases.iter().find(|result| result.name == case.name).map_or(0.0, |result| result.wall_ms);
+        let deadline = Instant::now()
+            + Duration::from_secs_f64((SHRINK_RUNS * run_ms / 1000.0).clamp(SHRINK_SECONDS.0, SHRINK_SECONDS.1));
+        let found = Counterexample { verdict, case: case.clone(), output: Vec::new(), failure: failure.clone() };
+        match (Probe { exam: self, program: &program, seconds }).minimise(found, None, deadline) {
+            Ok(small) if small.case.input.digest() != case.input.digest() => {
+                *failure = small.failure;
+                (failure.case, failure.shrunk_from_bytes) = (Some(case.name), Some(case.input.length()?));
+            }
+            // The verdict stands, whatever the problem's programs do on other inputs.
+            Ok(_) | Err(Error::Problem(_) | Error::Unavailable(_)) => {}
+            Err(other) => return Err(other),
+        }
+        Ok(())
     }
 
     fn record_draw(&self, judgement: &mut Judgement) {
@@ -181,7 +225,7 @@ impl<'a> Exam<'a> {
             && (options.cut_short || !earlier.cases.iter().any(|case| case.cut_short))
     }
 
-    fn failing_query(&self, failure: &Failure) -> Option<String> {
+    pub(crate) fn failing_query(&self, failure: &Failure) -> Option<String> {
         let model = self.oracle.model().filter(|model| model.queries.is_some() && model.has_format())?;
         let input = model.parse(&failure.test.as_ref()?.input.read(usize::MAX).ok()?).ok()?;
         let mut query = String::new();
@@ -197,13 +241,17 @@ impl<'a> Exam<'a> {
             .map_or(0, |(table, model)| table.grid.rows.div_ceil(model.batch().1 as u64) as usize)
     }
 
-    pub(crate) fn sweep(&self, index: usize) -> Result<TestCase> {
+    pub(crate) fn sweep_input(&self, index: usize) -> (Data, Vec<Query>) {
         let (table, model) = self.table.as_ref().zip(self.oracle.model()).expect("a sweep has a table");
         let size = model.batch().1 as u64;
         let rows = index as u64 * size..table.grid.rows.min((index as u64 + 1) * size);
         let queries: Vec<Query> = rows.map(|row| table.grid.query(row)).collect();
-        let case =
-            self.answered(format!("exhaustive/{}", index + 1), self.rendered(model, &queries), Some(&queries))?;
+        (self.rendered(model, &queries), queries)
+    }
+
+    fn sweep(&self, index: usize) -> Result<TestCase> {
+        let (input, queries) = self.sweep_input(index);
+        let case = self.answered(format!("exhaustive/{}", index + 1), input, Some(&queries))?;
         case.map_err(|why| {
             Error::Problem(format!("The input model in assize.toml allows an input that the package refuses: {why}"))
         })

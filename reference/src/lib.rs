@@ -2,7 +2,8 @@
 //!
 //! An [`InputModel`] says what a valid input is. An [`Oracle`] joins it with the reference, and answers any input,
 //! from a stored [`AnswerTable`] where the problem has one. An [`Exam`] is a problem's stored cases with those drawn
-//! from one seed; every command judges through it. [`verify`] checks that a problem is sound.
+//! from one seed; every command judges through it. [`verify`] checks that a problem is sound, and a [`Hunter`]
+//! searches for the inputs that its tests miss.
 //!
 //! ```
 //! let model = assize_reference::InputModel::from_config(r#"
@@ -17,16 +18,21 @@
 //! ```
 
 mod exam;
+mod hunt;
 mod model;
 mod oracle;
 mod random;
 mod sampler;
+mod shrink;
+mod strengthen;
 mod table;
 mod verify;
 
 pub use exam::{Draw, Exam};
+pub use hunt::{Counterexample, Fault, Hunt, Hunter};
 pub use model::{Input, InputModel};
 pub use oracle::Oracle;
+pub use strengthen::{Standing, Strengthening, Suspect};
 pub use table::{AnswerTable, Batch, TableStore};
 pub use verify::{ExampleReport, Report, VerifyOptions, verify};
 

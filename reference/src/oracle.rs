@@ -56,6 +56,13 @@ impl<'a> Oracle<'a> {
         self.model.as_ref()
     }
 
+    /// The model, if inputs may be made from its format. A generator knows a rule that the format lacks, and then
+    /// only a validator can catch an input that breaks it.
+    pub(crate) fn format(&self) -> Result<Option<&InputModel>> {
+        let Some(model) = self.model().filter(|model| model.has_format()) else { return Ok(None) };
+        Ok((model.generator.is_none() || !self.validators()?.is_empty()).then_some(model))
+    }
+
     /// Whether running the reference on an input gives an answer to judge by.
     pub(crate) fn can_answer(&self) -> bool {
         let problem = self.trial.problem;
@@ -101,14 +108,9 @@ impl<'a> Oracle<'a> {
         })
     }
 
-    /// The inner error says how the reference failed.
-    pub(crate) fn try_answer(&self, case: &TestCase, seconds: f64) -> Result<Result<Vec<u8>, String>> {
-        self.reference()?.answer(self.trial.judge, &case.input, &case.args, seconds, &self.trial.problem.limits)
-    }
-
     pub(crate) fn answer(&self, input: &Data) -> Result<Vec<u8>> {
         let seconds = REFERENCE_SECONDS.max(self.trial.problem.limits.seconds.unwrap_or(0.0) * 2.0);
-        self.try_answer(&self.unanswered(input)?, seconds)?.or_else(|why| {
+        self.trial.output_of(self.reference()?, &self.unanswered(input)?, seconds, &|| false)?.or_else(|why| {
             let (name, input) = (&self.chosen()?.0.name, text::head(&input.read(400)?, 200));
             Err(Error::Problem(format!("The reference {name} {why}\non this input:\n{input}")))
         })

@@ -9,7 +9,7 @@ use crate::{
 use assize_judge::Result;
 
 /// Large enough for most overflows, and small enough to be drawn for every submission.
-const LARGEST_SIZE: u64 = 200_000;
+pub(crate) const LARGEST_SIZE: u64 = 200_000;
 /// Queries stop being added to an input once it holds this many values.
 const VALUES_IN_AN_INPUT: usize = 200_000;
 

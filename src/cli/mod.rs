@@ -4,9 +4,12 @@ mod doctor;
 mod grade;
 mod grade_view;
 mod history;
+mod hunt;
 mod listings;
 mod new;
 mod precompute;
+mod strengthen;
+mod strengthen_view;
 mod submit;
 mod terminal;
 mod verdict_view;
@@ -43,6 +46,8 @@ enum Command {
     Precompute(precompute::Arguments),
     Grade(grade::Arguments),
     Verify(verify::Arguments),
+    Hunt(hunt::Arguments),
+    Strengthen(strengthen::Arguments),
     New(new::Arguments),
     /// List the bundled problems, or print one problem's statement
     #[command(after_help = "Example:\n  assize problems twinprimes")]
@@ -105,6 +110,8 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
         Command::Precompute(arguments) => precompute::run(&app()?, terminal, &arguments),
         Command::Grade(arguments) => grade::run(&app()?, terminal, &arguments),
         Command::Verify(arguments) => verify::run(&app()?, terminal, &arguments),
+        Command::Hunt(arguments) => hunt::run(&app()?, terminal, &arguments),
+        Command::Strengthen(arguments) => strengthen::run(&app()?, terminal, &arguments),
         Command::New(arguments) => new::run(terminal, &arguments),
         Command::Problems { problem: None } => listings::problems(&app()?, terminal),
         Command::Problems { problem: Some(problem) } => listings::statement(&app()?, terminal, &problem),

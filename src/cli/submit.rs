@@ -1,5 +1,5 @@
 use super::{
-    Status, bad_input, fresh_seed,
+    Status, fresh_seed,
     terminal::{Destination, Terminal, json_bytes, safe_line},
     verdict_view,
 };
@@ -65,9 +65,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     app.judge.hide(&arguments.program);
     let verdict_path = arguments.verdict.clone().unwrap_or_else(|| format!("{}.verdict.json", source.name).into());
     let verdict_file = Destination::new(&verdict_path, "--verdict")?;
-    if arguments.program.canonicalize().is_ok_and(|program| program == verdict_file.0) {
-        return Err(bad_input("--verdict names the program itself, which would be overwritten".into()));
-    }
+    verdict_file.spare(&arguments.program, "--verdict")?;
     let results_file =
         arguments.gradescope.as_deref().map(|path| Destination::new(path, "--gradescope")).transpose()?;
     let scale = Scale::share_out(std::slice::from_ref(&problem), arguments.points)?[0];

@@ -138,7 +138,7 @@ pub fn json_bytes(document: &impl serde::Serialize) -> Result<Vec<u8>> {
 }
 
 /// A file that the user asked for, checked before the work starts and written whole after it.
-pub struct Destination(pub PathBuf);
+pub struct Destination(PathBuf);
 
 impl Destination {
     pub fn new(path: &Path, flag: &str) -> Result<Self> {
@@ -161,6 +161,13 @@ impl Destination {
         writable.map(|()| Self(real)).map_err(|cause| {
             bad_input(format!("cannot write {} ({}); choose another file with {flag}", path.display(), why(cause)))
         })
+    }
+
+    pub fn spare(&self, program: &Path, flag: &str) -> Result<()> {
+        match program.canonicalize().is_ok_and(|program| program == self.0) {
+            true => Err(bad_input(format!("{flag} names the program itself, which would be overwritten"))),
+            false => Ok(()),
+        }
     }
 
     pub fn write(&self, content: &[u8]) -> Result<()> {

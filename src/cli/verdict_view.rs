@@ -82,7 +82,10 @@ pub fn print_failure(terminal: &Terminal, failure: &Failure) {
         let more = if input.lines().count() > INPUT_LINES { "\n…" } else { "" };
         // The query below says more than the start of a long input does.
         if more.is_empty() || failure.query.is_none() {
-            section("Input", &(lines.join("\n") + more));
+            section(
+                if failure.shrunk_from_bytes.is_some() { "Input, shrunk" } else { "Input" },
+                &(lines.join("\n") + more),
+            );
         }
     }
     match (failure.line, &failure.expected, &failure.got) {

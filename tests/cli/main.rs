@@ -3,11 +3,15 @@
 mod bad_input;
 mod comparators;
 mod containment;
+mod grade;
+mod grade_intake;
+mod hunt;
 mod languages;
 mod lifecycle;
 mod limits;
 mod packages;
 mod scoring;
+mod strengthen;
 mod submit;
 mod support;
 mod table;

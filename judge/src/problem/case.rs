@@ -46,6 +46,11 @@ impl Data {
         self.digest
     }
 
+    /// In bytes.
+    pub fn length(&self) -> io::Result<u64> {
+        self.open()?.seek(io::SeekFrom::End(0))
+    }
+
     pub(crate) fn open(&self) -> io::Result<Box<dyn ReadSeek>> {
         Ok(match &self.place {
             Place::File(path) => Box::new(File::open(path)?),
@@ -109,6 +114,11 @@ impl TestCase {
             input_validator_args: ValidatorArgs::Shared(Vec::new()),
             files: None,
         }
+    }
+
+    /// Another case with this one's name, arguments and files.
+    pub fn with_data(&self, input: Data, answer: Data) -> io::Result<Self> {
+        Self { input, answer, hint: None, ..self.clone() }.with_digest()
     }
 
     pub(crate) fn with_digest(self) -> io::Result<Self> {

@@ -1,5 +1,6 @@
 //! One model for every form of problem: an ICPC package of any version, a plain folder of tests, or an `assize.toml`.
 
+mod add_test;
 mod case;
 mod config;
 mod examples;

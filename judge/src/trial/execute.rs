@@ -6,10 +6,15 @@ use super::{
 };
 use crate::{
     Data, Digest, Failure, Format, Limits, Program, Result, TestCase, Verdict,
+    engine::surviving_zygotes,
     program::{Invocation, Seat, describe_end},
 };
 use assize_sandbox::{Exceeded, Output, RunLimits, RunReport};
-use std::{io::Seek, os::fd::AsFd, time::Duration};
+use std::{
+    io::{Read, Seek, Write},
+    os::fd::AsFd,
+    time::Duration,
+};
 
 /// Output beyond this waits on disk to be compared.
 const OUTPUT_IN_MEMORY: usize = 1 << 20;
@@ -66,6 +71,34 @@ impl Trial<'_> {
         })
     }
 
+    /// What a program prints for a case, unjudged. The inner error says how it failed.
+    pub fn output_of(
+        &self,
+        program: &Program,
+        case: &TestCase,
+        seconds: f64,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Result<Vec<u8>, String>> {
+        let _shared = self.judge.share_machine();
+        let limits = RunLimits::new(Duration::from_secs_f64(seconds), self.problem.limits.output_mib << 20);
+        let pass = Pass { program, case, input: &case.input, limits, cancelled };
+        surviving_zygotes(|| {
+            let mut output = Vec::new();
+            let report = self.capture(&pass, &mut output)?;
+            Ok(if report.succeeded() { Ok(output) } else { Err(program.describe_failure(&report)) })
+        })
+    }
+
+    fn capture(&self, pass: &Pass, output: &mut (impl Write + Send)) -> Result<RunReport> {
+        self.seat(pass)?.run(Invocation {
+            args: &pass.case.args,
+            stdin: pass.input.sealed()?.as_fd(),
+            stdout: Output::Capture(output),
+            limits: pass.limits,
+            cancelled: pass.cancelled,
+        })
+    }
+
     pub(super) fn seat<'s>(&'s self, pass: &Pass<'s>) -> Result<Seat<'s>> {
         let memory_mib = self.problem.limits.memory_mib;
         let scratch_mib = Limits::SCRATCH_MIB + if pass.case.files.is_some() { memory_mib } else { 0 };
@@ -78,17 +111,15 @@ impl Trial<'_> {
 
     fn batch(&self, pass: &Pass, referees: &mut [Referee]) -> Result<(RunReport, Ruling)> {
         let mut output = tempfile::spooled_tempfile_in(OUTPUT_IN_MEMORY, self.judge.cache());
-        let report = self.seat(pass)?.run(Invocation {
-            args: &pass.case.args,
-            stdin: pass.input.sealed()?.as_fd(),
-            stdout: Output::Capture(&mut output),
-            limits: pass.limits,
-            cancelled: pass.cancelled,
-        })?;
+        let report = self.capture(pass, &mut output)?;
         let mut ruling = match self.misconduct(pass.program, &report) {
             Some(ruling) => ruling,
             None => self.rule(referees, pass.case, pass.input, &mut output, pass.cancelled)?,
         };
+        if ruling.outcome.verdict != Verdict::AC {
+            output.rewind()?;
+            (&mut output).take(OUTPUT_IN_MEMORY as u64).read_to_end(&mut ruling.outcome.output)?;
+        }
         output.rewind()?;
         ruling.outcome.output_digest = Some(Digest::of_reader(output)?.to_string());
         Ok((report, ruling))

@@ -48,7 +48,15 @@ impl InputValidators<'_> {
         self.ready.is_empty()
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.ready.iter().map(|(path, _)| path)
+    }
+
     pub fn check(&self, case: &TestCase) -> Result<InputCheck> {
+        self.check_until(case, &|| false)
+    }
+
+    pub fn check_until(&self, case: &TestCase, cancelled: &dyn Fn() -> bool) -> Result<InputCheck> {
         for (path, program) in &self.ready {
             let own_args = match &case.input_validator_args {
                 ValidatorArgs::Shared(args) => Some(args),
@@ -65,7 +73,7 @@ impl InputValidators<'_> {
             let outcome = match self.trial.cache.and_then(|cache| cache.get(key)) {
                 Some(outcome) => outcome,
                 None => {
-                    let outcome = surviving_zygotes(|| self.run(program, case, &args))?;
+                    let outcome = surviving_zygotes(|| self.run(program, case, &args, cancelled))?;
                     self.trial
                         .cache
                         .filter(|_| outcome.verdict != Verdict::JE)
@@ -85,7 +93,13 @@ impl InputValidators<'_> {
         Ok(InputCheck::Valid)
     }
 
-    fn run(&self, program: &Program, case: &TestCase, args: &[String]) -> Result<Outcome> {
+    fn run(
+        &self,
+        program: &Program,
+        case: &TestCase,
+        args: &[String],
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Outcome> {
         let (judge, limits) = (self.trial.judge, &self.trial.problem.limits);
         let _shared = judge.share_machine();
         let mut seat = program.seat(judge, limits.validation_memory_mib, Limits::SCRATCH_MIB + limits.memory_mib)?;
@@ -101,7 +115,7 @@ impl InputValidators<'_> {
                 Duration::from_secs_f64(limits.validation_seconds),
                 limits.validation_output_mib << 20,
             ),
-            cancelled: &|| false,
+            cancelled,
         })?;
         Ok(if report.exceeded.is_some() {
             Outcome::judge_error(program.describe_failure(&report))

@@ -22,6 +22,9 @@ pub struct Outcome {
     pub verdict: Verdict,
     pub failure: Option<Failure>,
     pub judge_message: Option<String>,
+    /// The start of what a failing program printed. Only [`Trial::run_case`] keeps it.
+    #[serde(skip)]
+    pub output: Vec<u8>,
     pub(crate) cpu_ms: f64,
     pub(crate) wall_ms: f64,
     pub(crate) memory_kib: u64,
@@ -63,6 +66,7 @@ impl Outcome {
             verdict,
             failure,
             judge_message: None,
+            output: Vec::new(),
             cpu_ms: 0.0,
             wall_ms: 0.0,
             memory_kib: 0,
@@ -105,10 +109,16 @@ pub(super) struct Clock {
 }
 
 impl Trial<'_> {
-    /// Runs one case under a time limit.
-    pub fn run_case(&self, program: &Program, case: &TestCase, seconds: f64) -> Result<Outcome> {
+    /// Runs one case under a time limit, whatever is cached.
+    pub fn run_case(
+        &self,
+        program: &Program,
+        case: &TestCase,
+        seconds: f64,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Outcome> {
         let clock = Clock { limit: seconds, allowed: seconds * BORDERLINE, repeat: false };
-        self.outcome(program, case, clock, &Memory::default(), &|| false)
+        Ok(self.settle(program, case, clock, None, cancelled)?.0.under_limit(seconds))
     }
 
     /// Whether two runs on a case print the same bytes.
@@ -133,25 +143,39 @@ impl Trial<'_> {
         let key = Digest::of(&(self.context, program.digest(), case.digest, clock.repeat));
         let known = recent.get(key).or_else(|| self.cache?.get(key));
         let known = known.filter(|known| known.verdict != Verdict::TLE || known.allowed_seconds >= clock.allowed);
-        let mut is_new = known.is_none();
+        let (mut outcome, is_new) = self.settle(program, case, clock, known, cancelled)?;
+        outcome.output = Vec::new();
+        if is_new && outcome.verdict != Verdict::JE {
+            recent.put(key, outcome.clone());
+            self.cache.inspect(|cache| cache.put(key, &outcome));
+        }
+        Ok(outcome.under_limit(clock.limit))
+    }
+
+    /// Runs a case unless its outcome is known, and again alone if that is borderline. True if anything ran.
+    fn settle(
+        &self,
+        program: &Program,
+        case: &TestCase,
+        clock: Clock,
+        known: Option<Outcome>,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<(Outcome, bool)> {
+        let is_new = known.is_none();
         let run = || surviving_zygotes(|| self.execute(program, case, clock.allowed, cancelled));
-        let mut outcome = match known {
+        let outcome = match known {
             Some(known) => known,
             None => {
                 let _shared = self.judge.share_machine();
                 run()?
             }
         };
-        if outcome.is_borderline(clock.limit) {
-            let _alone = self.judge.take_machine();
-            let again = run()?;
-            let improved = again.verdict != Verdict::TLE && (outcome.starved || again.cpu_ms < outcome.cpu_ms);
-            (outcome, is_new) = (Outcome { rerun_alone: true, ..if improved { again } else { outcome } }, true);
+        if !outcome.is_borderline(clock.limit) {
+            return Ok((outcome, is_new));
         }
-        if is_new && outcome.verdict != Verdict::JE {
-            recent.put(key, outcome.clone());
-            self.cache.inspect(|cache| cache.put(key, &outcome));
-        }
-        Ok(outcome.under_limit(clock.limit))
+        let _alone = self.judge.take_machine();
+        let again = run()?;
+        let improved = again.verdict != Verdict::TLE && (outcome.starved || again.cpu_ms < outcome.cpu_ms);
+        Ok((Outcome { rerun_alone: true, ..if improved { again } else { outcome } }, true))
     }
 }

@@ -1,9 +1,16 @@
 //! Repeated lines that are the edges of a graph. Its nodes are the values that the first end may take.
 
-use super::{InputModel, Kind, Query, Value, check::Fault, expression::Scope};
+use super::{
+    InputModel, Kind, Line, Query, Value,
+    check::Fault,
+    expression::{Expression, Scope},
+};
 use crate::random::Random;
 use serde::{Deserialize, Serialize};
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 /// None has a loop or a repeated edge.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,7 +25,7 @@ pub(super) enum Shape {
 
 #[derive(Debug, Serialize)]
 pub(super) struct Graph {
-    ends: (usize, usize),
+    pub ends: (usize, usize),
     shape: Shape,
     #[serde(skip)]
     line: usize,
@@ -65,9 +72,8 @@ impl Graph {
             model.index_of(name).filter(is_node).ok_or_else(|| format!("`{name}` is not an integer of the format"))
         };
         let ends = (end(from)?, end(to)?);
-        let holds_both = |line: &super::Line| {
-            line.repeat.is_some() && line.variables.contains(&ends.0) && line.variables.contains(&ends.1)
-        };
+        let holds_both =
+            |line: &Line| line.repeat.is_some() && line.variables.contains(&ends.0) && line.variables.contains(&ends.1);
         if ends.0 == ends.1 || !model.lines.iter().any(holds_both) {
             return Err(format!("`{from}` and `{to}` must be two values of one repeated line, as in \"m * u v\""));
         }
@@ -112,6 +118,28 @@ impl Graph {
             return Err(self.fault("the graph must be connected"));
         }
         Ok(())
+    }
+
+    /// Takes some nodes, counted from 0, out of a draft with their edges, and renumbers the rest.
+    pub fn drop_nodes(&self, model: &InputModel, line: &Line, draft: &mut Query, nodes: usize, dropped: &Range<usize>) {
+        let first = model.variables[self.ends.0].least.evaluate(&Scope::new(model.variables.len())).unwrap_or(0);
+        let gone = first + dropped.start as i64..first + dropped.end as i64;
+        let stays: Vec<bool> =
+            self.edges(draft).iter().map(|(from, to)| !gone.contains(from) && !gone.contains(to)).collect();
+        for index in line.variables.clone() {
+            let mut stays = stays.iter();
+            draft.0[index].retain(|_| stays.next() == Some(&true));
+        }
+        for end in [self.ends.0, self.ends.1] {
+            for value in draft.0[end].iter_mut().flatten().filter(|value| value.measure() >= gone.end) {
+                *value = Value::Number(value.measure() - dropped.len() as i64);
+            }
+        }
+        if let Some(&Expression::Variable(count)) = line.repeat.as_ref()
+            && count != nodes
+        {
+            draft.0[count][0][0] = Value::Number(draft.0[self.ends.0].len() as i64);
+        }
     }
 
     /// Keeps the edges that fit, and replaces the others. A `fresh` graph may first become a path or a star.

@@ -5,13 +5,16 @@ mod definition;
 mod expression;
 mod graph;
 mod grid;
+mod mutate;
 mod realise;
+mod shrink;
 mod style;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod text;
 
 pub(crate) use grid::Grid;
+pub(crate) use shrink::Modelled;
 pub(crate) use style::{Style, Taste};
 
 use expression::Expression;

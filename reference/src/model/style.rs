@@ -31,6 +31,8 @@ pub(crate) struct Style<'a> {
     /// Counts and lengths go all that far.
     pub full: bool,
     pub constants: &'a [i64],
+    /// Strings from sources, for splicing into text.
+    pub words: &'a [String],
     /// How many letters of an alphabet are used, and from where.
     letters: (usize, usize),
     recent: Vec<i64>,
@@ -51,7 +53,7 @@ const VARIED: [Taste; 9] = [
 impl<'a> Style<'a> {
     pub fn new(random: &'a mut Random, taste: Taste, size: u64) -> Self {
         let full = taste == Taste::Greatest;
-        Self { random, taste, size, full, constants: &[], letters: (usize::MAX, 0), recent: Vec::new() }
+        Self { random, taste, size, full, constants: &[], words: &[], letters: (usize::MAX, 0), recent: Vec::new() }
     }
 
     /// A taste and an alphabet chosen at random.
@@ -59,6 +61,10 @@ impl<'a> Style<'a> {
         let (taste, letters) = (*random.pick(&VARIED), *random.pick(&[1, 2, 3, 5, usize::MAX, usize::MAX]));
         let start = if random.one_in(2) { 0 } else { random.below(1 << 16) };
         Self { letters: (letters, start), ..Self::new(random, taste, size) }
+    }
+
+    pub fn change_taste(&mut self) {
+        self.taste = *self.random.pick(&VARIED);
     }
 
     pub(super) fn count(&mut self, least: i64, most: i64) -> i64 {
@@ -71,7 +77,7 @@ impl<'a> Style<'a> {
     }
 
     /// `unit` is the number that stands for 1, which is more than 1 for a float.
-    pub(super) fn number(&mut self, least: i64, most: i64, unit: i64) -> i64 {
+    pub fn number(&mut self, least: i64, most: i64, unit: i64) -> i64 {
         let taste =
             if self.taste == Taste::Mixed { *self.random.pick(&VARIED[..VARIED.len() - 1]) } else { self.taste };
         let (centre, nudge) = (0.clamp(least, most), *self.random.pick(&[0, 0, 0, 1, -1]));

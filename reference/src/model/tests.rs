@@ -1,5 +1,5 @@
 use super::*;
-use crate::random::Random;
+use crate::{random::Random, shrink::shrink};
 use proptest::{prelude::*, test_runner::RngSeed};
 
 pub(crate) const MODELS: &[&str] = &[
@@ -45,6 +45,22 @@ pub(crate) fn sampled(model: &InputModel, random: &mut Random) -> Input {
     model.pack(&queries)
 }
 
+/// Shrinks an input of integers for as long as `fails` holds for them.
+fn shrunk(model: &InputModel, start: &str, fails: impl Fn(&[i64]) -> bool) -> Vec<i64> {
+    let numbers =
+        |text: &[u8]| String::from_utf8_lossy(text).split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let mut best: Vec<i64> = numbers(start.as_bytes());
+    shrink(Modelled { model, input: model.parse(start.as_bytes()).unwrap() }, &mut |text| {
+        Some(
+            fails(&numbers(text)) && {
+                best = numbers(text);
+                true
+            },
+        )
+    });
+    best
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
@@ -53,6 +69,44 @@ proptest! {
         let model = model(MODELS[which]);
         let input = sampled(&model, &mut Random::new(seed, 0));
         prop_assert_eq!(model.parse(&model.render(&input)), Ok(input));
+    }
+
+    #[test]
+    fn mutants_satisfy_their_model_and_survive_a_round_trip(which in 0..MODELS.len(), seed: u64) {
+        let (model, mut random) = (model(MODELS[which]), Random::new(seed, 0));
+        let start = sampled(&model, &mut random);
+        let (mut input, mut has_changed) = (start.clone(), false);
+        for _ in 0..40 {
+            input = model.mutate(&input, &mut Style::varied(&mut random, 5)).unwrap_or(input);
+            has_changed |= input != start;
+            prop_assert_eq!(model.parse(&model.render(&input)), Ok(input.clone()));
+        }
+        prop_assert!(has_changed);
+    }
+
+    #[test]
+    fn shrinking_tries_only_valid_inputs_and_never_grows(which in 0..MODELS.len(), seed: u64) {
+        let (model, mut random) = (model(MODELS[which]), Random::new(seed, 0));
+        let input = sampled(&model, &mut random);
+        let (mut length, mut tries) = (model.render(&input).len(), 0..60);
+        shrink(Modelled { model: &model, input }, &mut |text| {
+            assert_eq!(model.parse(text).map(|input| model.render(&input)).as_deref(), Ok(text));
+            assert!(text.len() <= length);
+            let fails = random.one_in(3);
+            length = if fails { text.len() } else { length };
+            tries.next().map(|_| fails)
+        });
+    }
+
+    #[test]
+    fn shrinking_finds_the_least_pair_that_sums_past_a_bound(mut values in prop::collection::vec(0..1000i64, 0..40), bound in 1001..1990i64) {
+        values.extend([995, 999]);
+        let words: Vec<String> = values.iter().map(i64::to_string).collect();
+        let array = model("format = ['n', 'a[n]']\nvalues = { n = { int = [1, 99] }, a = { int = [0, 999] } }");
+        let small = shrunk(&array, &format!("{}\n{}\n", values.len(), words.join(" ")), |numbers| {
+            (1..numbers.len()).any(|right| (1..right).any(|left| numbers[left] + numbers[right] >= bound))
+        });
+        prop_assert_eq!((small[0], small[1] + small[2]), (2, bound));
     }
 
     #[test]
@@ -74,6 +128,21 @@ proptest! {
             prop_assert!(error.to_string().contains("line 4"), "{}", error);
         }
     }
+}
+
+#[test]
+fn shrinking_keeps_sums_permutations_and_trees() {
+    let sides = model("format = ['a[3]']\nvalues.a = { int = [1, 1000000] }");
+    assert_eq!(shrunk(&sides, "481516 2342 483858\n", |it| it[0] + it[1] == it[2]), [1, 1, 2]);
+    let order =
+        model("format = ['n', 'p[n]']\nvalues = { n = { int = [1, 9] }, p = { int = [1, 'n'], distinct = true } }");
+    let descends_twice = |it: &[i64]| it[1..].windows(3).any(|three| three[0] > three[1] && three[1] > three[2]);
+    assert_eq!(shrunk(&order, "7\n2 5 1 7 6 3 4\n", descends_twice), [3, 3, 2, 1]);
+    let has_a_fork = |it: &[i64]| {
+        let ends = &it[1..2 * it[0] as usize - 1];
+        ends.iter().any(|node| ends.iter().filter(|other| *other == node).count() > 2)
+    };
+    assert_eq!(shrunk(&model(MODELS[3]), "7\n1 2\n2 3\n3 6\n6 4\n6 7\n7 5\n1 1 1 1 1 1\n", has_a_fork)[0], 4);
 }
 
 #[test]

@@ -1,0 +1,230 @@
+//! What a hunt tries next. It depends only on the seed and on the results of earlier rounds, not on timing.
+
+use super::{Hunter, tokens::Tokens};
+use crate::{
+    InputModel,
+    model::{Style, Taste},
+    random::Random,
+    sampler,
+    shrink::Shrinkable,
+};
+use assize_judge::{Data, Digest, Result};
+use std::collections::{BTreeMap, HashSet, VecDeque};
+
+/// Longer inputs are tried later, and are not mutated.
+pub(super) const SMALL_BYTES: usize = 4 << 10;
+const MAX_KINDS_OF_ANSWER: usize = 200;
+const KEPT_OF_EACH_KIND: usize = 40;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Way {
+    Sample,
+    Mutate,
+    MutateTokens,
+    Generate,
+}
+
+const WAYS: [Way; 4] = [Way::Sample, Way::Mutate, Way::MutateTokens, Way::Generate];
+
+pub(super) enum Plan {
+    /// The index of a stored case.
+    Stored(usize),
+    Edge(Data),
+    /// A batch of the answer table.
+    Sweep(usize),
+    /// With the count of those made before it.
+    Make(Way, u64),
+}
+
+pub(super) struct Inputs<'h, 'a> {
+    hunter: &'h Hunter<'a>,
+    constants: &'h super::Constants,
+    random: Random,
+    opening: VecDeque<Plan>,
+    large: VecDeque<Plan>,
+    batches_planned: usize,
+    made: u64,
+    /// For each way, how many inputs it made and how many of them were new and valid.
+    tallies: [(u32, u32); 4],
+    /// By the look of their answer, so that those with a rare one are mutated as often as the rest.
+    corpus: BTreeMap<Vec<u8>, Vec<Vec<u8>>>,
+    seen: HashSet<Digest>,
+}
+
+/// Words stay, and a number of several digits is only a number.
+fn look_of(answer: &Data) -> Result<Vec<u8>> {
+    let start = answer.read(200)?;
+    let words = start.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).take(3);
+    let plain = |word: &[u8]| match word {
+        [b'0' | b'1'] | [b'-', b'1'] => word.to_vec(),
+        _ if word.iter().any(u8::is_ascii_digit) => vec![b'#', word.len().ilog2() as u8, u8::from(word[0] == b'-')],
+        _ => word[..word.len().min(4)].to_vec(),
+    };
+    Ok(words.flat_map(plain).collect())
+}
+
+impl<'h, 'a> Inputs<'h, 'a> {
+    pub fn new(hunter: &'h Hunter<'a>, constants: &'h super::Constants) -> Result<Self> {
+        let mut inputs = Self {
+            hunter,
+            constants,
+            random: Random::new(hunter.seed, 0),
+            opening: VecDeque::new(),
+            large: VecDeque::new(),
+            batches_planned: 0,
+            made: 0,
+            tallies: [(0, 0); 4],
+            corpus: BTreeMap::new(),
+            seen: HashSet::new(),
+        };
+        let cases = &hunter.exam.oracle.trial.problem.cases;
+        for (place, &index) in hunter.stored_by_size.iter().enumerate() {
+            let case = &cases[index];
+            let is_early = place == 0 || place < 16 && case.input.read(SMALL_BYTES + 1)?.len() <= SMALL_BYTES;
+            if is_early { &mut inputs.opening } else { &mut inputs.large }.push_back(Plan::Stored(index));
+            inputs.keep(&case.input, &case.answer)?;
+        }
+        if let Some(model) = hunter.model()? {
+            let mut random = Random::new(0, 0);
+            for taste in [Taste::Simplest, Taste::Least, Taste::Greatest] {
+                let edge = model.sample(&mut Style::new(&mut random, taste, 1));
+                inputs.opening.extend(edge.map(|query| Plan::Edge(model.render(&model.pack(&[query])).into())));
+            }
+        }
+        Ok(inputs)
+    }
+
+    pub fn next_round(&mut self, length: usize) -> Result<Vec<Plan>> {
+        let (exam, has_parents) = (self.hunter.exam, !self.corpus.is_empty());
+        let (has_model, has_generator) =
+            (self.hunter.model()?.is_some(), exam.oracle.model().is_some_and(|model| model.generator.is_some()));
+        let may_edit_tokens = exam.oracle.format()?.is_none() && !exam.oracle.validators()?.is_empty();
+        let shares = [
+            (has_model, 400),
+            (has_model && has_parents, 400),
+            (may_edit_tokens && has_parents, 150),
+            (has_generator, 400),
+        ];
+        let weights: Vec<usize> = (shares.iter().zip(self.tallies))
+            .map(|(&(is_possible, share), (made, useful))| {
+                usize::from(is_possible) * (share * (useful as usize + 5) / (made as usize + 5)).max(share / 10)
+            })
+            .collect();
+        let mut round = Vec::new();
+        for turn in 0..length {
+            let is_sweeping = self.batches_planned < exam.sweep_length() && self.made >= 32 && turn % 4 != 0;
+            let fixed =
+                self.opening.pop_front().or_else(|| self.large.pop_front_if(|_| self.made >= 32 && turn % 4 == 1));
+            round.extend(fixed.or_else(|| {
+                if is_sweeping {
+                    self.batches_planned += 1;
+                    return Some(Plan::Sweep(self.batches_planned - 1));
+                }
+                let mut ticket = self.random.below(weights.iter().sum::<usize>().max(1));
+                let mut ways = WAYS.into_iter().zip(&weights);
+                let (way, _) =
+                    ways.find(|(_, weight)| ticket.checked_sub(**weight).map(|rest| ticket = rest).is_none())?;
+                self.made += 1;
+                Some(Plan::Make(if has_model && is_large(self.made) { Way::Sample } else { way }, self.made))
+            }));
+        }
+        Ok(round)
+    }
+
+    /// `None` where the attempt gave nothing, or nothing new.
+    pub fn make(&self, way: Way, number: u64) -> Result<Option<Data>> {
+        let (mut random, model) = (Random::new(self.hunter.seed, number), self.hunter.model()?);
+        if way == Way::Generate {
+            let input = self.hunter.exam.oracle.generate(random.between(0, i32::MAX.into()) as u64)?;
+            return Ok(input.filter(|input| !self.seen.contains(&input.digest())));
+        }
+        let attempt = |_| {
+            let (parent, donor) = (self.any_parent(&mut random), self.any_parent(&mut random));
+            let size = size_for(number, &mut random);
+            let mut style = Style::varied(&mut random, size);
+            (style.constants, style.words) = (&self.constants.numbers, &self.constants.words);
+            let text = match way {
+                Way::Sample => sample(model?, number, &mut style)?,
+                Way::Mutate => model?.render(&model?.mutate(&model?.parse(parent?).ok()?, &mut style)?),
+                _ => {
+                    let mut tokens = Tokens::read(parent?);
+                    for _ in 0..*style.random.pick(&[1, 1, 1, 2]) {
+                        tokens.mutate(&Tokens::read(donor?), &mut style)?;
+                    }
+                    tokens.text()
+                }
+            };
+            Some(Data::from(text)).filter(|input| !self.seen.contains(&input.digest()))
+        };
+        Ok((0..if is_large(number) { 2 } else { 8 }).find_map(attempt))
+    }
+
+    fn any_parent(&self, random: &mut Random) -> Option<&[u8]> {
+        let kind = self.corpus.values().nth(random.below(self.corpus.len().max(1)))?;
+        // The shorter of two, or inputs would only ever grow.
+        [random.pick(kind), random.pick(kind)].into_iter().map(Vec::as_slice).min_by_key(|text| text.len())
+    }
+
+    /// `answer` is given where the input was valid and the program passed.
+    pub fn learn(&mut self, plan: &Plan, input: Option<&Data>, answer: Option<&Data>) -> Result<()> {
+        if let Plan::Make(way, _) = plan {
+            let (made, useful) = &mut self.tallies[*way as usize];
+            (*made, *useful) = (*made + 1, *useful + u32::from(answer.is_some()));
+        }
+        self.seen.extend(input.map(Data::digest));
+        match (plan, input.zip(answer)) {
+            (Plan::Make(..) | Plan::Edge(_), Some((input, answer))) => self.keep(input, answer),
+            _ => Ok(()),
+        }
+    }
+
+    fn keep(&mut self, input: &Data, answer: &Data) -> Result<()> {
+        // A package with only long tests still needs one to start from.
+        let most = if self.corpus.is_empty() { 256 * SMALL_BYTES } else { SMALL_BYTES };
+        let (text, look) = (input.read(most + 1)?, look_of(answer)?);
+        if text.len() <= most && (self.corpus.len() < MAX_KINDS_OF_ANSWER || self.corpus.contains_key(&look)) {
+            match self.corpus.entry(look).or_default() {
+                // The first few stay, since they are the package's own or the smallest.
+                kind if kind.len() == KEPT_OF_EACH_KIND => kind[8 + self.random.below(KEPT_OF_EACH_KIND - 8)] = text,
+                kind => kind.push(text),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A large input costs as much as hundreds of small ones, so after the first few they are rare.
+fn is_large(number: u64) -> bool {
+    [48, 96, 160].contains(&number) || number.is_multiple_of(256)
+}
+
+fn size_for(number: u64, random: &mut Random) -> u64 {
+    match number {
+        _ if is_large(number) => sampler::LARGEST_SIZE,
+        ..32 => 1 + number / 8,
+        _ if number.is_multiple_of(32) => 1000,
+        _ if number.is_multiple_of(8) => 60,
+        _ => *random.pick(&[2, 3, 4, 6, 8, 12, 20]),
+    }
+}
+
+fn sample(model: &InputModel, number: u64, style: &mut Style) -> Option<Vec<u8>> {
+    let (most, is_large) = (model.batch().1, is_large(number));
+    style.full = is_large && number != 160 || style.random.one_in(6);
+    if number == 48 {
+        style.taste = Taste::Greatest;
+    }
+    let count = match number {
+        _ if is_large => most,
+        ..16 => 1,
+        _ => *style.random.pick(&[1, 2, 3, 20, 100, most]),
+    };
+    let (mut queries, mut values) = (Vec::new(), 0);
+    while queries.len() < count.min(most) && values < if is_large { sampler::LARGEST_SIZE as usize } else { 2000 } {
+        values += queries.push_mut(model.sample(style).ok()?).size().max(1);
+        if !is_large && style.random.one_in(4) {
+            style.change_taste();
+        }
+    }
+    Some(model.render(&model.pack(&queries)))
+}

@@ -1,0 +1,291 @@
+//! Searches for an input on which a program and the reference part, and makes it small.
+
+mod constants;
+mod guess;
+mod inputs;
+mod minimise;
+mod probe;
+mod tokens;
+
+pub use probe::{Counterexample, Fault};
+pub(crate) use probe::{Probe, Sighting};
+
+use crate::{Exam, InputModel, Progress};
+use assize_judge::{Build, Data, Error, Program, Result, Source, TestCase, Verdict};
+use constants::Constants;
+use inputs::{Inputs, Plan, SMALL_BYTES};
+use std::{
+    cell::RefCell,
+    time::{Duration, Instant},
+};
+
+const FAULTS_KEPT: usize = 3;
+/// Rounds in a row with no new input, after which there are taken to be none left.
+const BARREN_ROUNDS: usize = 4;
+const TESTS_GUESSED_FROM: usize = 12;
+const WITNESSES: usize = 4;
+/// Shrinking gets what is left of the budget, and at least this.
+const LEAST_SHRINKING: Duration = Duration::from_secs(2);
+
+/// A problem made ready for hunting, against any number of programs.
+pub struct Hunter<'a> {
+    pub(crate) exam: &'a Exam<'a>,
+    /// The time limit.
+    pub(crate) seconds: f64,
+    pub(crate) seed: u64,
+    guessed: Option<InputModel>,
+    pub guessing_time: Duration,
+    /// The case whose arguments new inputs get.
+    pub(crate) like: TestCase,
+    stored_by_size: Vec<usize>,
+    /// The reference and the input validators.
+    sources: Vec<Source>,
+}
+
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Hunt {
+    pub counterexample: Option<Counterexample>,
+    /// The inputs that the program was run on, before any shrinking.
+    pub executions: u64,
+    pub invalid: u64,
+    pub largest_bytes: usize,
+    /// How many rows of the answer table were tried, and how many it has.
+    pub swept: Option<(u64, u64)>,
+    /// The first few.
+    pub faults: Vec<Fault>,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Hunter<'a> {
+    /// Where the problem has no model, this spends up to `patience` on guessing one.
+    pub fn new(exam: &'a Exam<'a>, seconds: f64, seed: u64, patience: Duration) -> Result<Self> {
+        let (oracle, problem) = (exam.oracle, exam.oracle.trial.problem);
+        let refuse = |why: &str| Err(Error::Input(format!("no input can be made for {}: {why}", problem.name)));
+        if problem.interactive || problem.limits.is_multi_pass() {
+            return refuse("it is interactive or multi-pass, so the reference gives no answer to compare with");
+        }
+        let mut sources = vec![oracle.chosen()?.1.clone()];
+        oracle.reference()?;
+        let validators = oracle.validators()?;
+        if let Some(why) = exam.fault().or(validators.broken.first().map(String::as_str)) {
+            return Err(Error::Problem(why.into()));
+        }
+        match validators.skipped.first() {
+            Some(why) if oracle.model().is_none() => {
+                return refuse(&format!("its input validator does not run here: {why}"));
+            }
+            None if oracle.model().is_none() && validators.is_empty() => {
+                return refuse(
+                    "nothing says what a valid input is; add an [input] table to assize.toml, or an input validator",
+                );
+            }
+            _ => {}
+        }
+        sources.extend(validators.paths().filter_map(|path| problem.source(path).ok()));
+
+        let mut sizes = problem
+            .cases
+            .iter()
+            .map(|case| case.input.length())
+            .zip(0..)
+            .map(|(size, index)| Ok((size?, index)))
+            .collect::<Result<Vec<_>>>()?;
+        sizes.sort();
+        sizes.dedup_by_key(|(_, index)| problem.cases[*index].digest);
+        let stored_by_size: Vec<usize> = sizes.iter().map(|(_, index)| *index).collect();
+        // The last group of a contest problem is the one without further constraints.
+        let like = problem.cases.last().cloned().map_or_else(|| oracle.unanswered(&Data::default()), Ok)?;
+        let mut hunter =
+            Self { exam, seconds, seed, guessed: None, guessing_time: Duration::ZERO, like, stored_by_size, sources };
+        hunter.check_reference()?;
+        if oracle.format()?.is_none() && !validators.is_empty() {
+            let started = Instant::now();
+            (hunter.guessed, hunter.guessing_time) = (hunter.guess(started + patience)?, started.elapsed());
+        }
+        Ok(hunter)
+    }
+
+    fn smallest_stored(&self) -> impl Iterator<Item = &TestCase> {
+        self.stored_by_size.iter().map(|&index| &self.exam.oracle.trial.problem.cases[index])
+    }
+
+    /// With a wrong reference, every finding would be false.
+    fn check_reference(&self) -> Result<()> {
+        let oracle = self.exam.oracle;
+        for case in self.smallest_stored().take(3) {
+            let verdict = oracle.trial.run_case(oracle.reference()?, case, self.seconds * 2.0, &|| false)?.verdict;
+            if verdict != Verdict::AC {
+                let name = &oracle.chosen()?.0.name;
+                return Err(Error::Problem(format!(
+                    "the reference {name} gets {verdict} on {}; run `assize verify`",
+                    case.name
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn guess(&self, deadline: Instant) -> Result<Option<InputModel>> {
+        let read = |case: &TestCase| case.input.read(SMALL_BYTES + 1);
+        let mut tests = self.smallest_stored().take(TESTS_GUESSED_FROM).map(read).collect::<Result<Vec<_>, _>>()?;
+        tests.retain(|test| test.len() <= SMALL_BYTES);
+        let (error, is_late) = (RefCell::new(None), || Instant::now() > deadline);
+        let is_valid = |text: &[u8]| {
+            let ask =
+                || probe::is_valid(self.exam, &self.like.with_data(text.to_vec().into(), Data::default())?, &is_late);
+            !is_late() && ask().map_err(|cause| error.replace(Some(cause))).unwrap_or(false)
+        };
+        let guessed = guess::guess_model(&tests, &Constants::of(&self.sources), &is_valid);
+        error.into_inner().map_or(Ok(guessed), Err)
+    }
+
+    fn model(&self) -> Result<Option<&InputModel>> {
+        Ok(self.exam.oracle.format()?.or(self.guessed.as_ref()))
+    }
+
+    /// `program` is the build of `source`.
+    pub fn hunt(&self, source: &Source, program: &Program, budget: Duration, progress: Progress) -> Result<Hunt> {
+        let (probe, deadline) = (Probe { exam: self.exam, program, seconds: self.seconds }, Instant::now() + budget);
+        let mut hunt = Hunt::default();
+        if let Some(found) =
+            self.search(probe, &Constants::of(self.sources.iter().chain([source])), deadline, &mut hunt, progress)?
+        {
+            progress("Shrinking the input", 0, 0);
+            let small =
+                probe.minimise(found.clone(), self.guessed.as_ref(), deadline.max(Instant::now() + LEAST_SHRINKING))?;
+            hunt.counterexample = Some(self.confirm(probe, small, found, &mut hunt)?);
+        }
+        Ok(hunt)
+    }
+
+    fn search(
+        &self,
+        probe: Probe,
+        constants: &Constants,
+        deadline: Instant,
+        hunt: &mut Hunt,
+        progress: Progress,
+    ) -> Result<Option<Counterexample>> {
+        let (exam, started, mut inputs) = (self.exam, Instant::now(), Inputs::new(self, constants)?);
+        let (is_guesswork, mut barren, mut length) = (exam.oracle.format()?.is_none(), 0, 32);
+        hunt.swept = exam.table.as_ref().map(|table| (0, table.grid.rows));
+        // A time-out takes the whole limit to show, so the first input gets that long whatever the budget.
+        let first_deadline = deadline.max(started + Duration::from_secs_f64(4.0 * self.seconds + 2.0));
+        while barren < BARREN_ROUNDS {
+            let (round, before) = (inputs.next_round(length)?, hunt.executions + hunt.invalid);
+            let look = |index: usize, is_unwanted: &dyn Fn() -> bool| {
+                let cancelled = || {
+                    is_unwanted() || Instant::now() > if before == 0 && index == 0 { first_deadline } else { deadline }
+                };
+                let (like, input) = match &round[index] {
+                    _ if cancelled() => return Ok((None, Sighting::OutOfTime)),
+                    Plan::Stored(index) => exam
+                        .oracle
+                        .trial
+                        .problem
+                        .cases
+                        .get(*index)
+                        .map(|case| (case, Some(case.input.clone())))
+                        .expect("a stored case"),
+                    Plan::Edge(input) => (&self.like, Some(input.clone())),
+                    Plan::Sweep(batch) => (&self.like, Some(exam.sweep_input(*batch).0)),
+                    Plan::Make(way, number) => (&self.like, inputs.make(*way, *number)?),
+                };
+                let Some(input) = input else { return Ok((None, Sighting::Invalid)) };
+                Result::<_>::Ok((Some(input.clone()), probe.look(like, input, is_guesswork, &cancelled)?))
+            };
+            let seen = exam.oracle.trial.judge.in_order(round.len(), look, |next| {
+                let mut seen = Vec::new();
+                for index in 0..round.len() {
+                    progress("Hunting", started.elapsed().as_secs(), (deadline - started).as_secs().max(1));
+                    if matches!(seen.push_mut(next(index)?).1, Sighting::Failed(_) | Sighting::OutOfTime) {
+                        break;
+                    }
+                }
+                Result::<_>::Ok(seen)
+            })?;
+            for (plan, (input, sighting)) in round.iter().zip(seen) {
+                inputs.learn(
+                    plan,
+                    input.as_ref(),
+                    if let Sighting::Passed(answer) = &sighting { Some(answer) } else { None },
+                )?;
+                if let (Sighting::Passed(_) | Sighting::Failed(_), Some(input)) = (&sighting, &input) {
+                    hunt.executions += 1;
+                    hunt.largest_bytes = hunt.largest_bytes.max(input.length()? as usize);
+                }
+                match (sighting, plan, &mut hunt.swept) {
+                    (Sighting::Failed(found), ..) => return Ok(Some(*found)),
+                    (Sighting::OutOfTime, ..) => return Ok(None),
+                    (Sighting::Fault(fault), ..) => {
+                        hunt.faults.extend((hunt.faults.len() < FAULTS_KEPT).then_some(fault))
+                    }
+                    (Sighting::Invalid, ..) => hunt.invalid += u64::from(input.is_some()),
+                    (Sighting::Passed(_), Plan::Sweep(batch), Some((swept, _))) => {
+                        *swept += exam.sweep_input(*batch).1.len() as u64
+                    }
+                    (Sighting::Passed(_), ..) => {}
+                }
+            }
+            exam.oracle.trial.judge.check_interrupted()?;
+            barren = if hunt.executions + hunt.invalid == before { barren + 1 } else { 0 };
+            length = (2 * length).min(128);
+        }
+        Ok(None)
+    }
+
+    /// Judges the small input afresh under the true limit, as any test would be.
+    fn confirm(
+        &self,
+        probe: Probe,
+        small: Counterexample,
+        found: Counterexample,
+        hunt: &mut Hunt,
+    ) -> Result<Counterexample> {
+        let mut confirmed = match probe.look(&small.case, small.case.input.clone(), true, &|| false)? {
+            Sighting::Failed(again) if again.verdict == small.verdict => *again,
+            _ => {
+                hunt.warnings.push("the program does not fail every time: it may use unset memory, chance or the clock, or be close to the time limit".into());
+                found.clone()
+            }
+        };
+        let length = found.case.input.length()?;
+        confirmed.failure.shrunk_from_bytes =
+            (confirmed.case.input.digest() != found.case.input.digest()).then_some(length);
+        confirmed.failure.query = self.exam.failing_query(&confirmed.failure);
+        Ok(confirmed)
+    }
+
+    /// Asks the other accepted solutions. If most of all these reject the reference's answer, the fault is the problem's.
+    pub fn cross_check(&self, hunt: &mut Hunt, source: &Source) -> Result<()> {
+        let Some(found) = hunt.counterexample.as_ref().filter(|found| found.verdict == Verdict::WA) else {
+            return Ok(());
+        };
+        let (oracle, trial) = (self.exam.oracle, self.exam.oracle.trial);
+        let (mut agreeing, mut dissenting) = (1, Vec::new());
+        for example in &trial.problem.references {
+            let witness = trial.problem.example_source(example)?;
+            let is_party =
+                [source, &oracle.chosen()?.1].iter().any(|party| party.files.values().eq(witness.files.values()));
+            // One that agrees settles it, and spares the builds of the rest.
+            if is_party || agreeing > dissenting.len() + 1 || agreeing + dissenting.len() > WITNESSES {
+                continue;
+            }
+            let Ok((_, Build::Ready(program))) = trial.build(&witness) else { continue };
+            match trial.run_case(&program, &found.case, self.seconds, &|| false)?.verdict {
+                Verdict::AC => agreeing += 1,
+                Verdict::WA => dissenting.push(example.name.as_str()),
+                _ => {}
+            }
+        }
+        let why = format!("The reference {} disagrees with {}", oracle.chosen()?.0.name, dissenting.join(", "));
+        if dissenting.len() > agreeing {
+            hunt.faults.insert(0, Fault::on(&found.case.input, why)?);
+            hunt.counterexample = None;
+        } else if !dissenting.is_empty() {
+            hunt.warnings.push(format!("{why} on this input, so it may be the reference that is wrong"));
+        }
+        Ok(())
+    }
+}

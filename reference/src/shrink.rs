@@ -1,0 +1,158 @@
+//! Makes a failing input small: first drops parts of it, then lowers its numbers.
+
+use assize_judge::Digest;
+use std::{
+    collections::{BTreeMap, HashSet},
+    ops::Range,
+};
+
+/// Pairs of numbers are lowered together only in an input with at most this many.
+const PAIRED_NUMBERS: usize = 12;
+
+/// An edit gives `None` where it leaves no valid input.
+pub(crate) trait Shrinkable: Sized {
+    fn text(&self) -> Vec<u8>;
+    /// The length of each list whose elements can be dropped, outermost first.
+    fn lists(&self) -> Vec<usize>;
+    fn without(&self, list: usize, range: Range<usize>) -> Option<Self>;
+    /// Each is simpler the nearer it is to zero.
+    fn numbers(&self) -> Vec<i64>;
+    fn with_numbers(&self, numbers: &[i64]) -> Option<Self>;
+}
+
+/// Whether an input still fails, or `None` to stop.
+pub(crate) type Test<'t> = &'t mut dyn FnMut(&[u8]) -> Option<bool>;
+
+/// Every input for which `fails` says yes is smaller than those before, so the last is the result.
+pub(crate) fn shrink<T: Shrinkable>(start: T, fails: Test) {
+    let mut shrinker = Shrinker { weight: weight(&start, &start.text()), best: start, tried: HashSet::new(), fails };
+    shrinker.run();
+}
+
+fn weight(input: &impl Shrinkable, text: &[u8]) -> (usize, u128) {
+    (text.len(), input.numbers().iter().map(|number| u128::from(number.unsigned_abs())).sum())
+}
+
+struct Shrinker<'t, T> {
+    best: T,
+    weight: (usize, u128),
+    tried: HashSet<Digest>,
+    fails: Test<'t>,
+}
+
+impl<T: Shrinkable> Shrinker<'_, T> {
+    fn run(&mut self) -> Option<()> {
+        // A long list that must stay long would use up the time before any number is lowered.
+        self.drop_elements(8)?;
+        self.lower_all()?;
+        loop {
+            let before = self.weight;
+            self.drop_elements(usize::MAX)?;
+            self.lower_all()?;
+            self.lower_each()?;
+            if self.weight == before {
+                self.lower_pairs()?;
+            }
+            if self.weight == before {
+                return Some(());
+            }
+        }
+    }
+
+    fn accept(&mut self, candidate: Option<T>) -> Option<bool> {
+        let Some(candidate) = candidate else { return Some(false) };
+        let text = candidate.text();
+        let weight = weight(&candidate, &text);
+        let is_better = weight < self.weight && self.tried.insert(Digest::of_bytes(&text)) && (self.fails)(&text)?;
+        if is_better {
+            (self.best, self.weight) = (candidate, weight);
+        }
+        Some(is_better)
+    }
+
+    /// From the end, so that of several elements that fail, the first stays.
+    fn drop_elements(&mut self, most_pieces: usize) -> Option<()> {
+        let (mut lists, mut list) = (self.best.lists(), 0);
+        while let Some(&length) = lists.get(list) {
+            let mut piece = length;
+            while piece > 0 && lists.get(list).is_some_and(|length| length / piece <= most_pieces) {
+                let mut end = lists[list];
+                while end > 0 {
+                    let start = end.saturating_sub(piece);
+                    if self.accept(self.best.without(list, start..end))? {
+                        lists = self.best.lists();
+                    }
+                    end = start.min(lists.get(list).copied().unwrap_or(0));
+                }
+                piece = if piece == 1 { 0 } else { piece.div_ceil(2) };
+            }
+            list += 1;
+        }
+        Some(())
+    }
+
+    fn change(&mut self, places: &[usize], change: impl Fn(i64) -> i64) -> Option<bool> {
+        let before = self.best.numbers();
+        let mut numbers = before.clone();
+        places.iter().filter(|&&place| place < before.len()).for_each(|&place| numbers[place] = change(before[place]));
+        if numbers == before { Some(false) } else { self.accept(self.best.with_numbers(&numbers)) }
+    }
+
+    fn lower_all(&mut self) -> Option<()> {
+        let mut sorted = self.best.numbers();
+        let all: Vec<usize> = (0..sorted.len()).collect();
+        sorted.sort();
+        sorted.dedup();
+        // Ranks keep every comparison between two numbers as it was.
+        for first in [0, 1] {
+            self.change(&all, |number| first + sorted.partition_point(|other| *other < number) as i64)?;
+        }
+        self.lower(&all)
+    }
+
+    fn lower_each(&mut self) -> Option<()> {
+        let mut equal = BTreeMap::<i64, Vec<usize>>::new();
+        self.best
+            .numbers()
+            .into_iter()
+            .enumerate()
+            .for_each(|(place, number)| equal.entry(number).or_default().push(place));
+        equal.remove(&0);
+        equal.values().filter(|places| places.len() > 1).try_for_each(|places| self.lower(places))?;
+        equal.values().rev().flatten().try_for_each(|&place| self.lower(&[place]))
+    }
+
+    /// Keeps a difference, as in `a + b == c`.
+    fn lower_pairs(&mut self) -> Option<()> {
+        let count = Some(self.best.numbers().len()).filter(|count| *count <= PAIRED_NUMBERS).unwrap_or(0);
+        (0..count).flat_map(|right| (0..right).map(move |left| [left, right])).try_for_each(|pair| self.subtract(&pair))
+    }
+
+    fn lower(&mut self, places: &[usize]) -> Option<()> {
+        for small in [0, 1, 2, 3] {
+            if self.change(places, |_| small)? {
+                return Some(());
+            }
+        }
+        self.change(places, i64::saturating_abs)?;
+        for divisor in [1000, 10, 2, 3] {
+            while self.change(places, |number| number / divisor)? {}
+        }
+        for modulus in [10, 100] {
+            self.change(places, |number| number % modulus)?;
+        }
+        self.subtract(places)
+    }
+
+    /// A binary search for the greatest step towards zero.
+    fn subtract(&mut self, places: &[usize]) -> Option<()> {
+        let numbers = self.best.numbers();
+        let sizes = places.iter().filter_map(|&place| numbers.get(place)).map(|number| number.saturating_abs());
+        let mut step = sizes.min().and_then(i64::checked_ilog2).map_or(0, |bits| 1 << bits);
+        while step > 0 {
+            self.change(places, |number| number - number.signum() * step)?;
+            step /= 2;
+        }
+        Some(())
+    }
+}
