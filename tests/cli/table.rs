@@ -61,14 +61,13 @@ fn any_few_bounded_integers_can_be_tabled_or_answered_on_demand() {
 #[test]
 fn a_seed_gives_the_same_cases_in_every_release() {
     let desk = pairs("precompute = true");
-    // It is right on the edges, and shows some of the 20 drawn queries.
     desk.write("p/assize.toml", desk.read("p/assize.toml").replace("[5, 50]", "[6, 49]"));
-    desk.write("a.py", "import sys\nw = sys.stdin.read().split()[1:]\nfor a, b in zip(w[::2], w[1::2]): print(int(a) + int(b))\nif len(w) == 40: sys.exit(' '.join(w[:12]))");
-    let drawn = |seed| {
-        desk.run(&["submit", "p", "a.py", "--json", "--draw=20", "--seed", seed]).json()["failure"]["stderr"].clone()
-    };
-    assert_eq!(drawn("7"), "4 20 19 19 15 17 10 14 0 0 7 7");
-    assert_ne!(drawn("8"), drawn("7"));
+    // It fails only where the drawn queries start with these six.
+    desk.write("a.py", "import sys\nw = sys.stdin.read().split()[1:]\nfor a, b in zip(w[::2], w[1::2]): print(int(a) + int(b))\nsys.exit(' '.join(w[:12]) == '4 20 19 19 15 17 10 14 0 0 7 7')");
+    let verdict =
+        |seed| desk.run(&["submit", "p", "a.py", "--json", "--draw=20", "--seed", seed]).json()["verdict"].clone();
+    assert_eq!(verdict("7"), "RTE");
+    assert_eq!(verdict("8"), "AC");
 }
 
 #[test]
