@@ -3,6 +3,8 @@
 use super::{Class, bad_input, intake::Student};
 use anyhow::Result;
 use assize_judge::{Judgement, Problem, Verdict};
+use regex::Regex;
+use std::sync::LazyLock;
 
 /// The points that an exercise is worth.
 #[derive(Clone, Copy)]
@@ -91,6 +93,15 @@ impl Mark {
             Some(verdict) => format!("{}: passed {} of {} cases", verdict.meaning(), self.passed, self.cases),
         }
     }
+
+    /// Whether a comment is what an earlier run made of summaries.
+    pub(super) fn is_summary(comment: &str) -> bool {
+        static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^((No program|Compile error|[A-Za-z -]+: passed \d+ of \d+ cases)(; |$))+$")
+                .expect("a valid pattern")
+        });
+        SUMMARY.is_match(comment)
+    }
 }
 
 impl Grade<'_> {
@@ -112,6 +123,15 @@ impl Grade<'_> {
 impl Gradebook<'_> {
     pub fn points(&self) -> Option<f64> {
         self.exercises.iter().map(|(_, scale)| scale.points).sum::<Option<f64>>().map(to_hundredths)
+    }
+
+    /// The exercises that several students tried and all failed, where a test is the likelier fault.
+    pub fn unsolved(&self) -> impl Iterator<Item = &str> {
+        let is_unsolved = |exercise: usize| {
+            let marks = || self.grades.iter().map(|grade| &grade.marks[exercise]).filter(|mark| mark.cases > 0);
+            marks().count() >= 3 && marks().all(|mark| mark.verdict != Some(Verdict::AC))
+        };
+        (0..).zip(&self.exercises).filter(move |(index, _)| is_unsolved(*index)).map(|(_, (name, _))| name.as_str())
     }
 
     /// All that the teacher should look at before this grade stands.

@@ -46,6 +46,13 @@ pub fn spellings(name: &str) -> Vec<String> {
     (0..words.len().min(8)).map(|first| [&words[first..], &words[..first]].concat().concat()).collect()
 }
 
+/// Whether a word of the name is in what Canvas ran together. An anonymous download could be anyone's.
+pub fn resembles(name: &str, run_together: &str) -> bool {
+    let whole = spellings(run_together).into_iter().next().unwrap_or_default();
+    let mut words = name.split(|c: char| !c.is_alphanumeric()).flat_map(spellings);
+    ["", "anon"].contains(&whole.as_str()) || words.any(|word| whole.contains(&word))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

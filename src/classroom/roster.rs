@@ -1,13 +1,16 @@
 //! The teacher's list of the class, which adds the students who sent nothing.
 
 use super::{
-    Class, bad_input,
+    Class, Platform, bad_input,
     intake::Student,
-    names::spellings,
+    names::{resembles, spellings},
     sheet::{self, Row, cell, column},
 };
 use anyhow::Result;
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 const NAME: &[&str] = &[
     "Student",
@@ -113,7 +116,7 @@ impl Roster {
             let is_person = !["pointspossible", "studenttest"].contains(&&*sheet::heading(&name));
             is_person.then(|| Person { name, ids, canvas_columns: canvas_columns.map(|at| cell(row, at).into()) })
         };
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let people = rows[1..].iter().filter(|row| *row != header).filter_map(person);
         Self(
             people
@@ -128,13 +131,21 @@ impl Roster {
             .zip(&class.students)
             .map(|(index, it)| (it.id.as_ref().unwrap_or(&it.name).to_lowercase(), index))
             .collect();
+        let names: HashSet<String> =
+            class.students.iter().filter_map(|it| spellings(&it.name).into_iter().next()).collect();
+        // A university's number for one student may be the platform's for another.
+        let is_someone_else = |person: &Person, student: &Student| {
+            let spelt = spellings(&person.name);
+            spelt.iter().any(|name| names.contains(name))
+                && !spellings(&student.name).iter().any(|it| spelt.contains(it))
+        };
+        let with_id = |person: &Person| {
+            let mut found = person.ids.iter().flat_map(|id| id_forms(id)).filter_map(|id| by_id.get(&id).copied());
+            found.find(|&index| !is_someone_else(person, &class.students[index]))
+        };
         let mut taken = vec![false; class.students.len()];
         let mut claim = |index: usize| (!std::mem::replace(&mut taken[index], true)).then_some(index);
-        let mut pairs: Vec<Option<usize>> = self
-            .0
-            .iter()
-            .map(|person| claim(person.ids.iter().flat_map(|id| id_forms(id)).find_map(|id| by_id.get(&id).copied())?))
-            .collect();
+        let mut pairs: Vec<Option<usize>> = self.0.iter().map(|person| claim(with_id(person)?)).collect();
         let ids_agree = pairs.iter().flatten().any(|&index| class.students[index].id.is_some());
         let mut by_name = HashMap::<String, Vec<usize>>::new();
         for (index, student) in class.students.iter().enumerate().rev().filter(|(index, _)| !taken[*index]) {
@@ -154,6 +165,20 @@ impl Roster {
         let (pairs, handed_in) = (self.pair(class), class.students.len());
         let mut namesakes = HashMap::<Vec<String>, usize>::new();
         self.0.iter().for_each(|person| *namesakes.entry(spellings(&person.name)).or_default() += 1);
+        let mut handed_in_as = HashMap::<Vec<String>, usize>::new();
+        class.students.iter().for_each(|student| *handed_in_as.entry(spellings(&student.name)).or_default() += 1);
+        let is_by_id = |person: &Person, student: &Student| {
+            let key = student.id.as_ref().unwrap_or(&student.name).to_lowercase();
+            person.ids.iter().any(|id| id_forms(id).contains(&key))
+        };
+        // In canvas.csv, a number of another kind could give one student's zero to another.
+        let has_foreign_ids = class.platform == Platform::Canvas
+            && pairs.iter().any(Option::is_some)
+            && !self
+                .0
+                .iter()
+                .zip(&pairs)
+                .any(|(person, pair)| pair.is_some_and(|at| is_by_id(person, &class.students[at])));
         let mut listed = vec![false; handed_in];
         let mut indexes = Vec::new();
         for (person, pair) in self.0.iter().zip(pairs) {
@@ -165,15 +190,22 @@ impl Roster {
                 class.students.len() - 1
             });
             let student = &mut class.students[index];
-            let key = student.id.as_ref().unwrap_or(&student.name).to_lowercase();
-            let by_id = person.ids.iter().any(|id| id_forms(id).contains(&key));
-            if pair.is_some() && !by_id && namesakes[&spellings(&person.name)] > 1 {
+            let is_shared = namesakes[&spellings(&person.name)] > 1
+                || handed_in_as.get(&spellings(&student.name)).is_some_and(|count| *count > 1);
+            if pair.is_some() && is_shared && !is_by_id(person, student) {
                 student
                     .notes
-                    .push(format!("several students in the {list} have this name, and no id tells which this is"));
+                    .push(format!("several students have this name, and no id tells which in the {list} this is"));
             } else {
                 student.canvas_columns.clone_from(&person.canvas_columns);
-                student.id = student.id.take().or(shown_id);
+                student.id = student.id.take().or(shown_id.filter(|_| !has_foreign_ids));
+            }
+            if pair.is_some()
+                && class.platform == Platform::Canvas
+                && !resembles(&person.name, &student.name)
+                && !person.ids.contains(&person.name)
+            {
+                student.notes.push(format!("matched by id alone: the download calls this student {}", student.name));
             }
             if pair.is_none() || !person.ids.contains(&person.name) {
                 student.name.clone_from(&person.name);

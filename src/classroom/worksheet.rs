@@ -1,7 +1,7 @@
 //! Moodle's grading worksheet. Its headers are translated, so a column is found by its place where no word is known.
 
 use super::{
-    Class, Gradebook, Roster, bad_input,
+    Class, Gradebook, Mark, Roster, bad_input,
     roster::{Person, full_name},
     sheet::{self, Row, cell, column},
 };
@@ -65,8 +65,11 @@ impl Worksheet {
                 path.display()
             )));
         }
-        let maximum =
-            cell(people[0], column(header, &["Maximum grade"]).or(Some(grade + 1).filter(|&at| is_constant(at))));
+        let at = column(header, &["Maximum grade"]).or(Some(grade + 1).filter(|&at| is_constant(at)));
+        let maximum = people.iter().map(|row| cell(row, at)).find(|cell| !cell.is_empty()).unwrap_or_default();
+        if !maximum.is_empty() && number(maximum).is_none() {
+            return Err(refuse(&format!("has `{maximum}` as its maximum grade, which is not a number above 0")));
+        }
         let (maximum, decimal_comma) = (number(maximum), maximum.contains(','));
         Ok(Self { rows, identifier, grade, maximum, decimal_comma })
     }
@@ -97,7 +100,7 @@ impl Worksheet {
         {
             return Err(bad_input("the worksheet has none of the download's students; Moodle numbers participants anew for each assignment, so download both from the same one".into()));
         }
-        let status = column(header, &["Status"]);
+        let (status, feedback) = (column(header, &["Status"]), column(header, FEEDBACK));
         for (index, (row, id)) in roster.merge_into(class, exercises, "worksheet").into_iter().zip(rows) {
             let student = &mut class.students[index];
             student.late |= cell(row, status).to_lowercase().split(' ').any(|word| word == "late");
@@ -105,11 +108,19 @@ impl Worksheet {
             if !student.notes.iter().any(|note| note.contains("no id tells")) {
                 student.participant = Some(id.into());
             }
+            let given = cell(row, Some(self.grade));
+            if !given.is_empty() && !Mark::is_summary(cell(row, feedback)) {
+                // With no program to go by, the teacher's own grade stands.
+                let is_kept = student.programs.iter().all(Option::is_none);
+                student.participant.take_if(|_| is_kept);
+                let fate = if is_kept { "keeps" } else { "replaces" };
+                student.notes.push(format!("the worksheet has a grade of {given}, which moodle.csv {fate}"));
+            }
         }
         Ok(())
     }
 
-    /// Every cell stays as it was, but for the grades and the comments that were empty.
+    /// Every cell stays as it was, but for the grades and the comments that the teacher did not write.
     pub(super) fn filled(&self, gradebook: &Gradebook) -> Result<Vec<u8>> {
         let grades: HashMap<&str, _> =
             gradebook.grades.iter().filter_map(|grade| Some((grade.student.participant.as_deref()?, grade))).collect();
@@ -119,9 +130,9 @@ impl Worksheet {
             let Some(score) = grade.score() else { continue };
             row.resize(row.len().max(self.rows[0].len()), String::new());
             row[self.grade] = format!("{score:.2}").replace('.', if self.decimal_comma { "," } else { "." });
-            if let Some(comment) = feedback.map(|at| &mut row[at]).filter(|comment| comment.is_empty()) {
+            if let Some(comment) = feedback.map(|at| &mut row[at]).filter(|it| it.is_empty() || Mark::is_summary(it)) {
                 // Moodle shows a comment as HTML, so it holds no student's or teacher's text.
-                *comment = grade.marks.iter().map(super::Mark::summary).collect::<Vec<_>>().join("; ");
+                *comment = grade.marks.iter().map(Mark::summary).collect::<Vec<_>>().join("; ");
             }
         }
         sheet::write(&rows)

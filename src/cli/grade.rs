@@ -70,10 +70,17 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let names: Vec<String> = problems.iter().map(|problem| problem.name.clone()).collect();
     let worksheet = arguments.worksheet.as_deref().map(Worksheet::read).transpose()?;
     let maximum = worksheet.as_ref().and_then(|worksheet| worksheet.maximum);
-    if let Some((points, maximum)) = arguments.points.zip(maximum).filter(|(points, maximum)| points > maximum) {
-        return Err(bad_input(format!(
-            "--points {points} is above the worksheet's maximum grade of {maximum}, and Moodle would refuse it"
-        )));
+    match arguments.points.zip(maximum) {
+        Some((points, maximum)) if points > maximum => {
+            return Err(bad_input(format!(
+                "--points {points} is above the worksheet's maximum grade of {maximum}, and Moodle would refuse it"
+            )));
+        }
+        Some((points, maximum)) if points < maximum => {
+            terminal
+                .warn(&format!("with --points {points}, a right solution gets {points} of the worksheet's {maximum}"));
+        }
+        _ => {}
     }
     terminal.progress("Reading the download", 0, 0);
     let class = read_class(app, arguments, &names, worksheet.as_ref())?;
@@ -124,6 +131,12 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     };
     let written = out.publish(&gradebook, &publication)?;
     grade_view::print_grades(terminal, &gradebook, &moved, out_path, &written)?;
+    for name in out.stale_imports(&written) {
+        terminal.warn(&format!("{name} is from an earlier run and may hold other grades; do not upload it"));
+    }
+    for name in gradebook.unsolved() {
+        terminal.warn(&format!("no program passes {name}; a test may be wrong, so see the report's common mistakes"));
+    }
     if class.platform == Platform::Moodle && worksheet.is_none() {
         terminal.say("For a file that Moodle imports, add --worksheet with its grading worksheet.");
     }

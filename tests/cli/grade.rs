@@ -117,6 +117,43 @@ fn moodles_worksheet_is_filled_in_whatever_its_language() {
 }
 
 #[test]
+fn a_worksheet_keeps_what_the_teacher_wrote_and_renews_what_an_earlier_run_did() {
+    let desk = Desk::with_sum();
+    desk.write("class/Ann_7_assignsubmission_file/sum.py", HALF_PY).write(
+        "sheet.csv",
+        "Identifier,Full name,Grade,Maximum Grade,Feedback comments\n\
+         Participant 7,Ann,20.00,20.00,Accepted: passed 1 of 1 cases\nParticipant 8,Bo,18.00,20.00,Oral exam\n",
+    );
+    assert_says(&grade(&desk, "sum", &["--worksheet", "sheet.csv"])["students"][1]["notes"], "moodle.csv keeps");
+    let filled = desk.read("out/moodle.csv");
+    assert!(filled.contains("Ann,10.00,20.00,Wrong answer") && filled.contains("Bo,18.00,20.00,Oral exam"), "{filled}");
+    desk.run(&["grade", "sum", "class", "--out", "out"]).expect(0, "moodle.csv is from an earlier run");
+}
+
+#[test]
+fn a_grade_that_moves_is_listed_though_a_roster_renames_the_student() {
+    let desk = Desk::with_sum();
+    grade(desk.write("class/doejane_11_900_sum.py", HALF_PY), "sum", &[]);
+    desk.write("class/doejane_11_950_sum-1.py", SUM_PY).write("roster.csv", "Name,ID\nJane Doe,11\n");
+    assert_eq!(grade(&desk, "sum", &["--roster", "roster.csv"])["moved"][0]["from"], 50.0);
+}
+
+#[test]
+fn a_test_that_everyone_fails_is_doubted() {
+    let desk = Desk::with_sum();
+    desk.write("sum/2.ans", "41\n").write_all("class", &["a.py", "b.py", "c.py"].map(|name| (name, SUM_PY)));
+    desk.run(&["grade", "sum", "class", "--out", "out"]).expect(0, "no program passes sum");
+}
+
+#[test]
+fn a_worksheet_with_an_unreadable_maximum_is_refused() {
+    let desk = Desk::with_sum();
+    desk.write("class/Bo Li_8_assignsubmission_file/sum.py", SUM_PY)
+        .write("sheet.csv", "Identifier,Full name,Grade,Maximum Grade\nParticipant 8,Bo Li,,#REF!\n");
+    desk.run(&["grade", "sum", "class", "--out", "out", "--worksheet", "sheet.csv"]).expect(2, "`#REF!`");
+}
+
+#[test]
 fn a_name_that_looks_like_a_formula_stays_text() {
     let desk = Desk::with_sum();
     grade(desk.write("class/=1+1.py", SUM_PY).write("class/李明.py", SUM_PY), "sum", &[]);
@@ -178,7 +215,7 @@ const score = document.querySelector("#grid thead th.number button");
 const seen = [names(), (score.click(), names()), (score.click(), names())];
 document.querySelector("#grid tbody tr:last-child button").click();
 const shown = document.querySelector("dialog[open]").innerText;
-seen.push(shown.includes("</template><img"), shown.includes("-3"), document.images.length);
+seen.push(shown.includes("</template><img"), shown.includes("- 3"), document.images.length);
 document.title = seen.join(" ");
 </script>"##;
 

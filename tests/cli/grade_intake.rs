@@ -119,6 +119,31 @@ fn a_roster_saved_by_excel_reads_like_a_clean_one() {
 }
 
 #[test]
+fn a_rosters_own_numbers_are_not_taken_for_canvas_ids() {
+    let desk = Desk::with_sum();
+    desk.write_all("class", &[("doejane_11_900_sum.py", SUM_PY), ("kimsoo_12_901_sum.py", SUM_PY)]);
+    desk.write("roster.csv", "Name,Student number\nJane Doe,10\nSoo Kim,11\nCan Oz,12000\n");
+    let wanted = json!([
+        ["Can Oz", null, false, null],
+        ["Jane Doe", "11", false, "doejane_11_900_sum.py"],
+        ["Soo Kim", "12", false, "kimsoo_12_901_sum.py"],
+    ]);
+    assert_eq!(matching(&desk, &["class", "--roster", "roster.csv"]).0, wanted);
+    let (_, document) =
+        matching(desk.write("roster.csv", "Name,ID\nCan Oz,11\n"), &["class", "--roster", "roster.csv"]);
+    assert_says(&document["students"][0]["notes"], "matched by id alone");
+}
+
+#[test]
+fn a_late_attempt_beats_a_telling_name_and_a_file_of_comments_is_no_rival() {
+    let desk = Desk::with_sum();
+    desk.write_all("class", &[("a_1_10_sum.py", WRONG_PY), ("a_LATE_1_20_new.py", SUM_PY)]);
+    desk.write_all("class", &[("b_2_11_mine.py", SUM_PY), ("b_2_12_notes.py", "# To do\n")]);
+    let wanted = json!([["a", "1", true, "a_LATE_1_20_new.py"], ["b", "2", false, "b_2_11_mine.py"]]);
+    assert_eq!(matching(&desk, &["class"]).0, wanted);
+}
+
+#[test]
 fn a_bad_download_is_refused_and_a_students_bad_archive_is_not() {
     let desk = Desk::with_sum();
     let grade = |download| desk.run(&["grade", "sum", download, "--out", "out"]);

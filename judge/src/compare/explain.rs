@@ -91,7 +91,8 @@ pub(crate) fn explain(
     };
     let [old, new] = [&want, &have].map(|excerpt| excerpt.with_context.iter().map(String::as_str).collect::<Vec<_>>());
     let changes = TextDiff::from_slices(&old, &new);
-    let diff = changes.iter_all_changes().map(|change| format!("{}{}\n", change.tag(), change.value())).collect();
+    // Without the space, an expected 1 would read as -1.
+    let diff = changes.iter_all_changes().map(|change| format!("{} {}\n", change.tag(), change.value())).collect();
     Ok(Failure {
         line: Some(line),
         diff: Some(diff),

@@ -159,20 +159,26 @@ fn latest<'f>(
     current
 }
 
-/// The likeliest first: the teacher's choice, a telling name, the latest upload, then the nearest to the top.
+/// The likeliest first: the teacher's choice, a late attempt, a telling name, the latest upload, then the nearest to the top.
 fn candidates(intake: &Intake, files: &[&File], exercise: usize) -> Vec<Candidate> {
     let heap: Vec<_> =
         files.iter().map(|file| (file.handed.name.as_str(), &file.content[..], file.exercise.is_some())).collect();
     let mut candidates = intake.judge.programs_among(&heap);
     candidates.sort_by_cached_key(|candidate| {
-        let Handed { name, shown, upload, .. } = &files[candidate.start].handed;
+        let File { handed: Handed { name, shown, upload, late, .. }, content, .. } = &files[candidate.start];
+        let is_comment = |line: &[u8]| matches!(line.trim_ascii(), [] | [b'#', ..] | [b'/', b'/', ..]);
+        let has_code = !content.split(|byte| *byte == b'\n').all(is_comment);
         let is_called = |word: &str| find_exercise(name, word).is_some();
         let telling = (
             !["old", "backup", "copy", "draft", "scratch", "test"].into_iter().any(is_called),
             is_called(&intake.exercises[exercise]),
             ["main", "solution"].into_iter().any(is_called),
         );
-        (Reverse((intake.chosen.contains(shown), telling, *upload)), name.matches('/').count(), name.clone())
+        (
+            Reverse((intake.chosen.contains(shown), has_code, *late, telling, *upload)),
+            name.matches('/').count(),
+            name.clone(),
+        )
     });
     candidates
 }

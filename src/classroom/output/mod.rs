@@ -153,8 +153,15 @@ impl OutFolder {
     }
 
     pub fn moved(&self, gradebook: &Gradebook) -> Vec<Moved> {
+        // A roster changes a student's name, and so the key, but not the id that ends it.
+        let current: HashSet<&String> = gradebook.grades.iter().map(|grade| &grade.key).collect();
+        let renamed: BTreeMap<&str, _> = (self.state.grades.iter().filter(|(key, _)| !current.contains(key)))
+            .filter_map(|(key, score)| Some((key.rsplit_once('_')?.1, score)))
+            .collect();
         let moved = gradebook.grades.iter().filter_map(|grade| {
-            let (from, to) = (*self.state.grades.get(&grade.key)?, grade.score());
+            let earlier =
+                self.state.grades.get(&grade.key).or_else(|| renamed.get(grade.student.id.as_deref()?).copied());
+            let (from, to) = (*earlier?, grade.score());
             (from != to).then(|| Moved {
                 label: grade.student.label(),
                 student: grade.student.name.clone(),
@@ -164,6 +171,11 @@ impl OutFolder {
             })
         });
         moved.collect()
+    }
+
+    /// The platforms' files that lie in the folder and were not just written.
+    pub fn stale_imports(&self, written: &[&str]) -> Vec<&'static str> {
+        [CANVAS, MOODLE].into_iter().filter(|name| !written.contains(name) && self.path.join(name).exists()).collect()
     }
 
     /// Writes all that is made from the verdict files, and returns the names to tell the teacher.
