@@ -72,7 +72,8 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     };
     let progress = |label: &str, done, total| terminal.progress(label, done, total);
     let exam = Exam::prepare(&oracle, &app.tables(), Draw::none(), &progress)?;
-    let hunter = Hunter::new(&exam, time_limit(terminal, &trial)?, seed, arguments.seconds / 3)?;
+    let limit = time_limit(terminal, &trial)?;
+    let hunter = Hunter::new(&exam, limit, seed, arguments.seconds / 3)?;
     let started = Instant::now();
     let mut hunt = hunter.hunt(&source, &program, arguments.seconds.saturating_sub(hunter.guessing_time), &progress)?;
     let took = started.elapsed() + hunter.guessing_time;
@@ -96,7 +97,12 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
             (document["found"], document["verdict"]) = (json!(true), json!(found.verdict));
             document["message"] = json!(found.failure.message);
         }
-        None => print_effort(terminal, &hunt, &format!("{subject}; tried {effort}")),
+        None => {
+            print_effort(terminal, &hunt, &format!("{subject}; tried {effort}"));
+            if arguments.seconds.as_secs_f64() < 2.0 * limit {
+                terminal.say(format!("With a time limit of {limit} s, this budget is too short to show a time-out."));
+            }
+        }
     }
     hunt.warnings.iter().for_each(|warning| terminal.warn(warning));
     print_faults(terminal, &hunt.faults);
@@ -143,7 +149,7 @@ fn print_effort(terminal: &Terminal, hunt: &Hunt, effort: &str) {
         hunt.largest_bytes
     ));
     if let Some((swept, rows)) = hunt.swept {
-        terminal.say(format!("    they hold {swept} of the {rows} rows of the answer table"));
+        terminal.say(format!("    the sweep of the answer table reached {swept} of its {rows} rows"));
     }
     if hunt.invalid > 0 {
         terminal.say(format!("    the input validators refused {} more", hunt.invalid));

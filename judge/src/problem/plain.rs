@@ -28,6 +28,11 @@ pub(super) fn holds_tests(folder: &Path) -> bool {
 /// With `exact`, answers are kept byte for byte.
 pub(super) fn read(reader: &mut Reader, exact: bool) -> Result<TestData> {
     let mut paths = Vec::new();
+    // Judged as plain tests, a package would lose its validators and its groups.
+    let of_packages = ["input_validators", "output_validator", "output_validators"].map(Path::new);
+    if let Some(folder) = of_packages.into_iter().find(|folder| reader.has(folder)) {
+        reader.fatal(Path::new("problem.yaml"), format!("it is missing, and {} needs it", folder.display()));
+    }
     collect(reader, Path::new(""), &mut paths)?;
     let folded = |path: &Path| path.to_string_lossy().to_lowercase();
     let by_folded_name: HashMap<String, &PathBuf> = paths.iter().map(|path| (folded(path), path)).collect();

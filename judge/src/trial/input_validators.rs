@@ -122,7 +122,13 @@ impl InputValidators<'_> {
         } else if report.exit == Exit::Code(program.toolchain().language.valid_status.unwrap_or(42)) {
             Outcome::new(Verdict::AC, None)
         } else {
-            let said = format!("{}\n{}", program.describe_failure(&report), text::tail(&printed, Failure::LINE_BYTES));
+            let hint = match report.exit {
+                Exit::Code(0) => " (a validator accepts with 42)",
+                _ if case.input.read(Failure::INPUT_BYTES)?.contains(&b'\r') => " (the input has Windows line ends)",
+                _ => "",
+            };
+            let said =
+                format!("{}{hint}\n{}", program.describe_failure(&report), text::tail(&printed, Failure::LINE_BYTES));
             Outcome::new(Verdict::WA, Some(Failure::saying(said.trim_end())))
         })
     }

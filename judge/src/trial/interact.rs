@@ -67,7 +67,11 @@ impl Trial<'_> {
             let why = "The output validator was so slow that the submission ran out of time waiting for it";
             return Ok((report, Ruling { outcome: super::Outcome::judge_error(why.into()), next_input: None }));
         }
-        let ruling = self.misconduct(pass.program, &report).unwrap_or(ruling);
+        let mut ruling = self.misconduct(pass.program, &report).unwrap_or(ruling);
+        let message = ruling.outcome.failure.as_mut().and_then(|failure| failure.message.as_mut());
+        if let Some(message) = message.filter(|_| report.exceeded == Some(Exceeded::Wall)) {
+            message.push_str("\nIn an interactive problem, flush the output after each line.");
+        }
         Ok((report, ruling))
     }
 }

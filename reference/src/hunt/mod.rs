@@ -152,8 +152,11 @@ impl<'a> Hunter<'a> {
             self.search(probe, &Constants::of(self.sources.iter().chain([source])), deadline, &mut hunt, progress)?
         {
             progress("Shrinking the input", 0, 0);
-            let small =
-                probe.minimise(found.clone(), self.guessed.as_ref(), deadline.max(Instant::now() + LEAST_SHRINKING))?;
+            let deadline = deadline.max(Instant::now() + LEAST_SHRINKING);
+            let small = probe.minimise(found.clone(), self.guessed.as_ref(), deadline)?;
+            if Instant::now() > deadline {
+                hunt.warnings.push("shrinking ran out of time, so more --seconds may give a smaller input".into());
+            }
             hunt.counterexample = Some(self.confirm(probe, small, found, &mut hunt)?);
         }
         Ok(hunt)

@@ -138,6 +138,14 @@ impl InputModel {
             if (sorted || distinct) && length.is_none() && repeat.is_none() {
                 return Err(error_at(line, format!("`{name}` is a single value, so it cannot be sorted or distinct")));
             }
+            rest = &rest[item[0].len()..];
+            if matches!(&kind, Kind::Text(letters) if letters.contains(&' ')) && (length.is_some() || !rest.is_empty())
+            {
+                return Err(error_at(
+                    line,
+                    format!("`{name}` may hold a space, so it must be one value that ends its line"),
+                ));
+            }
             self.variables.push(Variable {
                 name: name.into(),
                 kind,
@@ -149,7 +157,6 @@ impl InputModel {
                 is_size: false,
                 line,
             });
-            rest = &rest[item[0].len()..];
             if rest.is_empty() {
                 self.lines.push(Line { repeat, variables: first..self.variables.len() });
                 return Ok(());
@@ -171,12 +178,14 @@ impl InputModel {
         })
     }
 
-    fn bound(&self, bound: &toml::Value, decimals: u32) -> Result<Expression, String> {
+    /// `inwards` rounds a bound that has more decimals than the values do.
+    fn bound(&self, bound: &toml::Value, decimals: u32, inwards: fn(f64) -> f64) -> Result<Expression, String> {
         let scale = 10i64.pow(decimals);
         let scaled = match bound {
             toml::Value::Integer(number) => number.checked_mul(scale),
             toml::Value::Float(number) if decimals > 0 || number.fract() == 0.0 => {
-                Some((number * scale as f64).round())
+                let (scaled, nearest) = (number * scale as f64, (number * scale as f64).round());
+                Some(if nearest / scale as f64 == *number { nearest } else { inwards(scaled) })
                     .filter(|scaled| scaled.abs() < i64::MAX as f64)
                     .map(|scaled| scaled as i64)
             }
@@ -195,8 +204,9 @@ impl InputModel {
 
     fn kind(&self, definition: &Definition) -> Result<(Kind, Expression, Expression), String> {
         let Definition { int, float, decimals, string, length, choice, .. } = definition;
-        let bounded =
-            |kind, least, most, decimals| Ok((kind, self.bound(least, decimals)?, self.bound(most, decimals)?));
+        let bounded = |kind, least, most, decimals| {
+            Ok((kind, self.bound(least, decimals, f64::ceil)?, self.bound(most, decimals, f64::floor)?))
+        };
         match (int, float, string, choice) {
             _ if length.is_some() != string.is_some() => Err("`string` and `length` go together".into()),
             _ if decimals.is_some_and(|decimals| float.is_none() || decimals > 17) => {
@@ -241,6 +251,12 @@ impl InputModel {
 
 /// Characters and ranges, as in `a-z0-9 .`. A dash at either end stands for itself.
 fn alphabet(text: &str) -> Result<Vec<char>, String> {
+    let inner = text.strip_prefix('[').and_then(|rest| rest.trim_end_matches(['+', '*']).strip_suffix(']'));
+    if let Some(inner) = inner.filter(|inner| inner.contains(char::is_alphanumeric)) {
+        return Err(format!(
+            "`string` is no regular expression; write \"{inner}\", or \"{inner}[]\" to allow brackets too"
+        ));
+    }
     let written: Vec<char> = text.chars().collect();
     let (mut rest, mut letters) = (&written[..], Vec::new());
     while !rest.is_empty() && letters.len() <= MAX_ALPHABET {

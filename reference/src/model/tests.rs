@@ -178,6 +178,9 @@ fn a_model_that_cannot_hold_names_its_line() {
         ("values.a = { int = [5, 1] }", "line 4: no input satisfies"),
         ("values.a = { int = [1, \"k\"] }", "line 4: `a`: in `k`, `k` is unknown"),
         ("values.a = { integer = [1, 2] }", "line 4: unknown field `integer`"),
+        ("values.a = { float = [0.001, 0.004], decimals = 2 }", "line 4: no input satisfies"),
+        ("values.a = { string = '[a-z]', length = 3 }", "line 4: `a`: `string` is no regular expression"),
+        ("values.a = { string = 'a-z ', length = 3 }", "line 4: `a` may hold a space"),
         ("", "line 2: `a` is not defined"),
     ] {
         let text = format!("[input]\nformat = [\"n\", \"a[n]\"]\nvalues.n = {{ int = [3, 9] }}\n{values}");
