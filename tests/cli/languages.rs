@@ -75,6 +75,14 @@ fn a_problem_can_add_compiler_flags() {
 }
 
 #[test]
+fn the_optimisers_guesses_are_no_errors() {
+    let desk = Desk::with_sum();
+    desk.write("sum/assize.toml", "[flags]\nc = [\"-Wall\", \"-Werror\"]");
+    let source = "#include <stdio.h>\nint main(void) { int a, b, sum; while (scanf(\"%d %d\", &a, &b) == 2) sum = a + b; printf(\"%d\\n\", sum); }";
+    assert_verdict(&desk.submit("sum", "a.c", source), "AC");
+}
+
+#[test]
 fn users_can_add_a_language() {
     let desk = Desk::with_sum();
     desk.write(
