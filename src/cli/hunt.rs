@@ -79,6 +79,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let took = started.elapsed() + hunter.guessing_time;
     terminal.progress("Asking the other accepted solutions", 0, 0);
     hunter.cross_check(&mut hunt, &source)?;
+    hunt.warnings.extend(hunter.doubts()?);
 
     let effort = format!("{} in {:.1} s", counted(hunt.executions as usize, "input"), took.as_secs_f64());
     let subject = format!("{} for {}, seed {seed}", safe_line(&source.name), safe_line(&problem.name));

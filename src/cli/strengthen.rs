@@ -52,6 +52,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let progress = |label: &str, done, total| terminal.progress(label, done, total);
     let exam = Exam::prepare(&oracle, &app.tables(), Draw::none(), &progress)?;
     let hunter = Hunter::new(&exam, time_limit(terminal, &trial)?, arguments.seed, PATIENCE)?;
+    hunter.doubts()?.iter().for_each(|doubt| terminal.warn(doubt));
     let result = hunter.strengthen(programs, arguments.seconds, &progress)?;
 
     let mut written = Vec::new();

@@ -71,16 +71,13 @@ impl<'a> Hunter<'a> {
         if let Some(why) = exam.fault().or(validators.broken.first().map(String::as_str)) {
             return Err(Error::Problem(why.into()));
         }
-        match validators.skipped.first() {
-            Some(why) if oracle.model().is_none() => {
-                return refuse(&format!("its input validator does not run here: {why}"));
-            }
-            None if oracle.model().is_none() && validators.is_empty() => {
-                return refuse(
+        if oracle.model().is_none() && validators.is_empty() {
+            return match validators.skipped.first() {
+                Some(why) => refuse(&format!("its input validator does not run here: {why}")),
+                None => refuse(
                     "nothing says what a valid input is; add an [input] table to assize.toml, or an input validator",
-                );
-            }
-            _ => {}
+                ),
+            };
         }
         sources.extend(validators.paths().filter_map(|path| problem.source(path).ok()));
 
@@ -104,6 +101,15 @@ impl<'a> Hunter<'a> {
             (hunter.guessed, hunter.guessing_time) = (hunter.guess(started + patience)?, started.elapsed());
         }
         Ok(hunter)
+    }
+
+    /// Why the inputs that it makes may not all be valid.
+    pub fn doubts(&self) -> Result<Vec<String>> {
+        let skipped = &self.exam.oracle.validators()?.skipped;
+        Ok(skipped
+            .iter()
+            .map(|why| format!("one input validator does not run here, so check the inputs yourself: {why}"))
+            .collect())
     }
 
     fn smallest_stored(&self) -> impl Iterator<Item = &TestCase> {
@@ -132,8 +138,9 @@ impl<'a> Hunter<'a> {
         tests.retain(|test| test.len() <= SMALL_BYTES);
         let (error, is_late) = (RefCell::new(None), || Instant::now() > deadline);
         let is_valid = |text: &[u8]| {
-            let ask =
-                || probe::is_valid(self.exam, &self.like.with_data(text.to_vec().into(), Data::default())?, &is_late);
+            let ask = || {
+                probe::is_soon_valid(self.exam, &self.like.with_data(text.to_vec().into(), Data::default())?, &is_late)
+            };
             !is_late() && ask().map_err(|cause| error.replace(Some(cause))).unwrap_or(false)
         };
         let guessed = guess::guess_model(&tests, &Constants::of(&self.sources), &is_valid);

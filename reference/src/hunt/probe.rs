@@ -2,9 +2,12 @@
 
 use crate::Exam;
 use assize_judge::{Data, Error, Failure, InputCheck, Program, Result, TestCase, Verdict, text};
+use std::time::{Duration, Instant};
 
 /// The reference is at fault only where it is well over the time limit.
 const REFERENCE_ALLOWANCE: f64 = 2.0;
+/// A validator's time for a doubtful input, and for each of its bytes. Some loop for ever on an invalid one.
+const VALIDATION_TIME: (Duration, Duration) = (Duration::from_secs(2), Duration::from_micros(10));
 
 /// A valid input that the reference answers and the program fails on.
 #[derive(Clone, Debug)]
@@ -49,18 +52,23 @@ pub(crate) struct Probe<'p, 'a> {
 }
 
 /// Whether the validators accept a case. One that they cannot decide, or have no time for, is not valid.
-pub(super) fn is_valid(exam: &Exam, case: &TestCase, cancelled: &dyn Fn() -> bool) -> Result<bool> {
+fn is_valid(exam: &Exam, case: &TestCase, cancelled: &dyn Fn() -> bool) -> Result<bool> {
     match exam.oracle.validators()?.check_until(case, cancelled) {
         Err(error) if error.is_cancellation() => Ok(false),
         other => Ok(matches!(other?, InputCheck::Valid)),
     }
 }
 
+pub(super) fn is_soon_valid(exam: &Exam, case: &TestCase, cancelled: &dyn Fn() -> bool) -> Result<bool> {
+    let deadline = Instant::now() + VALIDATION_TIME.0 + VALIDATION_TIME.1.mul_f64(case.input.length()? as f64);
+    is_valid(exam, case, &|| cancelled() || Instant::now() > deadline)
+}
+
 impl Probe<'_, '_> {
     /// `like` lends its arguments. Unless the input is `doubtful`, the validators see it only if something fails.
     pub fn look(&self, like: &TestCase, input: Data, doubtful: bool, cancelled: &dyn Fn() -> bool) -> Result<Sighting> {
         let case = like.with_data(input, Data::default())?;
-        let sighting = match !doubtful || is_valid(self.exam, &case, cancelled)? {
+        let sighting = match !doubtful || is_soon_valid(self.exam, &case, cancelled)? {
             true => self.compare(&case, cancelled),
             false => Ok(Sighting::Invalid),
         };
