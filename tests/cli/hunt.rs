@@ -84,6 +84,10 @@ fn an_input_that_the_reference_fails_on_is_the_problems_fault() {
     desk.write("p/assize.toml", PAIR.replace("1e9", "2"));
     let document = hunt(&desk, &sum_after("if (a == 0) a = 5"), "120").expect(3, "fault of the problem").json();
     assert_eq!((&document["found"], &document["faults"][0]["input"]), (&json!(false), &json!("0 0\n")));
+    let mut inputs: Vec<_> =
+        document["faults"].as_array().unwrap().iter().map(|fault| fault["input"].as_str()).collect();
+    inputs.sort();
+    assert_eq!(inputs, ["0 0\n", "0 1\n", "0 2\n"].map(Some), "each input is reported once");
 }
 
 #[test]

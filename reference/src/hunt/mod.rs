@@ -229,7 +229,10 @@ impl<'a> Hunter<'a> {
                     (Sighting::Failed(found), ..) => return Ok(Some(*found)),
                     (Sighting::OutOfTime, ..) => return Ok(None),
                     (Sighting::Fault(fault), ..) => {
-                        hunt.faults.extend((hunt.faults.len() < FAULTS_KEPT).then_some(fault))
+                        // One round may make the same input twice.
+                        if hunt.faults.len() < FAULTS_KEPT && hunt.faults.iter().all(|kept| kept.input != fault.input) {
+                            hunt.faults.push(fault);
+                        }
                     }
                     (Sighting::Invalid, ..) => hunt.invalid += u64::from(input.is_some()),
                     (Sighting::Passed(_), Plan::Sweep(batch), Some((swept, _))) => {
