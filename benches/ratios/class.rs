@@ -48,7 +48,9 @@ pub fn growth(bench: &Bench) -> Result<()> {
         forget(bench, &["out", "home"]);
         write_class(bench, class, students, "c", SUM_C).and_then(|()| grade(class))
     };
-    let ((few, _), (many, mib)) = (first_run("few", 300)?, first_run("many", 3000)?);
+    // One short run varies by more than the target's margin.
+    let [few] = medians(5, [&mut || Ok(first_run("few", 300)?.0)])?;
+    let (many, mib) = first_run("many", 3000)?;
     report_ratio("3,000 C students ÷ 300", many, few, AtMost(11.0));
     report("The judge's memory meanwhile, MiB", mib, AtMost(200.0), "");
     report_ratio("The first run ÷ an unchanged rerun", many, grade("many")?.0, AtLeast(20.0));
