@@ -54,6 +54,20 @@ pub(super) struct Person {
     pub canvas_columns: [String; 3],
 }
 
+impl Person {
+    /// In a list of ids alone, an id stands in for the name.
+    fn has_name(&self) -> bool {
+        !self.ids.contains(&self.name)
+    }
+}
+
+/// Which of the class's students a person on the list is.
+pub struct Match {
+    pub index: usize,
+    /// The student may as well be a namesake.
+    pub is_ambiguous: bool,
+}
+
 pub struct Roster(pub(super) Vec<Person>);
 
 /// `Participant 7` is 7, and `jdoe@example.edu` is also jdoe.
@@ -63,6 +77,17 @@ fn id_forms(id: &str) -> Vec<String> {
         id.rsplit_once(' ').map(|(_, number)| number).filter(|it| it.bytes().all(|byte| byte.is_ascii_digit()));
     let short = id.split_once('@').map(|(user, _)| user).or(number).map(String::from);
     short.into_iter().chain([id]).collect()
+}
+
+/// What a list's ids are compared with. A folder's name may be a username.
+fn id_or_name(student: &Student) -> String {
+    student.id.as_ref().unwrap_or(&student.name).to_lowercase()
+}
+
+fn count_namesakes<'n>(names: impl Iterator<Item = &'n String>) -> HashMap<Vec<String>, usize> {
+    let mut counts = HashMap::new();
+    names.for_each(|name| *counts.entry(spellings(name)).or_default() += 1);
+    counts
 }
 
 pub(super) fn full_name(header: &Row) -> impl Fn(&Row) -> String + use<> {
@@ -127,10 +152,7 @@ impl Roster {
 
     /// The student that each person is: by id, and else by a name that only one student left over has.
     pub(super) fn pair(&self, class: &Class) -> Vec<Option<usize>> {
-        let by_id: HashMap<String, usize> = (0..)
-            .zip(&class.students)
-            .map(|(index, it)| (it.id.as_ref().unwrap_or(&it.name).to_lowercase(), index))
-            .collect();
+        let by_id: HashMap<String, usize> = class.students.iter().map(id_or_name).zip(0..).collect();
         let names: HashSet<String> =
             class.students.iter().filter_map(|it| spellings(&it.name).into_iter().next()).collect();
         // A university's number for one student may be the platform's for another.
@@ -161,14 +183,12 @@ impl Roster {
     }
 
     /// Gives students their names from the list, and adds those who sent nothing. Returns who is who.
-    pub fn merge_into(&self, class: &mut Class, exercises: usize, list: &str) -> Vec<usize> {
+    pub fn merge_into(&self, class: &mut Class, exercises: usize, list: &str) -> Vec<Match> {
         let (pairs, handed_in) = (self.pair(class), class.students.len());
-        let mut namesakes = HashMap::<Vec<String>, usize>::new();
-        self.0.iter().for_each(|person| *namesakes.entry(spellings(&person.name)).or_default() += 1);
-        let mut handed_in_as = HashMap::<Vec<String>, usize>::new();
-        class.students.iter().for_each(|student| *handed_in_as.entry(spellings(&student.name)).or_default() += 1);
+        let namesakes = count_namesakes(self.0.iter().map(|person| &person.name));
+        let handed_in_as = count_namesakes(class.students.iter().map(|student| &student.name));
         let is_by_id = |person: &Person, student: &Student| {
-            let key = student.id.as_ref().unwrap_or(&student.name).to_lowercase();
+            let key = id_or_name(student);
             person.ids.iter().any(|id| id_forms(id).contains(&key))
         };
         // In canvas.csv, a number of another kind could give one student's zero to another.
@@ -180,7 +200,7 @@ impl Roster {
                 .zip(&pairs)
                 .any(|(person, pair)| pair.is_some_and(|at| is_by_id(person, &class.students[at])));
         let mut listed = vec![false; handed_in];
-        let mut indexes = Vec::new();
+        let mut matches = Vec::new();
         for (person, pair) in self.0.iter().zip(pairs) {
             let shown_id =
                 person.ids.first().map(|id| if id.contains(' ') { id_forms(id).swap_remove(0) } else { id.clone() });
@@ -192,7 +212,8 @@ impl Roster {
             let student = &mut class.students[index];
             let is_shared = namesakes[&spellings(&person.name)] > 1
                 || handed_in_as.get(&spellings(&student.name)).is_some_and(|count| *count > 1);
-            if pair.is_some() && is_shared && !is_by_id(person, student) {
+            let is_ambiguous = pair.is_some() && is_shared && !is_by_id(person, student);
+            if is_ambiguous {
                 student
                     .notes
                     .push(format!("several students have this name, and no id tells which in the {list} this is"));
@@ -203,19 +224,19 @@ impl Roster {
             if pair.is_some()
                 && class.platform == Platform::Canvas
                 && !resembles(&person.name, &student.name)
-                && !person.ids.contains(&person.name)
+                && person.has_name()
             {
                 student.notes.push(format!("matched by id alone: the download calls this student {}", student.name));
             }
-            if pair.is_none() || !person.ids.contains(&person.name) {
+            if pair.is_none() || person.has_name() {
                 student.name.clone_from(&person.name);
             }
             pair.inspect(|&index| listed[index] = true);
-            indexes.push(index);
+            matches.push(Match { index, is_ambiguous });
         }
         for (student, _) in class.students.iter_mut().zip(listed).filter(|(_, listed)| !listed) {
             student.notes.push(format!("not in the {list}"));
         }
-        indexes
+        matches
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Class, Gradebook, Mark, Roster, bad_input,
-    roster::{Person, full_name},
+    roster::{Match, Person, full_name},
     sheet::{self, Row, cell, column},
 };
 use anyhow::Result;
@@ -101,11 +101,13 @@ impl Worksheet {
             return Err(bad_input("the worksheet has none of the download's students; Moodle numbers participants anew for each assignment, so download both from the same one".into()));
         }
         let (status, feedback) = (column(header, &["Status"]), column(header, FEEDBACK));
-        for (index, (row, id)) in roster.merge_into(class, exercises, "worksheet").into_iter().zip(rows) {
+        for (Match { index, is_ambiguous }, (row, id)) in
+            roster.merge_into(class, exercises, "worksheet").into_iter().zip(rows)
+        {
             let student = &mut class.students[index];
             student.late |= cell(row, status).to_lowercase().split(' ').any(|word| word == "late");
             // A namesake who could not be told apart gets no grade in the worksheet.
-            if !student.notes.iter().any(|note| note.contains("no id tells")) {
+            if !is_ambiguous {
                 student.participant = Some(id.into());
             }
             let given = cell(row, Some(self.grade));

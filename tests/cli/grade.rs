@@ -131,6 +131,20 @@ fn a_worksheet_keeps_what_the_teacher_wrote_and_renews_what_an_earlier_run_did()
 }
 
 #[test]
+fn namesakes_whom_no_id_tells_apart_get_no_grade_in_the_worksheet() {
+    let desk = Desk::with_sum();
+    desk.write_all("class", &[("Ann Lee/sum.py", SUM_PY), ("Bo Li/sum.py", SUM_PY)]);
+    desk.write(
+        "sheet.csv",
+        "Identifier,Full name,Grade,Maximum Grade\n\
+         Participant 7,Ann Lee,,20.00\nParticipant 8,Ann Lee,,20.00\nParticipant 9,Bo Li,,20.00\n",
+    );
+    grade(&desk, "sum", &["--worksheet", "sheet.csv"]);
+    let filled = desk.read("out/moodle.csv");
+    assert!(filled.contains("7,Ann Lee,,20.00") && filled.contains("9,Bo Li,20.00,20.00"), "{filled}");
+}
+
+#[test]
 fn a_grade_that_moves_is_listed_though_a_roster_renames_the_student() {
     let desk = Desk::with_sum();
     grade(desk.write("class/doejane_11_900_sum.py", HALF_PY), "sum", &[]);
