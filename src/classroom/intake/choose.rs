@@ -159,7 +159,8 @@ fn latest<'f>(
     current
 }
 
-/// The likeliest first: the teacher's choice, a late attempt, a telling name, the latest upload, then the nearest to the top.
+/// The likeliest first: the teacher's choice, more than comments, a late attempt, a telling name, the latest upload,
+/// then the nearest to the top.
 fn candidates(intake: &Intake, files: &[&File], exercise: usize) -> Vec<Candidate> {
     let heap: Vec<_> =
         files.iter().map(|file| (file.handed.name.as_str(), &file.content[..], file.exercise.is_some())).collect();
