@@ -4,6 +4,8 @@ mod app;
 mod bundled;
 mod classroom;
 mod cli;
+mod coverage;
+mod spreadsheet;
 mod store;
 
 use std::process::ExitCode;

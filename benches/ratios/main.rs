@@ -4,9 +4,12 @@
 
 mod builds;
 mod class;
+mod cover;
 mod endurance;
 mod hunt;
 mod judging;
+mod papers;
+mod papers_plot;
 mod runs;
 mod support;
 mod verify;
@@ -23,12 +26,14 @@ const QUICK: &[Benchmark] = &[
     ("compile", builds::against_plain_compilers),
     ("compare", judging::compare),
     ("hunt", hunt::against_a_bare_loop),
+    ("cover", cover::against_new_processes),
 ];
 const SLOW: &[Benchmark] = &[
     ("soak", endurance::soak),
     ("load", endurance::load),
     ("class", class::against_a_loop),
     ("school", class::growth),
+    ("papers", papers::against_libfuzzer),
     ("verify", verify::against_problemtools),
 ];
 

@@ -18,6 +18,7 @@
 //! ```
 
 mod exam;
+mod genome;
 mod hunt;
 mod model;
 mod oracle;
@@ -29,9 +30,11 @@ mod table;
 mod verify;
 
 pub use exam::{Draw, Exam};
-pub use hunt::{Counterexample, Fault, Hunt, Hunter};
+pub use genome::{Gene, Genome, Role};
+pub use hunt::{Constants, Counterexample, Fault, Guide, Hunt, Hunter, Scouting};
 pub use model::{Input, InputModel};
 pub use oracle::Oracle;
+pub use random::Random;
 pub use strengthen::{Standing, Strengthening, Suspect};
 pub use table::{AnswerTable, Batch, TableStore};
 pub use verify::{ExampleReport, Report, VerifyOptions, verify};

@@ -1,6 +1,6 @@
 //! A problem's own knowledge: which inputs are valid, and what their answers are.
 
-use crate::InputModel;
+use crate::{Genome, InputModel, model::ModelGenome};
 use assize_judge::{
     Build, Data, Digest, Error, Example, InputCheck, InputValidators, Program, Result, Source, TestCase, Trial, text,
 };
@@ -63,8 +63,14 @@ impl<'a> Oracle<'a> {
         Ok((model.generator.is_none() || !self.validators()?.is_empty()).then_some(model))
     }
 
+    /// The inputs of the model, for a search to move among.
+    pub fn genome(&self) -> Result<Option<impl Genome>> {
+        let like = self.unanswered(&Data::default())?;
+        Ok(self.format()?.map(|model| ModelGenome::new(model, self, like)))
+    }
+
     /// Whether running the reference on an input gives an answer to judge by.
-    pub(crate) fn can_answer(&self) -> bool {
+    pub fn can_answer(&self) -> bool {
         let problem = self.trial.problem;
         !problem.interactive && !problem.limits.is_multi_pass() && !problem.references.is_empty()
     }
@@ -108,7 +114,8 @@ impl<'a> Oracle<'a> {
         })
     }
 
-    pub(crate) fn answer(&self, input: &Data) -> Result<Vec<u8>> {
+    /// What the reference prints.
+    pub fn answer(&self, input: &Data) -> Result<Vec<u8>> {
         let seconds = REFERENCE_SECONDS.max(self.trial.problem.limits.seconds.unwrap_or(0.0) * 2.0);
         self.trial.output_of(self.reference()?, &self.unanswered(input)?, seconds, &|| false)?.or_else(|why| {
             let (name, input) = (&self.chosen()?.0.name, text::head(&input.read(400)?, 200));

@@ -7,7 +7,7 @@ use rand_chacha::{
     rand_core::{Rng, SeedableRng},
 };
 
-pub(crate) struct Random(ChaCha8Rng);
+pub struct Random(ChaCha8Rng);
 
 impl Random {
     /// Each stream of a seed is independent of the others.
@@ -34,6 +34,15 @@ impl Random {
         let bits = self.between(0, (u64::BITS - most.leading_zeros()).into()) as u32;
         let cap = u64::MAX.checked_shr(u64::BITS - bits).unwrap_or(0).min(most);
         ((u128::from(self.0.next_u64()) * (u128::from(cap) + 1)) >> 64) as u64
+    }
+
+    /// From 0 up to, but not, 1.
+    pub fn fraction(&mut self) -> f64 {
+        (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).for_each(|last| items.swap(last, self.below(last + 1)));
     }
 
     pub fn one_in(&mut self, count: usize) -> bool {

@@ -1,9 +1,9 @@
-//! CSV as spreadsheets save it, and as they open it.
+//! CSV as spreadsheets save it.
 
 use super::bad_input;
 use anyhow::Result;
 use assize_judge::text;
-use std::{borrow::Cow, fs::File, io::Read, path::Path};
+use std::{fs::File, io::Read, path::Path};
 
 const MAX_BYTES: u64 = 64 << 20;
 /// A title, a date and some empty rows may stand above the header.
@@ -51,22 +51,4 @@ pub fn column(header: &Row, words: &[&str]) -> Option<usize> {
 
 pub fn cell(row: &Row, column: Option<usize>) -> &str {
     column.and_then(|column| row.get(column)).map_or("", String::as_str)
-}
-
-/// A spreadsheet takes a cell that starts with one of these marks for a formula, unless an apostrophe comes first.
-fn as_text(cell: &str) -> Cow<'_, str> {
-    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
-    // Moodle writes a lone dash for "never".
-    let is_harmless = cell == "-" || cell.parse().is_ok_and(f64::is_finite);
-    if is_formula && !is_harmless { format!("'{cell}").into() } else { cell.into() }
-}
-
-/// Excel reads UTF-8 only after a byte-order mark.
-pub fn write(rows: &[Row]) -> Result<Vec<u8>> {
-    let mut builder = csv::WriterBuilder::new();
-    let mut writer = builder.flexible(true).terminator(csv::Terminator::CRLF).from_writer(Vec::from("\u{feff}"));
-    for row in rows {
-        writer.write_record(row.iter().map(|cell| as_text(cell).into_owned()))?;
-    }
-    Ok(writer.into_inner()?)
 }

@@ -137,6 +137,6 @@ impl Worksheet {
                 *comment = grade.marks.iter().map(Mark::summary).collect::<Vec<_>>().join("; ");
             }
         }
-        sheet::write(&rows)
+        crate::spreadsheet::csv(rows)
     }
 }

@@ -8,6 +8,7 @@ use crate::app::App;
 use anyhow::Result;
 use assize_judge::{Build, Failure, Source, Trial, Verdict, text};
 use assize_reference::{Counterexample, Draw, Exam, Fault, Hunt, Hunter, Oracle};
+use assize_search::BranchGuide;
 use console::style;
 use serde_json::json;
 use std::{
@@ -73,7 +74,8 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let progress = |label: &str, done, total| terminal.progress(label, done, total);
     let exam = Exam::prepare(&oracle, &app.tables(), Draw::none(), &progress)?;
     let limit = time_limit(terminal, &trial)?;
-    let hunter = Hunter::new(&exam, limit, seed, arguments.seconds / 3)?;
+    let mut hunter = Hunter::new(&exam, limit, seed, arguments.seconds / 3)?;
+    hunter.guide = Some(&BranchGuide);
     let started = Instant::now();
     let mut hunt = hunter.hunt(&source, &program, arguments.seconds.saturating_sub(hunter.guessing_time), &progress)?;
     let took = started.elapsed() + hunter.guessing_time;
@@ -154,6 +156,9 @@ fn print_effort(terminal: &Terminal, hunt: &Hunt, effort: &str) {
     }
     if hunt.invalid > 0 {
         terminal.say(format!("    the input validators refused {} more", hunt.invalid));
+    }
+    if let Some(why) = &hunt.unguided {
+        terminal.say(format!("    it was not guided by the program's conditions: {}", safe_line(why.lines().next().unwrap_or_default())));
     }
     terminal.say("\nThat does not prove the program right. More --seconds, or another --seed, may find one.");
 }

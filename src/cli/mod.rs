@@ -1,5 +1,8 @@
 //! The command line: arguments in, one command run, an exit status out.
 
+mod cover;
+mod cover_export;
+mod cover_view;
 mod doctor;
 mod grade;
 mod grade_view;
@@ -48,6 +51,7 @@ enum Command {
     Verify(verify::Arguments),
     Hunt(hunt::Arguments),
     Strengthen(strengthen::Arguments),
+    Cover(Box<cover::Arguments>),
     New(new::Arguments),
     /// List the bundled problems, or print one problem's statement
     #[command(after_help = "Example:\n  assize problems twinprimes")]
@@ -112,6 +116,7 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
         Command::Verify(arguments) => verify::run(&app()?, terminal, &arguments),
         Command::Hunt(arguments) => hunt::run(&app()?, terminal, &arguments),
         Command::Strengthen(arguments) => strengthen::run(&app()?, terminal, &arguments),
+        Command::Cover(arguments) => cover::run(&app()?, terminal, &arguments),
         Command::New(arguments) => new::run(terminal, &arguments),
         Command::Problems { problem: None } => listings::problems(&app()?, terminal),
         Command::Problems { problem: Some(problem) } => listings::statement(&app()?, terminal, &problem),

@@ -9,6 +9,7 @@ use crate::{app::App, classroom::Intake};
 use anyhow::Result;
 use assize_judge::{Problem, Source, Trial};
 use assize_reference::{Draw, Exam, Hunter, Oracle, Standing, Strengthening};
+use assize_search::BranchGuide;
 use std::{
     path::{Path, PathBuf},
     time::Duration,
@@ -51,7 +52,8 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     warn_of_faults(terminal, &problem);
     let progress = |label: &str, done, total| terminal.progress(label, done, total);
     let exam = Exam::prepare(&oracle, &app.tables(), Draw::none(), &progress)?;
-    let hunter = Hunter::new(&exam, time_limit(terminal, &trial)?, arguments.seed, PATIENCE)?;
+    let mut hunter = Hunter::new(&exam, time_limit(terminal, &trial)?, arguments.seed, PATIENCE)?;
+    hunter.guide = Some(&BranchGuide);
     hunter.doubts()?.iter().for_each(|doubt| terminal.warn(doubt));
     let result = hunter.strengthen(programs, arguments.seconds, &progress)?;
 

@@ -123,6 +123,7 @@ impl Terminal {
             }
             bar
         });
+        bar.set_length(total);
         bar.set_position(done);
     }
 

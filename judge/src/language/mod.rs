@@ -96,7 +96,8 @@ pub(crate) struct ToolchainCache {
 }
 
 impl Language {
-    pub(crate) fn family(&self) -> &str {
+    /// The id of the language that this is a variant of, or its own.
+    pub fn family(&self) -> &str {
         self.family.as_deref().unwrap_or(&self.id)
     }
 

@@ -2,8 +2,9 @@
 
 use super::{
     cache::{self, Entry, Manifest},
+    recipe::Recipe,
     run::{Program, describe_end},
-    staging::{Staged, restore_names},
+    staging::restore_names,
     toolchain_cache,
 };
 use crate::{
@@ -29,62 +30,40 @@ pub enum Build {
     Failed(String),
 }
 
-pub(crate) struct BuildOptions<'a> {
-    pub flags: &'a [String],
-    pub includes: Option<&'a Source>,
-    pub seconds: f64,
-    pub memory_mib: u64,
-    /// Whether the built program may start processes.
-    pub may_fork: bool,
-}
-
-impl Default for BuildOptions<'_> {
-    fn default() -> Self {
-        Self { flags: &[], includes: None, seconds: 60.0, memory_mib: 2048, may_fork: false }
-    }
-}
-
-impl Judge {
-    pub(crate) fn build(&self, source: &Source, language: &Language, options: &BuildOptions) -> Result<Build> {
-        let toolchain = self.toolchain(&language.id)?;
-        let staged = Staged::new(source, language, options.includes);
-        let limits = (options.seconds, options.memory_mib);
-        let digest = Digest::of(&(toolchain.digest, staged.digest(), &source.entry, options.flags, limits));
-        let building = self.build_lock(digest);
+impl Recipe<'_> {
+    pub fn build(&self) -> Result<Build> {
+        let Self { judge, language, staged, flags, .. } = self;
+        let toolchain = judge.toolchain(&language.id)?;
+        let limits = (self.seconds, self.memory_mib);
+        let digest = Digest::of(&(toolchain.digest, staged.digest(), &self.entry, flags, limits));
+        let building = judge.build_lock(digest);
         let _building = lock(&building);
-        let entry = match Entry::open(self, digest) {
+        let entry = match Entry::open(judge, digest) {
             Some(entry) => entry,
-            None => {
-                let job = Job {
-                    judge: self,
-                    toolchain: &toolchain,
-                    staged: &staged,
-                    entry: source.entry.as_deref(),
-                    options,
-                };
-                cache::store(self, digest, |files| surviving_zygotes(|| job.compile(files)))?
-            }
+            None => cache::store(judge, digest, |files| surviving_zygotes(|| self.compile(&toolchain, files)))?,
         };
         Ok(match entry.manifest.clone() {
             Manifest::Failed { message, .. } => Build::Failed(restore_names(&message, &staged.renamed)),
             Manifest::Built { main } => Build::Ready(Program {
-                digest: Digest::of(&(digest, options.may_fork)),
-                may_fork: options.may_fork || language.may_fork,
-                flags: options.flags.to_vec(),
+                digest: Digest::of(&(digest, self.may_fork)),
+                may_fork: self.may_fork || language.may_fork,
+                flags: flags.clone(),
                 has_companions: staged.files.len() > 1,
-                renamed: staged.renamed,
+                renamed: staged.renamed.clone(),
                 toolchain,
                 entry,
                 main,
             }),
         })
     }
+}
 
+impl Judge {
     /// Builds and runs the language's own small program, and says what went wrong if anything did.
     pub fn self_test(&self, language: &Language) -> Result<Option<String>> {
         let file = format!("test.{}", language.extensions[0]);
         let source = Source::from_files(&file, [(file.clone(), language.self_test.clone().into_bytes())]);
-        let program = match self.build(&source, language, &BuildOptions::default())? {
+        let program = match Recipe::new(self, &source, language, None).build()? {
             Build::Ready(program) => program,
             Build::Failed(message) => return Ok(Some(format!("it does not compile: {message}"))),
         };
@@ -96,21 +75,12 @@ impl Judge {
     }
 }
 
-struct Job<'a> {
-    judge: &'a Judge,
-    toolchain: &'a Toolchain,
-    staged: &'a Staged,
-    entry: Option<&'a str>,
-    options: &'a BuildOptions<'a>,
-}
-
-impl Job<'_> {
-    fn compile(&self, products: &Path) -> Result<Manifest> {
-        let Self { judge, toolchain, staged, options, .. } = self;
-        let language = &toolchain.language;
+impl Recipe<'_> {
+    fn compile(&self, toolchain: &Toolchain, products: &Path) -> Result<Manifest> {
+        let Self { judge, language, staged, .. } = self;
         let failed = |message: String| Ok(Manifest::Failed { message, by_chance: false });
         let mentions = |name| language.compile.iter().chain(&language.run).any(|word| word.contains(name));
-        let main = match mentions("{main}").then(|| staged.main_file(language, self.entry)) {
+        let main = match mentions("{main}").then(|| staged.main_file(language, self.entry.as_deref())) {
             Some(Err(why)) => return failed(why),
             Some(Ok(main)) => main,
             None => String::new(),
@@ -121,16 +91,16 @@ impl Job<'_> {
         let (cache_bind, cache_flags) = toolchain_cache::for_build(judge, toolchain, staged).unzip();
         let lists = [
             ("{sources}", &sources[..]),
-            ("{flags}", options.flags),
+            ("{flags}", &self.flags),
             ("{optional}", &toolchain.optional_flags),
             ("{cache}", cache_flags.unwrap_or_default()),
         ];
         let argv = toolchain.command(&language.compile, &lists, &[("{main}", &as_argument(&main))]);
 
-        let mut workshop = Workshop::open(judge, toolchain, cache_bind, options.memory_mib)?;
+        let mut workshop = Workshop::open(judge, toolchain, cache_bind, self.memory_mib)?;
         staged.files.iter().try_for_each(|(name, content)| workshop.put(name, content))?;
         if !argv.is_empty()
-            && let Some((message, report)) = workshop.run(&argv, options.seconds)?
+            && let Some((message, report)) = workshop.run(&argv, self.seconds)?
         {
             let by_chance = matches!(report.exceeded, Some(Exceeded::Cpu | Exceeded::Wall))
                 || matches!(report.exit, assize_sandbox::Exit::Signal(_));
@@ -161,12 +131,12 @@ impl Job<'_> {
         }
         let classes: Vec<String> = classes.into_iter().map(|(_, class)| class).collect();
         let named = |name: &str| classes.iter().find(|class| *class == name || class.rsplit('.').next() == Some(name));
-        let language = &self.toolchain.language;
+        let language = self.language;
         let after_file = || match &self.staged.sources[..] {
             [only] => named(only.split('.').next()?),
             _ => None,
         };
-        let chosen = match self.entry {
+        let chosen = match &self.entry {
             Some(asked) => named(asked),
             None => language
                 .entry

@@ -3,14 +3,15 @@
 mod build;
 mod cache;
 mod discover;
+mod recipe;
 mod run;
 mod source;
 mod staging;
 mod toolchain_cache;
 
 pub use build::Build;
-pub(crate) use build::BuildOptions;
 pub use discover::Candidate;
+pub use recipe::Recipe;
 pub use run::Program;
 pub(crate) use run::{Invocation, Seat, describe_end};
 pub use source::Source;

@@ -14,6 +14,9 @@ use std::{
 };
 
 pub(super) const PROGRAM: &str = "/program";
+/// What a server may use beside the program that it runs.
+const SERVER_MIB: u64 = 64;
+const SERVER_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 pub struct Program {
     pub(super) digest: Digest,
@@ -41,6 +44,8 @@ pub(crate) struct Seat<'a> {
     program: &'a Program,
     memory_mib: u64,
     directory: &'static str,
+    /// Beside the toolchain's own.
+    pub environment: Vec<String>,
 }
 
 impl Program {
@@ -52,14 +57,48 @@ impl Program {
         &self.toolchain
     }
 
+    /// The file or class that it starts at, in a language that has to be told.
+    pub fn main(&self) -> &str {
+        &self.main
+    }
+
     /// `scratch_mib` is how much the program, and the judge for it, may put in scratch.
     pub(crate) fn seat<'a>(&'a self, judge: &'a Judge, memory_mib: u64, scratch_mib: u64) -> Result<Seat<'a>> {
+        self.seat_in(judge, self.layout(memory_mib, scratch_mib), memory_mib)
+    }
+
+    fn layout(&self, memory_mib: u64, scratch_mib: u64) -> Layout {
         let mut layout = Layout::new((memory_mib + self.toolchain.language.headroom_mib) << 20);
         let own = Bind { source: self.entry.files.clone(), target: PROGRAM.into() };
         layout.binds = self.toolchain.binds.iter().cloned().chain([own]).collect();
         (layout.may_fork, layout.scratch_bytes) = (self.may_fork, scratch_mib << 20);
+        layout
+    }
+
+    fn seat_in<'a>(&'a self, judge: &'a Judge, layout: Layout, memory_mib: u64) -> Result<Seat<'a>> {
         let directory = if self.has_companions { PROGRAM } else { SCRATCH };
-        Ok(Seat { sandbox: judge.pool.lease(&layout)?, program: self, memory_mib, directory })
+        let sandbox = judge.pool.lease(&layout)?;
+        Ok(Seat { sandbox, program: self, memory_mib, directory, environment: Vec::new() })
+    }
+
+    /// Runs a program that answers requests on a pair of pipes, until it ends or is `dismissed`. It may start
+    /// processes, and it limits their time itself. Returns how it ended, which completes "The program …".
+    pub fn serve(
+        &self,
+        judge: &Judge,
+        environment: &[String],
+        (requests, replies): (BorrowedFd, BorrowedFd),
+        memory_mib: u64,
+        dismissed: &dyn Fn() -> bool,
+    ) -> Result<String> {
+        let mut layout = self.layout(memory_mib + SERVER_MIB, Limits::SCRATCH_MIB);
+        layout.may_fork = true;
+        let mut seat = self.seat_in(judge, layout, memory_mib)?;
+        seat.environment = environment.to_vec();
+        let limits = RunLimits::new(SERVER_LIFE, 0);
+        let stdout = Output::Pipe(replies);
+        let report = seat.run(Invocation { args: &[], stdin: requests, stdout, limits, cancelled: dismissed })?;
+        Ok(self.describe_failure(&report))
     }
 
     /// Runs the program on one input. The inner error says how it failed.
@@ -127,7 +166,7 @@ impl Seat<'_> {
         let mut argv = toolchain.command(&toolchain.language.run, &[("{flags}", flags)], &texts);
         argv.extend_from_slice(invocation.args);
         let Invocation { stdin, stdout, limits, cancelled, .. } = invocation;
-        let env = toolchain.environment();
+        let env = [toolchain.environment(), self.environment.clone()].concat();
         Ok(self.sandbox.run(RunSpec {
             argv: &argv,
             env: &env,

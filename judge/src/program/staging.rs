@@ -8,7 +8,7 @@ use crate::{
 };
 use std::collections::BTreeMap;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Staged {
     pub files: BTreeMap<String, Vec<u8>>,
     /// The files to compile.
@@ -19,7 +19,6 @@ pub(super) struct Staged {
 }
 
 impl Staged {
-    /// `includes` are the problem's own files, which replace the author's of the same name.
     pub fn new(source: &Source, language: &Language, includes: Option<&Source>) -> Self {
         let mut staged = Self::default();
         let alone = source.files.len() == 1 && includes.is_none();
@@ -48,6 +47,10 @@ impl Staged {
         }
         staged.sources = staged.files.keys().filter(|name| language.extension_of(name).is_some()).cloned().collect();
         staged
+    }
+
+    pub fn is_own_source(&self, file: &str) -> bool {
+        self.sources.iter().any(|source| source == file) && !self.included.iter().any(|included| included == file)
     }
 
     pub fn digest(&self) -> Digest {

@@ -13,8 +13,8 @@ pub use input_validators::{InputCheck, InputValidators};
 pub use outcome::{Outcome, OutcomeCache};
 
 use crate::{
-    Build, CaseResult, Digest, Error, Failure, Format, Judge, Judgement, Language, Problem, Program, Record, Result,
-    Source, TestCase, Verdict, judgement::RecordedLimits, program::BuildOptions,
+    Build, CaseResult, Digest, Error, Failure, Format, Judge, Judgement, Language, Problem, Program, Recipe, Record, Result,
+    Source, TestCase, Verdict, judgement::RecordedLimits,
 };
 use checker::Checker;
 use outcome::Memory;
@@ -136,23 +136,19 @@ impl<'a> Trial<'a> {
         Ok(Digest::of(&(source.digest(), &language.id, self.flags(language), includes, &self.problem.template.args)))
     }
 
-    /// Builds a submission with the problem's flags and included files.
+    /// A submission with the problem's flags and included files.
+    pub fn recipe(&self, source: &Source, language: &'a Language) -> Result<Recipe<'a>> {
+        let (includes, limits) = (self.problem.includes(language.family())?, &self.problem.limits);
+        let mut recipe = Recipe::new(self.judge, source, language, includes.as_ref());
+        recipe.flags = self.flags(language);
+        (recipe.seconds, recipe.memory_mib) = (limits.compile_seconds, limits.compile_memory_mib);
+        // An included driver may start the submission several times over, as real contests' do.
+        recipe.may_fork = includes.is_some_and(|includes| includes.files.values().any(|file| starts_processes(file)));
+        Ok(recipe)
+    }
+
     pub fn build(&self, source: &Source) -> Result<(&'a Language, Build)> {
-        let build_as = |language: &'a Language| {
-            let includes = self.problem.includes(language.family())?;
-            let flags = self.flags(language);
-            let options = BuildOptions {
-                flags: &flags,
-                includes: includes.as_ref(),
-                seconds: self.problem.limits.compile_seconds,
-                memory_mib: self.problem.limits.compile_memory_mib,
-                // An included driver may start the submission several times over, as real contests' do.
-                may_fork: includes
-                    .as_ref()
-                    .is_some_and(|includes| includes.files.values().any(|file| starts_processes(file))),
-            };
-            Result::<_>::Ok((language, self.judge.build(source, language, &options)?))
-        };
+        let build_as = |language: &'a Language| Result::<_>::Ok((language, self.recipe(source, language)?.build()?));
         let (preferred, default) = (self.admit(source)?, source.detect_language(self.judge, true)?);
         match build_as(preferred)? {
             // PyPy trails CPython's syntax by some versions.
@@ -220,8 +216,12 @@ fn starts_processes(file: &[u8]) -> bool {
 fn build_own(judge: &Judge, problem: &Problem, path: &Path) -> Result<Program> {
     let in_file = |why: String| format!("{}: {why}", path.display());
     let source = problem.source(path)?;
-    let options = BuildOptions { may_fork: true, ..BuildOptions::default() };
-    match source.detect_language(judge, false).and_then(|language| judge.build(&source, language, &options)) {
+    let build = |language| {
+        let mut recipe = Recipe::new(judge, &source, language, None);
+        recipe.may_fork = true;
+        recipe.build()
+    };
+    match source.detect_language(judge, false).and_then(build) {
         Ok(Build::Ready(program)) => Ok(program),
         Ok(Build::Failed(message)) => Err(Error::Problem(in_file(format!("this does not compile:\n{message}")))),
         Err(Error::Unavailable(why)) => Err(Error::Unavailable(in_file(why))),

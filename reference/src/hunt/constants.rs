@@ -11,10 +11,10 @@ const MAX_WORDS: usize = 200;
 const OVERFLOWS: [i64; 9] = [1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 32, 1 << 53, 46_341, 3_037_000_500];
 
 #[derive(Clone, Default)]
-pub(super) struct Constants {
+pub struct Constants {
     /// Sorted, with the code of each quoted character.
-    pub numbers: Vec<i64>,
-    pub words: Vec<String>,
+    pub(crate) numbers: Vec<i64>,
+    pub(crate) words: Vec<String>,
 }
 
 fn integer(text: &str) -> Option<i64> {

@@ -29,7 +29,8 @@ const WAYS: [Way; 4] = [Way::Sample, Way::Mutate, Way::MutateTokens, Way::Genera
 pub(super) enum Plan {
     /// The index of a stored case.
     Stored(usize),
-    Edge(Data),
+    /// An edge of the model, or what a guide found.
+    Given(Data),
     /// A batch of the answer table.
     Sweep(usize),
     /// With the count of those made before it.
@@ -88,10 +89,14 @@ impl<'h, 'a> Inputs<'h, 'a> {
             let mut random = Random::new(0, 0);
             for taste in [Taste::Simplest, Taste::Least, Taste::Greatest] {
                 let edge = model.sample(&mut Style::new(&mut random, taste, 1));
-                inputs.opening.extend(edge.map(|query| Plan::Edge(model.render(&model.pack(&[query])).into())));
+                inputs.opening.extend(edge.map(|query| Plan::Given(model.render(&model.pack(&[query])).into())));
             }
         }
         Ok(inputs)
+    }
+
+    pub fn try_next(&mut self, inputs: Vec<Data>) {
+        self.opening.extend(inputs.into_iter().filter(|input| !self.seen.contains(&input.digest())).map(Plan::Given));
     }
 
     pub fn next_round(&mut self, length: usize) -> Result<Vec<Plan>> {
@@ -173,7 +178,7 @@ impl<'h, 'a> Inputs<'h, 'a> {
         }
         self.seen.extend(input.map(Data::digest));
         match (plan, input.zip(answer)) {
-            (Plan::Make(..) | Plan::Edge(_), Some((input, answer))) => self.keep(input, answer),
+            (Plan::Make(..) | Plan::Given(_), Some((input, answer))) => self.keep(input, answer),
             _ => Ok(()),
         }
     }

@@ -2,17 +2,20 @@
 
 mod constants;
 mod guess;
+mod guidance;
 mod inputs;
 mod minimise;
 mod probe;
 mod tokens;
 
+pub use constants::Constants;
+pub use guidance::{Guide, Scouting};
 pub use probe::{Counterexample, Fault};
-pub(crate) use probe::{Probe, Sighting};
+pub(crate) use probe::{Probe, Sighting, is_soon_valid};
 
-use crate::{Exam, InputModel, Progress};
+use crate::{Exam, Genome, InputModel, Progress, model::ModelGenome};
 use assize_judge::{Build, Data, Error, Program, Result, Source, TestCase, Verdict};
-use constants::Constants;
+use guidance::Scouted;
 use inputs::{Inputs, Plan, SMALL_BYTES};
 use std::{
     cell::RefCell,
@@ -40,6 +43,9 @@ pub struct Hunter<'a> {
     stored_by_size: Vec<usize>,
     /// The reference and the input validators.
     sources: Vec<Source>,
+    /// Without one, a hunt knows nothing of the programs' conditions.
+    pub guide: Option<&'a dyn Guide>,
+    scouted: Scouted,
 }
 
 #[derive(Debug, Default)]
@@ -55,6 +61,8 @@ pub struct Hunt {
     /// The first few.
     pub faults: Vec<Fault>,
     pub warnings: Vec<String>,
+    /// Why the guide could not look into the program.
+    pub unguided: Option<String>,
 }
 
 impl<'a> Hunter<'a> {
@@ -93,8 +101,7 @@ impl<'a> Hunter<'a> {
         let stored_by_size: Vec<usize> = sizes.iter().map(|(_, index)| *index).collect();
         // The last group of a contest problem is the one without further constraints.
         let like = problem.cases.last().cloned().map_or_else(|| oracle.unanswered(&Data::default()), Ok)?;
-        let mut hunter =
-            Self { exam, seconds, seed, guessed: None, guessing_time: Duration::ZERO, like, stored_by_size, sources };
+        let mut hunter = Self { exam, seconds, seed, guessed: None, guessing_time: Duration::ZERO, like, stored_by_size, sources, guide: None, scouted: Scouted::default() };
         hunter.check_reference()?;
         if oracle.format()?.is_none() && !validators.is_empty() {
             let started = Instant::now();
@@ -139,7 +146,7 @@ impl<'a> Hunter<'a> {
         let (error, is_late) = (RefCell::new(None), || Instant::now() > deadline);
         let is_valid = |text: &[u8]| {
             let ask = || {
-                probe::is_soon_valid(self.exam, &self.like.with_data(text.to_vec().into(), Data::default())?, &is_late)
+                is_soon_valid(self.exam.oracle, &self.like.with_data(text.to_vec().into(), Data::default())?, &is_late)
             };
             !is_late() && ask().map_err(|cause| error.replace(Some(cause))).unwrap_or(false)
         };
@@ -151,12 +158,17 @@ impl<'a> Hunter<'a> {
         Ok(self.exam.oracle.format()?.or(self.guessed.as_ref()))
     }
 
+    /// The inputs of the model, be it the problem's or a guess, for a search to move among.
+    pub fn genome(&self) -> Result<Option<impl Genome>> {
+        Ok(self.model()?.map(|model| ModelGenome::new(model, self.exam.oracle, self.like.clone())))
+    }
+
     /// `program` is the build of `source`.
     pub fn hunt(&self, source: &Source, program: &Program, budget: Duration, progress: Progress) -> Result<Hunt> {
         let (probe, deadline) = (Probe { exam: self.exam, program, seconds: self.seconds }, Instant::now() + budget);
         let mut hunt = Hunt::default();
         if let Some(found) =
-            self.search(probe, &Constants::of(self.sources.iter().chain([source])), deadline, &mut hunt, progress)?
+            self.search(probe, source, deadline, &mut hunt, progress)?
         {
             progress("Shrinking the input", 0, 0);
             let deadline = deadline.max(Instant::now() + LEAST_SHRINKING);
@@ -172,17 +184,22 @@ impl<'a> Hunter<'a> {
     fn search(
         &self,
         probe: Probe,
-        constants: &Constants,
+        source: &Source,
         deadline: Instant,
         hunt: &mut Hunt,
         progress: Progress,
     ) -> Result<Option<Counterexample>> {
-        let (exam, started, mut inputs) = (self.exam, Instant::now(), Inputs::new(self, constants)?);
+        let constants = Constants::of(self.sources.iter().chain([source]));
+        let (exam, started, mut inputs) = (self.exam, Instant::now(), Inputs::new(self, &constants)?);
         let (is_guesswork, mut barren, mut length) = (exam.oracle.format()?.is_none(), 0, 32);
         hunt.swept = exam.table.as_ref().map(|table| (0, table.grid.rows));
         // A time-out takes the whole limit to show, so the first input gets that long whatever the budget.
         let first_deadline = deadline.max(started + Duration::from_secs_f64(4.0 * self.seconds + 2.0));
-        while barren < BARREN_ROUNDS {
+        for number in 0.. {
+            if barren == BARREN_ROUNDS {
+                break;
+            }
+            inputs.try_next(self.scout(source, probe.program, &constants, number, deadline, hunt)?);
             let (round, before) = (inputs.next_round(length)?, hunt.executions + hunt.invalid);
             let look = |index: usize, is_unwanted: &dyn Fn() -> bool| {
                 let cancelled = || {
@@ -198,7 +215,7 @@ impl<'a> Hunter<'a> {
                         .get(*index)
                         .map(|case| (case, Some(case.input.clone())))
                         .expect("a stored case"),
-                    Plan::Edge(input) => (&self.like, Some(input.clone())),
+                    Plan::Given(input) => (&self.like, Some(input.clone())),
                     Plan::Sweep(batch) => (&self.like, Some(exam.sweep_input(*batch).0)),
                     Plan::Make(way, number) => (&self.like, inputs.make(*way, *number)?),
                 };

@@ -1,6 +1,6 @@
 //! Tries one program on one input, and tells the program's failure from the input's and the problem's.
 
-use crate::Exam;
+use crate::{Exam, Oracle};
 use assize_judge::{Data, Error, Failure, InputCheck, Program, Result, TestCase, Verdict, text};
 use std::time::{Duration, Instant};
 
@@ -52,28 +52,28 @@ pub(crate) struct Probe<'p, 'a> {
 }
 
 /// Whether the validators accept a case. One that they cannot decide, or have no time for, is not valid.
-fn is_valid(exam: &Exam, case: &TestCase, cancelled: &dyn Fn() -> bool) -> Result<bool> {
-    match exam.oracle.validators()?.check_until(case, cancelled) {
+fn is_valid(oracle: &Oracle, case: &TestCase, cancelled: &dyn Fn() -> bool) -> Result<bool> {
+    match oracle.validators()?.check_until(case, cancelled) {
         Err(error) if error.is_cancellation() => Ok(false),
         other => Ok(matches!(other?, InputCheck::Valid)),
     }
 }
 
-pub(super) fn is_soon_valid(exam: &Exam, case: &TestCase, cancelled: &dyn Fn() -> bool) -> Result<bool> {
+pub(crate) fn is_soon_valid(oracle: &Oracle, case: &TestCase, cancelled: &dyn Fn() -> bool) -> Result<bool> {
     let deadline = Instant::now() + VALIDATION_TIME.0 + VALIDATION_TIME.1.mul_f64(case.input.length()? as f64);
-    is_valid(exam, case, &|| cancelled() || Instant::now() > deadline)
+    is_valid(oracle, case, &|| cancelled() || Instant::now() > deadline)
 }
 
 impl Probe<'_, '_> {
     /// `like` lends its arguments. Unless the input is `doubtful`, the validators see it only if something fails.
     pub fn look(&self, like: &TestCase, input: Data, doubtful: bool, cancelled: &dyn Fn() -> bool) -> Result<Sighting> {
         let case = like.with_data(input, Data::default())?;
-        let sighting = match !doubtful || is_soon_valid(self.exam, &case, cancelled)? {
+        let sighting = match !doubtful || is_soon_valid(self.exam.oracle, &case, cancelled)? {
             true => self.compare(&case, cancelled),
             false => Ok(Sighting::Invalid),
         };
         match sighting {
-            Ok(Sighting::Fault(_) | Sighting::Failed(_)) if !doubtful && !is_valid(self.exam, &case, &|| false)? => {
+            Ok(Sighting::Fault(_) | Sighting::Failed(_)) if !doubtful && !is_valid(self.exam.oracle, &case, &|| false)? => {
                 Ok(Sighting::Invalid)
             }
             Ok(Sighting::Invalid) if cancelled() => Ok(Sighting::OutOfTime),

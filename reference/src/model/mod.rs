@@ -3,6 +3,7 @@
 mod check;
 mod definition;
 mod expression;
+mod genes;
 mod graph;
 mod grid;
 mod mutate;
@@ -13,6 +14,7 @@ mod style;
 pub(crate) mod tests;
 mod text;
 
+pub(crate) use genes::ModelGenome;
 pub(crate) use grid::Grid;
 pub(crate) use shrink::Modelled;
 pub(crate) use style::{Style, Taste};

@@ -67,7 +67,7 @@ impl<'a> Style<'a> {
         self.taste = *self.random.pick(&VARIED);
     }
 
-    pub(super) fn count(&mut self, least: i64, most: i64) -> i64 {
+    pub fn count(&mut self, least: i64, most: i64) -> i64 {
         let most = most.min(least.saturating_add_unsigned(self.size));
         match self.taste {
             _ if self.full => most,

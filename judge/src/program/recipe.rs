@@ -1,0 +1,68 @@
+//! A program as its compiler will see it. A caller may rewrite its files before it is built.
+
+use super::staging::Staged;
+use crate::{Judge, Language, Result, Source};
+
+#[derive(Clone)]
+pub struct Recipe<'a> {
+    pub language: &'a Language,
+    pub flags: Vec<String>,
+    /// The file or class to start, where there are several.
+    pub entry: Option<String>,
+    pub(super) judge: &'a Judge,
+    pub(super) staged: Staged,
+    pub(crate) seconds: f64,
+    pub(crate) memory_mib: u64,
+    /// Whether the built program may start processes.
+    pub(crate) may_fork: bool,
+}
+
+impl<'a> Recipe<'a> {
+    /// `includes` are a problem's own files, which replace the author's of the same name.
+    pub(crate) fn new(judge: &'a Judge, source: &Source, language: &'a Language, includes: Option<&Source>) -> Self {
+        Self {
+            language,
+            flags: Vec::new(),
+            entry: source.entry.clone(),
+            judge,
+            staged: Staged::new(source, language, includes),
+            seconds: 60.0,
+            memory_mib: 2048,
+            may_fork: false,
+        }
+    }
+
+    /// For a program that belongs to no problem.
+    pub fn alone(judge: &'a Judge, source: &Source) -> Result<Self> {
+        let language = source.detect_language(judge, true)?;
+        source.check_submission(language, None)?;
+        Ok(Self::new(judge, source, language, None))
+    }
+
+    pub fn judge(&self) -> &'a Judge {
+        self.judge
+    }
+
+    /// Every file, under the name that it is built with.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.staged.files.iter().map(|(name, content)| (name.as_str(), content.as_slice()))
+    }
+
+    /// The author's own files that are compiled.
+    pub fn sources(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.files().filter(|(name, _)| self.staged.is_own_source(name))
+    }
+
+    /// What the author calls a file.
+    pub fn own_name<'n>(&'n self, file: &'n str) -> &'n str {
+        self.staged.renamed.iter().find(|(staged, _)| staged == file).map_or(file, |(_, own)| own)
+    }
+
+    /// Adds a file, or replaces one.
+    pub fn put(&mut self, name: &str, content: impl Into<Vec<u8>>) {
+        let is_new = self.staged.files.insert(name.into(), content.into()).is_none();
+        if is_new && self.language.extension_of(name).is_some() {
+            self.staged.sources.push(name.into());
+        }
+    }
+}

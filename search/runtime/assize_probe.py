@@ -1,0 +1,86 @@
+"""Records the trace of an instrumented program. docs/coverage.md has the format."""
+
+import mmap
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
+NOT_TAKEN, TAKEN, MARK, WHOLE, REAL, TEXT = range(6)
+TRACE_BYTES, TEXT_BYTES = 1 << 20, 64
+HEAD, WITH_WHOLE, WITH_REAL = struct.Struct("<I"), struct.Struct("<Iq"), struct.Struct("<Id")
+
+# A length and then the records. It is shared with the server, so that it outlives a crash.
+trace = mmap.mmap(-1, 4 + TRACE_BYTES)
+most_hits = 0
+_hits: dict[int, int] = {}
+_depth = 0
+
+
+def restart() -> None:
+    _hits.clear()
+    trace.seek(4)
+    HEAD.pack_into(trace, 0, 0)
+
+
+def _write(key: int, record: bytes) -> None:
+    _hits[key] = _hits.get(key, 0) + 1
+    if trace.tell() + len(record) <= 4 + TRACE_BYTES:
+        trace.write(record)
+        HEAD.pack_into(trace, 0, trace.tell() - 4)
+
+
+def _step(head: int) -> None:
+    if _hits.get(head, 0) < most_hits and _depth <= 1:
+        _write(head, HEAD.pack(head))
+
+
+def decide(site: int, condition: object) -> bool:
+    taken = bool(condition)
+    _step(site << 3 | taken)
+    return taken
+
+
+def mark(site: int) -> bool:
+    _step(site << 3 | MARK)
+    return True
+
+
+def select(site: int, subject: Value) -> Value:
+    mark(site)
+    return subject
+
+
+def each(site: int, items: Iterable[Value]) -> Iterator[Value]:
+    for item in items:
+        _step(site << 3 | TAKEN)
+        yield item
+    _step(site << 3 | NOT_TAKEN)
+
+
+def tap(site: int, operand: Value) -> Value:
+    key = site << 3
+    if _hits.get(key, 0) < most_hits:
+        if isinstance(operand, int) and -(1 << 63) <= operand < 1 << 63:
+            _write(key, WITH_WHOLE.pack(key | WHOLE, operand))
+        elif isinstance(operand, float) or isinstance(operand, int) and operand.bit_length() < 1000:
+            _write(key, WITH_REAL.pack(key | REAL, operand))
+        elif isinstance(operand, str):
+            text = operand[:TEXT_BYTES].encode(errors="replace")[:TEXT_BYTES]
+            _write(key, HEAD.pack(key | TEXT) + bytes([len(text)]) + text)
+    return operand
+
+
+def focus(function: Callable[..., Value]) -> Callable[..., Value]:
+    """Starts the trace again. It leaves out the decisions of the returned function's calls to itself."""
+
+    def counted(*arguments: Any, **named: Any) -> Value:
+        global _depth
+        _depth += 1
+        try:
+            return function(*arguments, **named)
+        finally:
+            _depth -= 1
+
+    restart()
+    return counted

@@ -1,0 +1,107 @@
+//! A function as the subject of a search: its parameters, the space of its arguments, and the driver that calls it.
+
+mod arguments;
+mod bounds;
+pub(crate) mod driver;
+pub(crate) mod types;
+
+pub(crate) use arguments::Arguments;
+pub use bounds::{Bounds, Domain};
+
+/// What a C function calls the parameter that holds an array's length.
+const LENGTH_NAMES: &[&str] = &["n", "m", "num", "cnt", "sz"];
+const LENGTH_WORDS: &[&str] = &["len", "size", "count"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Scalar {
+    Integer { least: i64, most: i64 },
+    Float,
+    Boolean,
+    Character,
+    Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Shape {
+    One(Scalar),
+    /// A collection that knows its own length.
+    List(Scalar),
+    /// A C array, with the length that it is declared with.
+    Pointer(Scalar, Option<usize>),
+    /// The length of the parameter with this index.
+    LengthOf(usize),
+}
+
+#[derive(Debug)]
+pub(crate) struct Parameter {
+    pub name: String,
+    /// The type as the author wrote it.
+    pub written: String,
+    /// `None` where no values can be made of the type.
+    pub shape: Option<Shape>,
+    /// The type that the driver declares or looks for.
+    pub built_as: String,
+    /// Whether it must be passed by name.
+    pub is_named: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Signature {
+    pub name: String,
+    /// With its classes and namespaces, as a user would write it.
+    pub full_name: String,
+    /// Its class or namespace, as the driver names it.
+    pub scope: String,
+    pub needs_instance: bool,
+    pub parameters: Vec<Parameter>,
+    pub written_result: String,
+    /// Known only in C, where the driver cannot find it out.
+    pub result: Option<Shape>,
+    /// Why no driver can call it.
+    pub obstacle: Option<&'static str>,
+}
+
+impl Signature {
+    pub fn new(name: &str, scope: &str, separator: &str, written_result: String) -> Self {
+        Self {
+            name: name.into(),
+            full_name: if scope.is_empty() { name.into() } else { format!("{scope}{separator}{name}") },
+            scope: scope.into(),
+            needs_instance: false,
+            parameters: Vec::new(),
+            written_result,
+            result: None,
+            obstacle: None,
+        }
+    }
+
+    /// Ties each C array to the length that is passed beside it, as in `int values[], int n`.
+    pub fn bind_lengths(&mut self) {
+        let is_length = |parameter: &Parameter| {
+            let name = parameter.name.to_lowercase();
+            let sounds_so = LENGTH_NAMES.contains(&name.trim_end_matches(char::is_numeric))
+                || LENGTH_WORDS.iter().any(|word| name.contains(word));
+            sounds_so && matches!(parameter.shape, Some(Shape::One(Scalar::Integer { .. })))
+        };
+        for index in 0..self.parameters.len() {
+            let beside = [Some(index + 1), index.checked_sub(1)].into_iter().flatten();
+            let length = beside.into_iter().find(|&other| self.parameters.get(other).is_some_and(is_length));
+            if let (Some(Shape::Pointer(..)), Some(length)) = (self.parameters[index].shape, length) {
+                self.parameters[length].shape = Some(Shape::LengthOf(index));
+            }
+        }
+    }
+
+    /// Why it cannot be searched, if it cannot.
+    pub fn refusal(&self) -> Option<String> {
+        let unsupported = self.parameters.iter().find(|parameter| parameter.shape.is_none());
+        self.obstacle.map(String::from).or_else(|| {
+            unsupported.map(|Parameter { name, written, .. }| {
+                format!(
+                    "its parameter `{name}` has the type `{written}`, and values are made only of integers, floats, \
+                     booleans, characters, strings and flat arrays of these"
+                )
+            })
+        })
+    }
+}

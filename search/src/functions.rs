@@ -1,0 +1,184 @@
+//! Covers the paths of a source's functions, by searching over their arguments.
+
+use crate::{
+    Aim, Call, Coverage, Domain, Executor, Listing, Settings,
+    confirm::Confirmer,
+    function::{Arguments, driver},
+    instrument::{Rewritten, dialect_of},
+    outline::Outline,
+    runtime::{self, Part},
+    search::{Ground, Outcome, Search},
+    server::Service,
+    syntax::Dialect,
+    targets::Paths,
+};
+use assize_judge::{Build, Error, Limits, Program, Recipe, Result, Source, text};
+use assize_reference::{Constants, Progress};
+
+/// A loop of more turns than this is not followed to its end.
+const MOST_HITS: usize = 1000;
+const MAX_PRINTED_BYTES: usize = 4 << 10;
+
+/// A source whose functions can be listed and covered.
+pub struct Functions<'a> {
+    recipe: Recipe<'a>,
+    dialect: Dialect,
+    outline: Outline,
+    constants: Constants,
+    name: String,
+}
+
+/// One function, and how to search it.
+pub struct Request {
+    /// Its place in [`Functions::list`].
+    pub function: usize,
+    pub settings: Settings,
+}
+
+pub(crate) fn built(recipe: &Recipe, name: &str) -> Result<Program> {
+    match recipe.build()? {
+        Build::Ready(program) => Ok(program),
+        Build::Failed(message) => Err(Error::Input(format!("{name} does not compile:\n{message}"))),
+    }
+}
+
+impl<'a> Functions<'a> {
+    /// Nothing is built yet.
+    pub fn read(judge: &'a assize_judge::Judge, source: &Source) -> Result<Self> {
+        let recipe = Recipe::alone(judge, source)?;
+        let (dialect, outline) = (dialect_of(&recipe)?, Rewritten::new(&recipe, true)?.outline);
+        Ok(Self { recipe, dialect, outline, constants: Constants::of([source]), name: source.name.clone() })
+    }
+
+    pub fn list(&self) -> Vec<Listing> {
+        (0..self.outline.functions.len()).map(|index| self.listing(&self.outline, index)).collect()
+    }
+
+    fn listing(&self, outline: &Outline, index: usize) -> Listing {
+        Listing::of(outline, index, self.recipe.own_name(&outline.functions[index].file))
+    }
+
+    /// The functions of this name, with or without its class. Each must be one that can be searched.
+    pub fn named(&self, name: &str) -> Result<Vec<usize>> {
+        let all = || self.outline.functions.iter().map(|function| &function.signature).enumerate();
+        let named: Vec<_> = all().filter(|(_, it)| [&it.name, &it.full_name].iter().any(|own| *own == name)).collect();
+        let usable: Vec<usize> = named.iter().filter(|(_, it)| it.refusal().is_none()).map(|(index, _)| *index).collect();
+        if !usable.is_empty() {
+            return Ok(usable);
+        }
+        // A slip in the source can hide a function from the parser too.
+        self.check()?;
+        let known = all().map(|(_, it)| it.full_name.as_str()).collect::<Vec<_>>().join(", ");
+        Err(Error::Input(match named.first().and_then(|(_, it)| it.refusal()) {
+            Some(why) => format!("`{name}` cannot be searched: {why}. Write a function that calls it, and cover that with --problem or on its own"),
+            None if known.is_empty() => format!("{} has no function `{name}`, nor any other; cover it whole with --problem", self.name),
+            None => format!("{} has no function `{name}`; it has {}", self.name, text::head(known.as_bytes(), 2000)),
+        }))
+    }
+
+    fn original(&self, functions: &[usize]) -> Result<Program> {
+        let mut recipe = self.recipe.clone();
+        driver::attach(&mut recipe, self.dialect, &self.outline, functions);
+        runtime::add(&mut recipe, self.dialect, Part::Probe);
+        built(&recipe, &self.name)
+    }
+
+    /// Fails, with the compiler's message, unless the source compiles. It needs no `main`.
+    pub fn check(&self) -> Result<()> {
+        self.original(&[]).map(drop)
+    }
+
+    /// The instrumented sources and their runtime, which build and run as the original does, and what was left alone.
+    pub fn instrumented(&self) -> Result<(Vec<(String, Vec<u8>)>, Vec<String>)> {
+        self.check()?;
+        let attach = |rewritten: &mut Rewritten| driver::attach(&mut rewritten.recipe, self.dialect, &rewritten.outline, &[]);
+        let (Rewritten { recipe, outline }, _) = Rewritten::build(&self.recipe, true, &attach)?;
+        let is_wanted = |name: &str| !["assize_driver.", "assize_calls.", "AssizeDriver."].iter().any(|it| name.starts_with(it));
+        // A Java file has to be named after its class.
+        let named = |name| if self.dialect == Dialect::Java { name } else { self.recipe.own_name(name) };
+        let files = recipe.files().filter(|(name, _)| is_wanted(name)).map(|(name, content)| (named(name).into(), content.into()));
+        Ok((files.collect(), outline.notes))
+    }
+
+    fn arguments(&self, index: usize, domain: &Domain) -> Result<Arguments> {
+        let function = &self.outline.functions[index];
+        let refusal = function.signature.refusal().map_or(Ok(()), Err);
+        let arguments = refusal.and_then(|()| Arguments::new(&function.signature, driver::header(self.dialect, index, function), domain));
+        arguments.map_err(|why| Error::Input(format!("{}: {why}", function.signature.full_name)))
+    }
+
+    /// Fails if the domain does not suit these functions.
+    pub fn admit(&self, functions: &[usize], domain: &Domain) -> Result<()> {
+        let Some(chosen) = functions.iter().map(|index| self.outline.functions.get(*index)).collect::<Option<Vec<_>>>() else {
+            return Err(Error::Input(format!("{} has no function of that number", self.name)));
+        };
+        let known: Vec<&str> = chosen.iter().flat_map(|it| &it.signature.parameters).map(|it| it.name.as_str()).collect();
+        if let Some(unknown) = domain.names().find(|name| !known.contains(name)) {
+            return Err(Error::Input(format!("a range names `{unknown}`, which is no parameter; there are: {}", known.join(", "))));
+        }
+        functions.iter().try_for_each(|index| self.arguments(*index, domain).map(drop))
+    }
+
+    /// The cases have no ids yet.
+    pub fn cover(&self, requests: &[Request], domain: &Domain, progress: Progress) -> Result<Vec<Coverage>> {
+        let (judge, mut functions) = (self.recipe.judge(), requests.iter().map(|it| it.function).collect::<Vec<_>>());
+        functions.sort_unstable();
+        functions.dedup();
+        self.admit(&functions, domain)?;
+        progress("Compiling", 0, 0);
+        let original = self.original(&functions)?;
+        let (Rewritten { outline, .. }, program) = Rewritten::build(&self.recipe, true, &|rewritten| {
+            driver::attach(&mut rewritten.recipe, self.dialect, &rewritten.outline, &functions);
+            runtime::add(&mut rewritten.recipe, self.dialect, Part::Server);
+        })?;
+        let limits = Limits::default();
+        let cover_one = |Request { function, settings }: &Request| {
+            let (arguments, listing) = (self.arguments(*function, domain)?, self.listing(&outline, *function));
+            let (mut paths, label) = (Paths::new(&outline.functions[*function].flow, settings.max_paths), format!("Covering {}", listing.name));
+            let progress = |_, covered: usize, all: usize| progress(&label, covered as u64, all as u64);
+            let ground = self.ground(&outline, *function, &arguments, settings, &progress);
+            let service = Service { judge, program: &program, main: original.main(), memory_mib: limits.memory_mib, time_limit: settings.call_time };
+            let outcome = service.with(|executor| Search::run(ground, &mut paths, executor))?;
+            // A new process has a runtime to start, too.
+            let seconds = settings.call_time.as_secs_f64() + 1.0;
+            let confirmer = Confirmer {
+                judge,
+                outline: &outline,
+                run_original: &|input| original.answer(judge, &input.to_vec().into(), &[], seconds, &limits),
+                describe: &|point, output| {
+                    let (printed, result) = driver::split_output(output);
+                    let printed = text::head(printed.as_bytes(), MAX_PRINTED_BYTES);
+                    Call::Function { arguments: arguments.json(&point.values), result, printed }
+                },
+            };
+            let mut coverage = confirmer.report(listing, if paths.is_basis { Aim::Basis } else { Aim::Paths }, &paths, &outcome)?;
+            if paths.is_basis {
+                coverage.notes.push(format!("there are more than {} paths, so the targets are basis paths", settings.max_paths));
+            }
+            coverage.notes.extend(outline.notes.iter().cloned());
+            Ok(coverage)
+        };
+        requests.iter().map(cover_one).collect()
+    }
+
+    fn ground<'g>(
+        &'g self,
+        outline: &'g Outline,
+        function: usize,
+        genome: &'g Arguments,
+        settings: &'g Settings,
+        progress: &'g dyn Fn(u64, usize, usize),
+    ) -> Ground<'g> {
+        Ground { outline, function: Some(function), genome, constants: &self.constants, settings, most_hits: MOST_HITS, progress }
+    }
+
+    /// For experiments: how many executions a method takes to cover enough, if it does. The executor runs
+    /// [`Self::instrumented`], in a way of its own.
+    pub fn measure(&self, request: &Request, domain: &Domain, executor: &mut dyn Executor) -> Result<Option<u64>> {
+        let Request { function, settings } = request;
+        let (arguments, mut paths) = (self.arguments(*function, domain)?, Paths::new(&self.outline.functions[*function].flow, settings.max_paths));
+        let ground = self.ground(&self.outline, *function, &arguments, settings, &|_, _, _| {});
+        let Outcome { stop, last_gain, .. } = Search::run(ground, &mut paths, executor)?;
+        Ok((stop == crate::Stop::Covered).then_some(last_gain))
+    }
+}

@@ -1,0 +1,164 @@
+//! Takes each way that no run has gone yet in turn, and climbs towards it from the nearest run.
+//!
+//! A goal's first attempt only puts compared values into the input, which costs a run or two and settles most goals.
+//! Its second follows the slopes of the branch distance. Later ones start afresh, from biased values.
+
+mod climb;
+mod goal;
+mod substitute;
+
+use crate::{
+    search::{Halt, Point, Search},
+    targets::Feature,
+};
+use assize_reference::Role;
+use goal::{Gap, Goal, distance_to};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    convert::Infallible,
+};
+
+/// The most decisions that are mended to bring a fresh start to where a goal is decided.
+const MAX_REJOININGS: usize = 4;
+
+struct Prospect {
+    nearest: Point,
+    gap: Gap,
+    attempts: usize,
+    /// Rounds that it waits at first, and then between its attempts.
+    delay: usize,
+    /// The count of executions when it was first seen.
+    born: u64,
+}
+
+impl Prospect {
+    fn round(&self) -> usize {
+        self.delay + self.attempts * (1 + self.delay)
+    }
+}
+
+struct Guided<'g, 's> {
+    search: &'g mut Search<'s>,
+    prospects: BTreeMap<Goal, Prospect>,
+    shown: BTreeSet<Feature>,
+    /// The count of executions at which the current attempt ends.
+    allowance: u64,
+}
+
+pub(super) fn run(search: &mut Search) -> Result<Infallible, Halt> {
+    let mut guided = Guided { search, prospects: BTreeMap::new(), shown: BTreeSet::new(), allowance: u64::MAX };
+    let first = guided.first_values();
+    guided.try_one(first)?;
+    loop {
+        guided.allowance = guided.search.executions() + guided.attempt_length();
+        match guided.next_goals().into_iter().next() {
+            Some(goal) => guided.attempt(&goal)?,
+            None => {
+                let values = guided.biased();
+                guided.try_one(values)?;
+            }
+        }
+    }
+}
+
+impl Guided<'_, '_> {
+    fn attempt_length(&self) -> u64 {
+        40 + 10 * self.search.ground.genome.genes().len().min(16) as u64
+    }
+
+    /// Unlike numbers show which of them an operand came from, and short lists keep the paths short.
+    fn first_values(&mut self) -> Vec<i64> {
+        let mut values = self.search.uniform();
+        for (value, gene) in values.iter_mut().zip(self.search.ground.genome.genes()) {
+            if matches!(gene.role, Role::Count | Role::Text(_)) {
+                *value = 3.clamp(gene.least, gene.most);
+            }
+        }
+        values
+    }
+
+    fn biased(&mut self) -> Vec<i64> {
+        self.search.ground.genome.biased(&mut self.search.random, self.search.ground.constants)
+    }
+
+    /// `None` also once the attempt has used up its executions.
+    fn try_one(&mut self, values: Vec<i64>) -> Result<Option<Point>, Halt> {
+        let before = self.search.executions();
+        if before >= self.allowance {
+            return Ok(None);
+        }
+        let point = self.search.try_one(values)?;
+        if let Some(new) = point.as_ref().filter(|_| self.search.executions() > before) {
+            self.learn(new);
+        }
+        Ok(point)
+    }
+
+    /// Every run may be the nearest yet to any goal.
+    fn learn(&mut self, point: &Point) {
+        let outline = self.search.ground.outline;
+        for lead in self.search.targets.leads(&point.sight) {
+            let goal = Goal::Route(lead);
+            self.offer(point, goal.gap(&point.sight, outline), goal, 0);
+        }
+        let features = || point.sight.walks.iter().flat_map(|(_, walk)| Feature::shown_by(walk, outline));
+        self.shown.extend(features().map(|(feature, _)| feature));
+        for (feature, moment) in features() {
+            for wanted in feature.alternatives() {
+                if let Some(delay) = self.search.targets.delay(wanted).filter(|_| !self.shown.contains(&wanted)) {
+                    self.offer(point, Gap { level: 0, distance: distance_to(wanted, moment) }, Goal::Feature(wanted), delay);
+                }
+            }
+        }
+    }
+
+    fn offer(&mut self, point: &Point, gap: Gap, goal: Goal, delay: usize) {
+        match self.prospects.get_mut(&goal) {
+            Some(prospect) if gap.is_less_than(&prospect.gap) => (prospect.nearest, prospect.gap) = (point.clone(), gap),
+            Some(_) => {}
+            None => {
+                let born = self.search.executions();
+                self.prospects.insert(goal, Prospect { nearest: point.clone(), gap, attempts: 0, delay, born });
+            }
+        }
+    }
+
+    /// As many as can be run at once, the most urgent first.
+    fn next_goals(&mut self) -> Vec<Goal> {
+        self.prospects.retain(|goal, _| match goal {
+            Goal::Route(lead) => self.search.targets.is_open(lead),
+            Goal::Feature(feature) => !self.shown.contains(feature),
+        });
+        let mut open: Vec<_> = self.prospects.iter().collect();
+        open.sort_by_key(|(_, prospect)| (prospect.round(), prospect.born));
+        open.into_iter().take(self.search.width()).map(|(goal, _)| goal.clone()).collect()
+    }
+
+    fn attempt(&mut self, goal: &Goal) -> Result<(), Halt> {
+        let Some(prospect) = self.prospects.get_mut(goal) else { return Ok(()) };
+        prospect.attempts += 1;
+        let (nearest, attempts) = (prospect.nearest.clone(), prospect.attempts);
+        let effort = match attempts {
+            1 => climb::Effort::SUBSTITUTE,
+            _ => climb::Effort::full(attempts > 2 && self.search.random.one_in(2)),
+        };
+        let start = if attempts <= 2 { Some(nearest) } else { self.restart(goal, &nearest)? };
+        start.map(|start| self.climb(goal, start, effort)).transpose().map(drop)
+    }
+
+    /// Biased values for all the genes or for some, brought back to where the goal is decided.
+    fn restart(&mut self, goal: &Goal, nearest: &Point) -> Result<Option<Point>, Halt> {
+        let mut values = if self.search.random.one_in(4) { self.search.uniform() } else { self.biased() };
+        if self.search.random.one_in(3) {
+            let kept = values.iter_mut().zip(&nearest.values).filter(|_| !self.search.random.one_in(3));
+            kept.for_each(|(value, old)| *value = *old);
+        }
+        let Some(mut start) = self.try_one(values)? else { return Ok(None) };
+        for _ in 0..MAX_REJOININGS {
+            let is_lost = matches!(goal, Goal::Feature(_)) && goal.gap(&start.sight, self.search.ground.outline).level > 0;
+            let Some(way_back) = Goal::rejoining(&nearest.sight, &start.sight).filter(|_| is_lost) else { break };
+            start = self.climb(&way_back, start, climb::Effort::full(false))?.0;
+        }
+        Ok(Some(start))
+    }
+}

@@ -1,0 +1,77 @@
+//! Loops. One over a collection has no condition to wrap, so it reports each turn and its end.
+
+use super::{Dialect, Jumps, Rewriter, field, parts, token};
+use crate::{
+    flow::{Instruction, Test},
+    outline::{Condition, Repetition, Role, SiteId},
+    trace::Step,
+};
+use tree_sitter::Node;
+
+impl Rewriter<'_> {
+    pub(super) fn repetition(&mut self, node: Node) {
+        let [start, next_turn, ended, broken, after] = std::array::from_fn(|_| self.body.flow.label());
+        let is_tested_last = node.kind() == "do_statement";
+        let items = field(node, "right").or(field(node, "value"));
+        let repetition = Repetition { span: node.byte_range(), taken_in_two_turns: if is_tested_last { 1 } else { 2 } };
+        let mut repetition = Some(repetition);
+        let mut test = |this: &mut Self| {
+            let test = match (items, field(node, "condition")) {
+                (Some(items), _) => this.each(node, items, repetition.take()).map_or(Test::Unseen, Test::Decision),
+                (_, Some(condition)) => this.decision(condition, repetition.take()),
+                _ => Test::Always(true),
+            };
+            this.body.flow.push(Instruction::Unless(test, ended));
+            test
+        };
+        ["initializer", "init"].iter().for_each(|name| self.visit_field(node, name));
+        items.into_iter().for_each(|items| self.visit(items));
+        self.body.flow.push(Instruction::Enter(start));
+        self.body.flow.place(start);
+        let first_test = (!is_tested_last).then(|| test(self));
+        self.body.flow.push(Instruction::Turn(start));
+        let name = labelled(node, self.dialect).and_then(|it| parts(it).first().map(|name| self.text(*name).into_owned()));
+        self.body.jumps.push(Jumps { name, is_innermost: true, end: broken, next_turn: Some(next_turn) });
+        self.visit_field(node, "body");
+        self.body.jumps.pop();
+        self.body.flow.place(next_turn);
+        self.visit_field(node, "update");
+        if is_tested_last {
+            test(self);
+        }
+        self.body.flow.push(Instruction::Jump(start));
+        self.body.flow.place(ended);
+        self.visit_field(node, "alternative");
+        self.body.flow.push(Instruction::Jump(after));
+        self.body.flow.place(broken);
+        // Outside Python, the end is reported after the loop, and so after a `break` too.
+        if let (Some(Test::Decision(site)), true) = (first_test, items.is_some() && self.dialect != Dialect::Python) {
+            self.body.flow.push(Instruction::Pass(Step { site, taken: false }));
+        }
+        self.body.flow.place(after);
+    }
+
+    fn each(&mut self, node: Node, items: Node, repeats: Option<Repetition>) -> Option<SiteId> {
+        let block = field(node, "body").filter(|block| !block.has_error())?;
+        if !self.may_touch(items) || token(node, "async").is_some() {
+            self.note(node, "this loop is left as it is");
+            return None;
+        }
+        let site = self.site(items, Role::Decision { condition: Condition::Opaque, repeats });
+        self.outline.sites[site as usize].text.insert_str(0, "more in ");
+        if self.dialect == Dialect::Python {
+            self.edits.wrap(items.byte_range(), format!(" {}, (", self.dialect.call("each", site)), "))");
+            return Some(site);
+        }
+        let report = |taken: bool| format!("{}, {taken});", self.dialect.call("decide", site));
+        let (turn, end) = (report(true), report(false));
+        self.edits.wrap(labelled(node, self.dialect).unwrap_or(node).byte_range(), "{ ", format!(" {end} }}"));
+        self.edits.wrap(block.byte_range(), format!("{{ {turn} "), " }");
+        Some(site)
+    }
+}
+
+/// The statement that gives a Java loop its name.
+fn labelled(node: Node, dialect: Dialect) -> Option<Node> {
+    (dialect == Dialect::Java).then(|| node.parent()).flatten().filter(|parent| parent.kind() == "labeled_statement")
+}

@@ -1,0 +1,230 @@
+//! Instruments a source through tree-sitter. One pass over the tree gives the rewritten text and its outline.
+//!
+//! A decision is wrapped whole, and each operand of a comparison on its own, in a call that returns what it is given.
+//! The operators stay the author's, so types, order and short-circuiting do too.
+
+mod conditions;
+mod dialect;
+mod edits;
+mod literal;
+mod loops;
+mod signatures;
+mod statements;
+mod switches;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use dialect::Dialect;
+
+use crate::{
+    flow::{Flow, Label},
+    outline::{Function, MAX_SITES, Outline, Role, Site, SiteId},
+};
+use dialect::JAVA_PROBE;
+use edits::Edits;
+use std::{
+    borrow::Cow,
+    collections::{BTreeSet, HashMap},
+};
+use tree_sitter::{Node, Parser};
+
+/// Of the syntax tree. A chain of `else if` nests twice for each link.
+const MAX_DEPTH: u32 = 4000;
+pub(crate) const STACK_BYTES: usize = 128 << 20;
+const MAX_SITE_TEXT: usize = 120;
+
+pub(crate) struct File<'s> {
+    /// As it is built, and as its author calls it.
+    pub name: &'s str,
+    pub own_name: &'s str,
+    pub source: &'s [u8],
+    /// Lines that did not compile once rewritten.
+    pub spared: &'s BTreeSet<usize>,
+    /// Whether its functions are to be called by a driver.
+    pub is_driven: bool,
+}
+
+/// What `break` and `continue` lead to.
+struct Jumps {
+    name: Option<String>,
+    /// Whether a `break` without a name ends it, as one does a loop or a switch.
+    is_innermost: bool,
+    end: Label,
+    next_turn: Option<Label>,
+}
+
+/// The function, or other run of code, that is being read.
+#[derive(Default)]
+struct Body {
+    owner: Option<usize>,
+    /// False outside of functions in C, C++ and Java, where expressions may have to be constant.
+    is_code: bool,
+    flow: Flow,
+    jumps: Vec<Jumps>,
+    labels: HashMap<String, Label>,
+}
+
+struct Rewriter<'s> {
+    dialect: Dialect,
+    file: &'s File<'s>,
+    outline: &'s mut Outline,
+    edits: Edits,
+    body: Body,
+    /// What each typedef, alias and plain macro stands for.
+    aliases: HashMap<String, String>,
+}
+
+/// Adds to the outline, and returns the rewritten source. It needs a stack of [`STACK_BYTES`].
+pub(crate) fn rewrite(dialect: Dialect, file: &File, outline: &mut Outline) -> Result<Vec<u8>, String> {
+    let mut parser = Parser::new();
+    parser.set_language(&dialect.grammar()).map_err(|cause| cause.to_string())?;
+    let tree = parser.parse(file.source, None).ok_or("it cannot be parsed")?;
+    if is_too_deep(tree.root_node()) {
+        return Err(format!("{} nests more than {MAX_DEPTH} levels deep; split its longest expression", file.own_name));
+    }
+    let body = Body { is_code: dialect == Dialect::Python, ..Body::default() };
+    let mut rewriter = Rewriter { dialect, file, outline, edits: Edits::default(), body, aliases: HashMap::new() };
+    rewriter.load_runtime(tree.root_node());
+    rewriter.visit(tree.root_node());
+    match rewriter.outline.sites.len() > MAX_SITES {
+        true => Err(format!("it has more than {MAX_SITES} decisions and compared values; cover a part of it")),
+        false => Ok(rewriter.edits.apply(file.source)),
+    }
+}
+
+fn is_too_deep(root: Node) -> bool {
+    let mut pending = vec![(root, 0)];
+    while let Some((node, depth)) = pending.pop() {
+        if depth > MAX_DEPTH {
+            return true;
+        }
+        pending.extend(node.named_children(&mut node.walk()).map(|child| (child, depth + 1)));
+    }
+    false
+}
+
+/// The named children, without comments.
+fn parts(node: Node) -> Vec<Node> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
+}
+
+fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
+    node.child_by_field_name(name)
+}
+
+fn fields<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
+    node.children_by_field_name(name, &mut node.walk()).collect()
+}
+
+/// A keyword or a mark among a node's children.
+fn token<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
+    node.children(&mut node.walk()).find(|child| child.kind() == kind)
+}
+
+fn contains(node: Node, is_wanted: &dyn Fn(Node) -> bool) -> bool {
+    is_wanted(node) || parts(node).into_iter().any(|part| contains(part, is_wanted))
+}
+
+fn line(node: Node) -> usize {
+    node.start_position().row + 1
+}
+
+impl<'s> Rewriter<'s> {
+    fn text(&self, node: Node) -> Cow<'s, str> {
+        String::from_utf8_lossy(&self.file.source[node.byte_range()])
+    }
+
+    fn field_text(&self, node: Node, name: &str) -> Cow<'s, str> {
+        field(node, name).map(|child| self.text(child)).unwrap_or_default()
+    }
+
+    fn has_specifier(&self, node: Node, words: &[&str]) -> bool {
+        let specifiers = parts(node).into_iter().filter(|part| part.kind().ends_with("_qualifier") || part.kind().ends_with("class_specifier"));
+        specifiers.filter(|part| part.byte_range().len() < 16).any(|part| words.contains(&&*self.text(part)))
+    }
+
+    fn site(&mut self, node: Node, role: Role) -> SiteId {
+        let shown = &self.file.source[node.start_byte()..node.end_byte().min(node.start_byte() + 8 * MAX_SITE_TEXT)];
+        let words = String::from_utf8_lossy(shown).split_whitespace().collect::<Vec<_>>().join(" ");
+        self.outline.sites.push(Site {
+            file: self.file.own_name.into(),
+            line: line(node),
+            text: assize_judge::text::head(words.as_bytes(), MAX_SITE_TEXT),
+            offset: node.start_byte(),
+            owner: self.body.owner,
+            role,
+        });
+        self.outline.sites.len() as SiteId - 1
+    }
+
+    fn note(&mut self, node: Node, why: &str) {
+        let note = format!("{}:{}: {why}", self.file.own_name, line(node));
+        if self.outline.notes.last() != Some(&note) {
+            self.outline.notes.push(note);
+        }
+    }
+
+    fn may_touch(&self, node: Node) -> bool {
+        let lines = line(node)..=node.end_position().row + 1;
+        self.body.is_code && !node.has_error() && self.file.spared.range(lines).next().is_none()
+    }
+
+    /// Java names the runtime in full, and needs no such line.
+    fn load_runtime(&mut self, root: Node) {
+        let is_preamble = |node: &Node| match node.kind() {
+            "future_import_statement" => true,
+            "expression_statement" => self.dialect == Dialect::Python && parts(*node).iter().all(|part| part.kind() == "string"),
+            "preproc_call" => self.text(*node).starts_with("#pragma"),
+            // A precompiled header serves only where no code comes before it.
+            "preproc_include" => self.text(*node).contains("bits/stdc++.h"),
+            _ => false,
+        };
+        let Some(first) = parts(root).into_iter().find(|node| !is_preamble(node)) else { return };
+        let up = "../".repeat(self.file.name.matches('/').count());
+        match self.dialect {
+            Dialect::C | Dialect::Cpp => {
+                self.edits.insert(first.start_byte(), format!("\n#include \"{up}assize_probe.h\"\n#line {}\n", line(first)));
+            }
+            Dialect::Python => self.edits.insert(first.start_byte(), "import assize_probe\n"),
+            Dialect::Java => {}
+        }
+    }
+
+    fn within(&mut self, body: Body, read: impl FnOnce(&mut Self)) -> Flow {
+        let outer = std::mem::replace(&mut self.body, body);
+        read(self);
+        std::mem::replace(&mut self.body, outer).flow
+    }
+
+    /// Code that runs at another time than the function around it, such as a lambda's.
+    fn apart(&mut self, node: Node, is_code: bool) {
+        self.within(Body { is_code, ..Body::default() }, |this| this.visit_parts(node));
+    }
+
+    fn function(&mut self, node: Node) {
+        let Some(block) = field(node, "body") else { return };
+        if self.has_specifier(node, &["constexpr", "consteval"]) {
+            return self.note(node, "a constexpr function is left as it is");
+        }
+        let Some(signature) = self.signature(node) else {
+            self.within(Body { is_code: true, ..Body::default() }, |this| this.visit(block));
+            return;
+        };
+        let owner = self.outline.functions.len();
+        let function = Function { signature, file: self.file.name.into(), line: line(node), flow: Flow::default() };
+        self.outline.functions.push(function);
+        if self.file.is_driven && self.text(block).starts_with('{') && !block.has_error() {
+            let inside = block.start_byte() + 1;
+            match self.dialect {
+                Dialect::C | Dialect::Cpp => self.edits.insert(inside, format!(" ASSIZE_ENTER({owner})")),
+                Dialect::Java => {
+                    self.edits.insert(inside, format!(" {JAVA_PROBE}.enter({owner}); try {{"));
+                    self.edits.insert(block.end_byte() - 1, format!("}} finally {{ {JAVA_PROBE}.leave({owner}); }} "));
+                }
+                Dialect::Python => {}
+            }
+        }
+        let body = Body { owner: Some(owner), is_code: true, ..Body::default() };
+        self.outline.functions[owner].flow = self.within(body, |this| this.visit(block));
+    }
+}

@@ -1,0 +1,258 @@
+use super::{
+    Status, bad_input,
+    cover_export::{self, Export},
+    cover_view, fresh_seed,
+    hunt::budget,
+    submit::{time_limit, warn_of_faults},
+    terminal::Terminal,
+};
+use crate::app::App;
+use anyhow::Result;
+use assize_judge::{Source, Trial};
+use assize_reference::{Draw, Exam, Genome, Hunter, Oracle};
+use assize_search::{Bounds, Coverage, Domain, Functions, Method, Request, Settings, cover_program, number_cases};
+use clap::{ArgGroup, value_parser};
+use serde_json::json;
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+const GUESSING_TIME: Duration = Duration::from_secs(20);
+
+/// Generate inputs that drive a program down each of its paths
+#[derive(clap::Args)]
+#[command(
+    group = ArgGroup::new("subject").required(true).args(["function", "all", "problem", "list", "emit"]),
+    after_help = "Examples:\n  assize cover triangle.c --list\n  assize cover triangle.c --function classify --range 0..1000 --export cases.xlsx\n  assize cover mine.py --problem triangle --export tests/"
+)]
+pub struct Arguments {
+    /// A source file in C, C++, Java or Python, or a folder that holds one program
+    program: PathBuf,
+    /// Search over this function's arguments; give it several times for several
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    function: Vec<String>,
+    /// Search over the arguments of every function that can be searched
+    #[arg(long)]
+    all: bool,
+    /// Search over a problem's inputs, with the whole program
+    #[arg(long, value_name = "PROBLEM")]
+    problem: Option<PathBuf>,
+    /// Only list the functions, with their parameters, decisions and complexity
+    #[arg(long)]
+    list: bool,
+    /// Only write the instrumented source to a new folder [default: <program name>.instrumented]
+    #[arg(long, value_name = "FOLDER", num_args = 0..=1)]
+    emit: Option<Option<PathBuf>>,
+    /// The values of all numbers, or of one argument [default: -1000000..1000000]
+    #[arg(long, value_name = "[ARG=]LO..HI", allow_hyphen_values = true, conflicts_with = "problem")]
+    range: Vec<Bounds>,
+    /// The lengths of all arrays and strings, or of one [default: 0..8 items, 0..24 characters]
+    #[arg(long, value_name = "[ARG=]LO..HI", conflicts_with = "problem")]
+    length: Vec<Bounds>,
+    /// Write the cases to a .xlsx, .csv or .json file, or with --problem to a folder as test files
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["list", "emit"])]
+    export: Vec<PathBuf>,
+    /// The language, where the extension does not tell
+    #[arg(long, value_name = "L")]
+    language: Option<String>,
+    #[command(flatten)]
+    search: SearchArguments,
+    #[command(flatten)]
+    numbers: Numbers,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MethodName {
+    /// Branch distance, operand substitution and biased restarts
+    Guided,
+    /// Adaptive genetic algorithm
+    Ga,
+    /// Binary particle swarm
+    Pso,
+    /// Uniform sampling
+    Random,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Search")]
+struct SearchArguments {
+    /// How inputs are chosen
+    #[arg(long, value_enum, default_value = "guided", ignore_case = true)]
+    method: MethodName,
+    /// Try the same inputs as an earlier run [default: a new seed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The most executions for each function [default: until it has long found nothing]
+    #[arg(long, value_name = "EXECUTIONS", value_parser = value_parser!(u64).range(1..))]
+    budget: Option<u64>,
+    /// How long to search each function [default: 120, or no limit with --budget]
+    #[arg(long, value_name = "N", value_parser = budget)]
+    seconds: Option<Duration>,
+    /// After this long, a call counts as an endless loop
+    #[arg(long, value_name = "N", default_value = "1", value_parser = budget, conflicts_with = "problem")]
+    call_seconds: Duration,
+    /// A function with more paths than this gets basis paths as its targets
+    #[arg(long, value_name = "N", default_value_t = 256, value_parser = value_parser!(u16).range(1..=10_000))]
+    max_paths: u16,
+    /// For ga and pso [default: 50]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(4..=10_000))]
+    population: Option<u16>,
+    /// For ga: the chance that a child has one bit flipped
+    #[arg(long, value_name = "RATE", default_value = "0.9", value_parser = rate)]
+    mutation: f64,
+    /// For ga: the chance that two parents are crossed [default: 0.3]
+    #[arg(long, value_name = "RATE", value_parser = rate)]
+    crossover: Option<f64>,
+    /// For ga: do not adapt the rates
+    #[arg(long)]
+    fixed_rates: bool,
+    /// For pso
+    #[arg(long, value_name = "V", default_value = "3", value_parser = velocity)]
+    max_velocity: f64,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Case ids")]
+struct Numbers {
+    /// The requirement number
+    #[arg(long, value_name = "ID", value_parser = id_part)]
+    requirement: Option<String>,
+    /// The design number
+    #[arg(long, value_name = "ID", value_parser = id_part)]
+    design: Option<String>,
+    /// The program number
+    #[arg(long, value_name = "ID", value_parser = id_part)]
+    program_number: Option<String>,
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|rate| (0.0..=1.0).contains(rate)).ok_or("give a chance from 0 to 1, such as 0.3")
+}
+
+fn velocity(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|velocity| (0.01..=100.0).contains(velocity)).ok_or("give a number from 0.01 to 100")
+}
+
+/// An id names a test file too.
+fn id_part(text: &str) -> Result<String, &'static str> {
+    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter));
+    let is_fit = is_plain && (1..=40).contains(&text.len()) && text.starts_with(char::is_alphanumeric);
+    is_fit.then(|| text.into()).ok_or("use up to 40 letters, digits, dots, dashes and underscores, such as REQ-1.2")
+}
+
+impl SearchArguments {
+    fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.method = match self.method {
+            MethodName::Guided => Method::Guided,
+            MethodName::Ga => Method::Ga,
+            MethodName::Pso => Method::Pso,
+            MethodName::Random => Method::Random,
+        };
+        (settings.seed, settings.budget, settings.time) = (self.seed.unwrap_or_else(fresh_seed), self.budget, self.seconds);
+        (settings.call_time, settings.max_paths) = (self.call_seconds, self.max_paths.into());
+        (settings.population, settings.max_velocity) = (self.population.map(usize::from), self.max_velocity);
+        (settings.mutation, settings.crossover, settings.is_adaptive) = (self.mutation, self.crossover, !self.fixed_rates);
+        settings
+    }
+}
+
+struct Job<'j> {
+    app: &'j App,
+    terminal: &'j Terminal,
+    arguments: &'j Arguments,
+    source: Source,
+    settings: Settings,
+    exports: Vec<Export>,
+}
+
+pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
+    let mut source = Source::read(&arguments.program)?;
+    source.language.clone_from(&arguments.language);
+    app.judge.hide(&arguments.program);
+    let export = |path: &PathBuf| Export::new(path, &arguments.program, arguments.problem.is_some());
+    let exports = arguments.export.iter().map(export).collect::<Result<_>>()?;
+    let job = Job { app, terminal, arguments, source, settings: arguments.search.settings(), exports };
+    match &arguments.problem {
+        Some(problem) => job.cover_program(problem)?,
+        None => job.cover_functions()?,
+    }
+    app.make_missed_caches_later();
+    Ok(Status::Fine)
+}
+
+impl Job<'_> {
+    fn cover_functions(&self) -> Result<()> {
+        let Self { terminal, arguments, source, .. } = self;
+        terminal.progress("Compiling", 0, 0);
+        let functions = Functions::read(&self.app.judge, source)?;
+        if let Some(folder) = &arguments.emit {
+            let folder = folder.clone().unwrap_or_else(|| format!("{}.instrumented", source.name).into());
+            return cover_export::emit(terminal, &functions, &folder);
+        }
+        let listings = functions.list();
+        if arguments.list {
+            functions.check()?;
+            return cover_view::print_list(terminal, &source.name, &listings);
+        }
+        let mut chosen = Vec::new();
+        if arguments.all || arguments.function == ["all"] && listings.iter().all(|it| it.name != "all") {
+            for (index, listing) in listings.iter().enumerate() {
+                match &listing.unsupported {
+                    Some(why) => terminal.warn(&format!("`{}` is left out: {why}", listing.name)),
+                    None => chosen.push(index),
+                }
+            }
+        } else {
+            for name in &arguments.function {
+                chosen.extend(functions.named(name.trim())?.into_iter().filter(|it| !chosen.contains(it)).collect::<Vec<_>>());
+            }
+        }
+        if chosen.is_empty() {
+            functions.check()?;
+            return Err(bad_input(format!("{} has no function that can be searched; cover it whole with --problem", source.name)));
+        }
+        let requests: Vec<_> = chosen.into_iter().map(|function| Request { function, settings: self.settings.clone() }).collect();
+        let domain = Domain { values: arguments.range.clone(), lengths: arguments.length.clone() };
+        let all = functions.cover(&requests, &domain, &|label, done, total| terminal.progress(label, done, total))?;
+        self.report(all, None)
+    }
+
+    fn cover_program(&self, problem: &Path) -> Result<()> {
+        let Self { app, terminal, .. } = self;
+        let problem = app.problem(problem)?;
+        if problem.interactive || problem.limits.is_multi_pass() {
+            return Err(bad_input(format!("{} is interactive or multi-pass; cover the program's functions instead", problem.name)));
+        }
+        terminal.progress("Preparing the problem", 0, 0);
+        let trial = Trial::prepare(&app.judge, &problem, None)?;
+        let (oracle, progress) = (Oracle::new(&trial)?, |label: &str, done, total| terminal.progress(label, done, total));
+        warn_of_faults(terminal, &problem);
+        let seconds = time_limit(terminal, &trial)?;
+        let cover = |genome: &dyn Genome| {
+            let coverage = cover_program((&trial, seconds), &self.source, genome, &self.settings, &progress)?;
+            self.report(vec![coverage], Some(&oracle))
+        };
+        if let Some(genome) = oracle.genome()? {
+            return cover(&genome);
+        }
+        let exam = Exam::prepare(&oracle, &app.tables(), Draw::none(), &progress)?;
+        terminal.progress("Guessing the input's format", 0, 0);
+        let hunter = Hunter::new(&exam, seconds, self.settings.seed, GUESSING_TIME)?;
+        hunter.doubts()?.iter().for_each(|doubt| terminal.warn(doubt));
+        let refusal = || format!("the format of {}'s input cannot be guessed; give it under [input] in assize.toml", problem.name);
+        cover(&hunter.genome()?.ok_or_else(|| bad_input(refusal()))?)
+    }
+
+    fn report(&self, mut all: Vec<Coverage>, oracle: Option<&Oracle>) -> Result<()> {
+        let Numbers { requirement, design, program_number } = &self.arguments.numbers;
+        let numbers: Vec<&str> = [requirement, design, program_number].into_iter().flatten().map(String::as_str).collect();
+        number_cases(&mut all, &numbers);
+        let Settings { method, seed, .. } = self.settings;
+        let document = json!({ "format": 1, "program": self.source.name, "method": method, "seed": seed, "functions": all });
+        cover_view::print(self.terminal, &all, &self.settings);
+        self.terminal.document(&document)?;
+        self.exports.iter().try_for_each(|export| export.write(self.terminal, &all, &document, oracle))
+    }
+}
