@@ -1,7 +1,6 @@
 """Calls one function, with the arguments on standard input, and prints its result as JSON."""
 
 import json
-import os
 import sys
 import types
 from collections.abc import Iterator
@@ -31,17 +30,22 @@ def main() -> None:
     file, owner_name, name, named, values = sys.stdin.read().split("\n")
     names, words = named.split(), iter(values.split())
     arguments = [read(words) for _ in range(int(next(words)))]
-    path = os.path.join(os.path.dirname(__file__), file)
-    sys.path.insert(0, os.path.dirname(path))
+    path = f"{__file__.rpartition('/')[0]}/{file}"
+    sys.path.insert(0, path.rpartition("/")[0])
     module = sys.modules["assize_subject"] = types.ModuleType("assize_subject")
     module.__file__ = path
-    with open(path, "rb") as source:
-        exec(compile(source.read(), path, "exec"), vars(module))
+    try:
+        exec(probe.compiled(path), vars(module))
+    except (Exception, SystemExit):
+        # A script goes on to read its input, and there is none. Its functions are defined by then.
+        if (owner_name or name) not in vars(module):
+            raise
 
     owner = getattr(module, owner_name) if owner_name else module
     subject = owner() if owner_name and isinstance(vars(owner)[name], types.FunctionType) else owner
     function = probe.focus(getattr(subject, name))
     setattr(subject, name, function)
+    sys.stdout.write("\x1d")
     first_named = len(arguments) - len(names)
     result = function(*arguments[:first_named], **dict(zip(names, arguments[first_named:])))
     lists = [argument for argument in arguments if isinstance(argument, list)]
@@ -49,7 +53,7 @@ def main() -> None:
         result = list(result)
     elif result is None and lists:
         result = lists[0] if len(lists) == 1 else lists
-    print("\n\x1e" + json.dumps(result, default=plain, skipkeys=True), end="")
+    sys.stdout.write("\n\x1e" + json.dumps(result, default=plain, skipkeys=True))
 
 
 main()

@@ -1,7 +1,9 @@
 """Records the trace of an instrumented program. docs/coverage.md has the format."""
 
+import functools
 import mmap
 import struct
+import types
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -15,6 +17,13 @@ trace = mmap.mmap(-1, 4 + TRACE_BYTES)
 most_hits = 0
 _hits: dict[int, int] = {}
 _depth = 0
+
+
+@functools.cache
+def compiled(path: str) -> types.CodeType:
+    """The server fills this cache before it forks."""
+    with open(path, "rb") as source:
+        return compile(source.read(), path, "exec")
 
 
 def restart() -> None:

@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import gc
+import glob
 import importlib
 import os
 import resource
@@ -39,7 +40,7 @@ def run(code: types.CodeType, milliseconds: int) -> NoReturn:
         atexit._run_exitfuncs()
         # A file that the program opened on its output is flushed when it is dropped.
         vars(main).clear()
-        with contextlib.suppress(ValueError):
+        if not sys.stdout.closed:
             sys.stdout.flush()
         status = int(bool(code_of_exit))
     finally:
@@ -53,14 +54,15 @@ def serve(scratch: str, path: str) -> None:
         os.dup2(file, stream)
         os.close(file)
     resource.setrlimit(resource.RLIMIT_FSIZE, (OUTPUT_BYTES, OUTPUT_BYTES))
-    with open(path, "rb") as source:
-        code = compile(source.read(), path, "exec")
-    sys.path.insert(0, os.path.dirname(path))
-    for name in PRELOADED.split():
-        if not os.path.exists(os.path.join(sys.path[0], f"{name}.py")):
+    code, folder = probe.compiled(path), os.path.dirname(path)
+    sys.path.insert(0, folder)
+    names = {name for file in glob.glob(f"{folder}/*.py") if file != __file__ for name in probe.compiled(file).co_names}
+    for name in names.intersection(PRELOADED.split()):
+        if not os.path.exists(f"{folder}/{name}.py"):
             importlib.import_module(name)
     # The collector would touch, and so copy, every page in each child.
     getattr(gc, "freeze", gc.collect)()
+    gone = contextlib.suppress(ProcessLookupError)
     while head := requests.read(REQUEST.size):
         length, milliseconds, probe.most_hits = REQUEST.unpack(head)
         for stream in 0, 1:
@@ -75,7 +77,7 @@ def serve(scratch: str, path: str) -> None:
             os.setpgid(0, 0)
             run(code, milliseconds)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        with contextlib.suppress(ProcessLookupError):
+        with gone:
             os.killpg(child, signal.SIGKILL)
         ending = {0: FINISHED, -signal.SIGPROF: TIMED_OUT, -signal.SIGALRM: TIMED_OUT}.get(status, FAILED)
         output, trace = os.pread(1, REPLY_OUTPUT_BYTES, 0), probe.trace[4 : 4 + probe.HEAD.unpack_from(probe.trace)[0]]

@@ -111,8 +111,8 @@ impl Flow {
         None
     }
 
-    /// A basis: for each outcome of each decision, the shortest way to it and then the shortest way out.
-    pub fn basis(&self, most: usize) -> Vec<Path> {
+    /// Each step out of each place, with the shortest ways to it and from it, where there are any.
+    fn through_each_step<'f, T>(&'f self, join: impl Fn(Path, [Option<Path>; 2]) -> Option<T> + 'f) -> impl Iterator<Item = T> + 'f {
         let end = self.instructions.len();
         let forward: Vec<_> = (0..end).map(|at| self.successors(at)).chain([Vec::new()]).collect();
         let mut backward = vec![Vec::new(); end + 1];
@@ -120,12 +120,23 @@ impl Flow {
             edges.iter().for_each(|&(next, step)| backward[next].push((at, step)));
         }
         let (from_entry, to_exit) = (Tree::grown(&forward, 0), Tree::grown(&backward, end));
-        let through = |at: usize, &(next, step): &(usize, Option<Step>)| {
-            Some(from_entry.steps(at)?.into_iter().rev().chain([step?]).chain(to_exit.steps(next)?).collect::<Path>())
-        };
+        let edges = forward.into_iter().enumerate().flat_map(|(at, edges)| edges.into_iter().map(move |edge| (at, edge)));
+        edges.filter_map(move |(at, (next, step))| {
+            let (step, before) = (step?, from_entry.steps(at)?);
+            join(before.into_iter().rev().chain([step]).collect(), [at, next].map(|place| to_exit.steps(place)))
+        })
+    }
+
+    /// A basis: for each outcome of each decision, the shortest way to it and then the shortest way out.
+    pub fn basis(&self, most: usize) -> Vec<Path> {
         let mut known = BTreeSet::new();
-        let all = forward.iter().enumerate().flat_map(|(at, edges)| edges.iter().filter_map(move |edge| through(at, edge)));
+        let all = self.through_each_step(|way_in, [_, way_out]| Some([way_in, way_out?].concat()));
         all.filter(|path| known.insert(path.clone())).take(most).collect()
+    }
+
+    /// The ways into each loop that has no way out.
+    pub fn dead_ends(&self) -> Vec<Path> {
+        self.through_each_step(|way_in, [before, after]| (before.is_some() && after.is_none()).then_some(way_in)).collect()
     }
 }
 

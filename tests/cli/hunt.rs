@@ -3,7 +3,7 @@
 use crate::support::*;
 use serde_json::{Value, json};
 
-const PAIR: &str =
+pub const PAIR: &str =
     "reference = 'right.c'\n[input]\nformat = ['a b']\nvalues = { a = { int = [0, 1e9] }, b = { int = [0, 1e9] } }\n";
 
 /// A C program that reads `a` and `b`, runs a statement, and prints their sum.

@@ -3,6 +3,7 @@
 mod bad_input;
 mod comparators;
 mod containment;
+mod cover;
 mod grade;
 mod grade_intake;
 mod hunt;

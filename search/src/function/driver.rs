@@ -9,6 +9,8 @@ use crate::{
 use assize_judge::Recipe;
 use serde_json::Value;
 
+/// Follows what a Python module printed as it was loaded.
+const CALL_MARK: char = '\u{1d}';
 /// Stands between what the function printed and its result.
 const RESULT_MARK: &str = "\n\u{1e}";
 
@@ -32,7 +34,8 @@ pub(crate) fn header(dialect: Dialect, index: usize, function: &Function) -> Str
 /// What the function printed, and its result if it returned. A result that is no JSON, such as NaN, is kept as text.
 pub(crate) fn split_output(output: &[u8]) -> (String, Value) {
     let text = String::from_utf8_lossy(output);
-    let Some((printed, result)) = text.rsplit_once(RESULT_MARK) else { return (text.into_owned(), Value::Null) };
+    let text = text.split_once(CALL_MARK).map_or(&*text, |(_, of_call)| of_call);
+    let Some((printed, result)) = text.rsplit_once(RESULT_MARK) else { return (text.into(), Value::Null) };
     // What follows the result was printed as the program ended.
     let value = serde_json::Deserializer::from_str(result).into_iter().next().and_then(Result::ok);
     (printed.into(), value.unwrap_or_else(|| result.into()))

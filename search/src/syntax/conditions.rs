@@ -35,6 +35,11 @@ impl Rewriter<'_> {
         if let Some(Value::Whole(constant)) = self.literal(node) {
             return Test::Always(constant != 0);
         }
+        // A compiler may rely on a constant condition, for an array's size or to know that a loop does not end.
+        let varies = |part: Node| part.kind().ends_with("identifier") || part.kind() == "this";
+        if !contains(node, &varies) {
+            return Test::Unseen;
+        }
         let why_not = match node.kind() {
             "declaration" => "a declaration in a condition is left as it is",
             _ if self.dialect == Dialect::Java && binds_a_name(node) => "a pattern test is left as it is",

@@ -12,6 +12,8 @@ pub(crate) struct Paths {
     targets: Vec<(Path, Option<Point>)>,
     trie: Trie,
     covered: usize,
+    /// The targets that only an endless run covers.
+    dead_ends: Vec<usize>,
     /// The outcomes that the cases take.
     taken: HashSet<Step>,
     /// Whether there were too many paths to take them all.
@@ -26,8 +28,9 @@ fn merit(sight: &Sight) -> (Ending, usize) {
 impl Paths {
     pub fn new(flow: &Flow, most: usize) -> Self {
         let all = flow.paths(most);
-        let mut paths = Self { targets: Vec::new(), trie: Trie::default(), covered: 0, taken: HashSet::new(), is_basis: all.is_none() };
+        let mut paths = Self { targets: Vec::new(), trie: Trie::default(), covered: 0, dead_ends: Vec::new(), taken: HashSet::new(), is_basis: all.is_none() };
         all.unwrap_or_else(|| flow.basis(most)).into_iter().for_each(|path| _ = paths.add(path));
+        paths.dead_ends = flow.dead_ends().into_iter().map(|path| paths.add(path)).collect();
         paths
     }
 
@@ -38,7 +41,7 @@ impl Paths {
     }
 
     fn target_of(&self, sight: &Sight, walk: &Walk) -> Option<usize> {
-        self.trie.get(&walk.route)?.end.filter(|_| walk.is_whole && sight.ending != Ending::TimedOut)
+        self.trie.get(&walk.route)?.end.filter(|target| walk.is_whole && (sight.ending != Ending::TimedOut || self.dead_ends.contains(target)))
     }
 
     fn is_unforeseen(&self, sight: &Sight, walk: &Walk) -> bool {

@@ -71,7 +71,7 @@ impl Guided<'_, '_> {
         let mut values = self.search.uniform();
         for (value, gene) in values.iter_mut().zip(self.search.ground.genome.genes()) {
             if matches!(gene.role, Role::Count | Role::Text(_)) {
-                *value = 3.clamp(gene.least, gene.most);
+                *value = 2.clamp(gene.least, gene.most);
             }
         }
         values
