@@ -22,16 +22,26 @@ pub fn inputs(listing: &Listing, case: &Case) -> String {
 pub fn output(case: &Case) -> String {
     match (&case.failure, &case.call) {
         (Some(failure), _) => format!("The program {failure}"),
-        (_, Call::Function { result, printed, .. }) if result.is_null() && !printed.is_empty() => printed.trim_end().into(),
+        (_, Call::Function { result, printed, .. }) if result.is_null() && !printed.is_empty() => {
+            printed.trim_end().into()
+        }
         (_, Call::Function { result, printed, .. }) => format!("{printed}{result}"),
         (_, Call::Program { output, .. }) => output.trim_end().into(),
     }
 }
 
+pub fn path(case: &Case) -> String {
+    format!("{}{}", case.way.path, if case.nondeterministic { " (nondeterministic)" } else { "" })
+}
+
 /// A line for each decision.
 pub fn decisions(way: &Way) -> String {
-    let lines = way.steps.iter().map(|step| format!("line {}: {} is {}", step.line, step.condition, step.taken));
-    lines.collect::<Vec<_>>().join("\n")
+    let own = way.steps.iter().map(|step| match step.communication {
+        true => format!("line {}: {}", step.line, step.condition),
+        false => format!("line {}: {} is {}", step.line, step.condition, step.taken),
+    });
+    let of_processes = way.processes.iter().map(|it| format!("{}\n{}", it.process, decisions(&it.way)));
+    own.chain(of_processes).collect::<Vec<_>>().join("\n")
 }
 
 fn table(header: &[&str], rows: impl Iterator<Item = Vec<Cell>>) -> Vec<Vec<Cell>> {
@@ -40,7 +50,7 @@ fn table(header: &[&str], rows: impl Iterator<Item = Vec<Cell>>) -> Vec<Vec<Cell
 
 fn cases(all: &[Coverage]) -> Vec<Vec<Cell>> {
     let row = |listing: &Listing, case: &Case| {
-        [case.id.clone(), listing.name.clone(), inputs(listing, case), output(case), case.way.path.clone(), case.way.lines()]
+        [case.id.clone(), listing.name.clone(), inputs(listing, case), output(case), path(case), case.way.lines()]
     };
     let rows = all.iter().flat_map(|it| it.cases.iter().map(|case| row(&it.listing, case).map(Cell::text).into()));
     table(&["id", "function", "inputs", "output", "path", "lines"], rows)
@@ -52,7 +62,14 @@ pub fn csv(all: &[Coverage]) -> Result<Vec<u8>> {
 
 pub fn xlsx(all: &[Coverage]) -> Result<Vec<u8>> {
     let summary = all.iter().map(|it| {
-        let counts = [it.listing.decisions, it.listing.complexity, it.targets, it.covered, it.cases.len(), it.executions as usize];
+        let counts = [
+            it.listing.decisions,
+            it.listing.complexity,
+            it.targets,
+            it.covered,
+            it.cases.len(),
+            it.executions as usize,
+        ];
         let texts = [it.listing.name.clone(), parameters(&it.listing)].map(Cell::text);
         texts.into_iter().chain(counts.map(Cell::count)).chain([Cell::text(it.notes.join("; "))]).collect()
     });
@@ -62,7 +79,8 @@ pub fn xlsx(all: &[Coverage]) -> Result<Vec<u8>> {
             [&coverage.listing.name, state, &it.way.path, &it.way.lines(), &decisions(&it.way)].map(Cell::text).into()
         })
     });
-    let header = ["function", "parameters", "decisions", "complexity", "targets", "covered", "cases", "executions", "notes"];
+    let header =
+        ["function", "parameters", "decisions", "complexity", "targets", "covered", "cases", "executions", "notes"];
     spreadsheet::xlsx(&[
         ("Cases", cases(all)),
         ("Functions", table(&header, summary)),

@@ -83,7 +83,8 @@ fn median(mut run: impl FnMut(u64) -> Result<Option<u64>>) -> Result<Option<u64>
 
 fn settings(column: &str, population: usize) -> Settings {
     let mut settings = Settings::default();
-    (settings.budget, settings.population, settings.is_adaptive) = (Some(BUDGET), Some(population), column == "Adaptive GA");
+    (settings.budget, settings.population, settings.is_adaptive) =
+        (Some(BUDGET), Some(population), column == "Adaptive GA");
     settings.method = match column {
         "Random" => Method::Random,
         "PSO" => Method::Pso,
@@ -99,12 +100,27 @@ fn settings(column: &str, population: usize) -> Settings {
 /// The better of its two settings. It starts from one input of the full length, as the other methods do.
 fn libfuzzer(bench: &Bench, program: &str, paths: usize, (least, most, _): Range) -> Result<Option<u64>> {
     let (binary, start) = (format!("./{program}-{most}"), bench.path("start").display().to_string());
-    let defines = [format!("-DSUBJECT=\"{HERE}/programs/{program}.c\""), format!("-DLEAST={least}"), format!("-DMOST={most}"), format!("-DPATHS={paths}")];
-    timed(bench.command("clang", &["-fsanitize=fuzzer", "-o", &binary, &format!("{HERE}/harness/fuzzed.c")]).args(defines))?;
+    let defines = [
+        format!("-DSUBJECT=\"{HERE}/programs/{program}.c\""),
+        format!("-DLEAST={least}"),
+        format!("-DMOST={most}"),
+        format!("-DPATHS={paths}"),
+    ];
+    timed(
+        bench
+            .command("clang", &["-fsanitize=fuzzer", "-o", &binary, &format!("{HERE}/harness/fuzzed.c")])
+            .args(defines),
+    )?;
     let with_profile = |profile: u8| {
         median(|seed| {
-            let mut fuzzer = bench.command(&bench.path(&binary).to_string_lossy(), &["-max_len=12", "-len_control=0", "-rss_limit_mb=0"]);
-            fuzzer.args([format!("-seed={seed}"), format!("-runs={BUDGET}"), format!("-use_value_profile={profile}"), format!("-seed_inputs={start}")]);
+            let mut fuzzer = bench
+                .command(&bench.path(&binary).to_string_lossy(), &["-max_len=12", "-len_control=0", "-rss_limit_mb=0"]);
+            fuzzer.args([
+                format!("-seed={seed}"),
+                format!("-runs={BUDGET}"),
+                format!("-use_value_profile={profile}"),
+                format!("-seed_inputs={start}"),
+            ]);
             Ok(String::from_utf8(fuzzer.stdout(Stdio::piped()).output()?.stdout)?.trim().parse().ok())
         })
     };
@@ -115,12 +131,21 @@ fn row(bench: &Bench, judge: &Judge, program: &'static str, paths: usize, range:
     let (least, most, population) = range;
     let functions = Functions::read(judge, &Source::read(format!("{HERE}/programs/{program}.c").as_ref())?)?;
     let folder = format!("{program}-{most}-traced");
-    functions.instrumented()?.0.iter().try_for_each(|(name, content)| bench.write(&format!("{folder}/{name}"), content))?;
-    let (subject, binary) = (format!("-DSUBJECT=\"{program}.c\""), bench.path(&folder).join("run").display().to_string());
-    timed(&mut bench.command("gcc", &["-O2", "-I", &folder, &subject, "-o", &binary, &format!("{HERE}/harness/traced.c")]))?;
+    functions
+        .instrumented()?
+        .0
+        .iter()
+        .try_for_each(|(name, content)| bench.write(&format!("{folder}/{name}"), content))?;
+    let (subject, binary) =
+        (format!("-DSUBJECT=\"{program}.c\""), bench.path(&folder).join("run").display().to_string());
+    timed(
+        &mut bench
+            .command("gcc", &["-O2", "-I", &folder, &subject, "-o", &binary, &format!("{HERE}/harness/traced.c")]),
+    )?;
     let mut child = bench.command(&binary, &[]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut harness = Harness { traces: BufReader::new(child.stdout.take().context("no pipe")?), child, batch: 1 };
-    let domain = Domain { values: vec![format!("{least}..{most}").parse().map_err(anyhow::Error::msg)?], lengths: Vec::new() };
+    let domain =
+        Domain { values: vec![format!("{least}..{most}").parse().map_err(anyhow::Error::msg)?], lengths: Vec::new() };
     let measure = |column: &str| {
         let mut request = Request { function: 0, settings: settings(column, population) };
         harness.batch = if column == "Guided" { 1 } else { population };
@@ -136,23 +161,47 @@ fn row(bench: &Bench, judge: &Judge, program: &'static str, paths: usize, range:
     };
     let medians = COLUMNS.into_iter().map(measure).collect::<Result<_>>()?;
     harness.child.wait()?;
-    Ok(Row { program, range: format!("{least}..{most}").replace("1000000000", "10⁹").replace("1000000", "10⁶"), medians })
+    Ok(Row {
+        program,
+        range: format!("{least}..{most}").replace("1000000000", "10⁹").replace("1000000", "10⁶"),
+        medians,
+    })
 }
 
 pub fn against_libfuzzer(bench: &Bench) -> Result<()> {
     let judge = Judge::new(&bench.path("cache"), None, std::thread::available_parallelism()?.into())?;
     bench.write("start", [0; 12])?;
-    let all = PROGRAMS.iter().flat_map(|&(program, paths, ranges)| ranges.concat().into_iter().map(move |range| (program, paths, range)));
-    let rows = judge.for_each(&all.collect::<Vec<_>>(), |&(program, paths, range)| row(bench, &judge, program, paths, range))?;
+    let all = PROGRAMS
+        .iter()
+        .flat_map(|&(program, paths, ranges)| ranges.concat().into_iter().map(move |range| (program, paths, range)));
+    let rows = judge
+        .for_each(&all.collect::<Vec<_>>(), |&(program, paths, range)| row(bench, &judge, program, paths, range))?;
 
-    println!("| Program | Range | {} | libFuzzer ÷ guided |\n|---|---|{}", COLUMNS.join(" | "), "--:|".repeat(COLUMNS.len() + 1));
+    println!(
+        "| Program | Range | {} | libFuzzer ÷ guided |\n|---|---|{}",
+        COLUMNS.join(" | "),
+        "--:|".repeat(COLUMNS.len() + 1)
+    );
     let advantage = |row: &Row| Some(row.medians[5]? as f64 / row.medians[6].map_or(f64::INFINITY, |it| it as f64));
     for row in &rows {
-        let cells: Vec<String> = row.medians.iter().map(|median| median.map_or("–".into(), |it| it.to_string())).collect();
-        println!("| {} | {} | {} | {} |", row.program, row.range, cells.join(" | "), advantage(row).map_or("–".into(), |it| format!("{it:.1}")));
+        let cells: Vec<String> =
+            row.medians.iter().map(|median| median.map_or("–".into(), |it| it.to_string())).collect();
+        println!(
+            "| {} | {} | {} | {} |",
+            row.program,
+            row.range,
+            cells.join(" | "),
+            advantage(row).map_or("–".into(), |it| format!("{it:.1}"))
+        );
     }
-    let triangle = rows.iter().find(|row| (row.program, &*row.range) == ("triangle4", "0..1000")).and_then(|row| row.medians[6]);
-    report("Guided executions, 4-path triangle on 0..1000", triangle.map_or(f64::INFINITY, |it| it as f64), AtMost(30.0), "");
+    let triangle =
+        rows.iter().find(|row| (row.program, &*row.range) == ("triangle4", "0..1000")).and_then(|row| row.medians[6]);
+    report(
+        "Guided executions, 4-path triangle on 0..1000",
+        triangle.map_or(f64::INFINITY, |it| it as f64),
+        AtMost(30.0),
+        "",
+    );
     let least = rows.iter().filter_map(advantage).fold(f64::INFINITY, f64::min);
     report("libFuzzer's executions ÷ guided's, at worst", least, AtLeast(5.0), "");
     let plot = concat!(env!("CARGO_TARGET_TMPDIR"), "/coverage.svg");

@@ -41,5 +41,5 @@ pub use language::{Language, Toolchain};
 pub use problem::{
     Data, Example, Expectation, Format, Limits, Note, Problem, Severity, TestCase, TimeBound, ValidationCase,
 };
-pub use program::{Build, Candidate, Program, Recipe, Source};
+pub use program::{Build, Candidate, Observation, Program, Recipe, Source};
 pub use trial::{ExtraCases, InputCheck, InputValidators, Options, Outcome, OutcomeCache, Trial};

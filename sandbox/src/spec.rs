@@ -20,6 +20,8 @@ pub struct Layout {
     pub binds: Vec<Bind>,
     /// Whether the program may start processes. It may always start threads.
     pub may_fork: bool,
+    /// Whether its processes may talk over TCP. The loopback interface is the sandbox's own, and there is no other.
+    pub loopback: bool,
     /// The most threads and processes alive at once.
     pub tasks: u64,
     pub memory_bytes: u64,
@@ -32,6 +34,7 @@ impl Layout {
         Self {
             binds: Vec::new(),
             may_fork: false,
+            loopback: false,
             tasks: 128,
             memory_bytes,
             scratch_bytes: 64 << 20,

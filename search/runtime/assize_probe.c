@@ -157,7 +157,14 @@ static void serve(const char *scratch) {
     }
 }
 
+#ifdef ASSIZE_MPI
+#include "assize_mpi.h"
+#endif
+
 __attribute__((constructor(101))) static void start(void) {
     const char *scratch = getenv("ASSIZE_SERVE");
     if (scratch) serve(scratch);
+#ifdef ASSIZE_MPI
+    if (getenv("ASSIZE_TRACES")) trace_to_file(getenv("ASSIZE_TRACES"));
+#endif
 }

@@ -3,7 +3,7 @@
 use crate::{
     Aim, Call, Case, Coverage, Listing, Missing, Stop, Way,
     outline::Outline,
-    search::{Ending, Outcome, Point},
+    search::{Ending, Outcome, Point, Sight},
     targets::{Route, Targets},
 };
 use assize_judge::{Judge, Result, text};
@@ -21,12 +21,33 @@ pub(crate) struct Confirmer<'c> {
     pub run_original: &'c (dyn Fn(&[u8]) -> Result<Ran> + Sync),
     /// Of a point, and what the original printed for it.
     pub describe: &'c dyn Fn(&Point, &[u8]) -> Call,
+    /// For an MPI job: runs the instrumented program again, and gives the path that it took.
+    pub retrace: Option<&'c (dyn Fn(&[u8]) -> Result<Route> + Sync)>,
 }
 
-fn agrees(point: &Point, ran: &Ran) -> bool {
-    match ran {
-        Ok(output) => point.sight.ending == Ending::Finished && output[..output.len().min(COMPARED_BYTES)] == point.sight.output,
-        Err(_) => point.sight.ending != Ending::Finished,
+/// The second look at one input.
+struct Second {
+    ran: Ran,
+    /// The processes whose paths differ from the first run's.
+    unsteady: Vec<String>,
+}
+
+impl Second {
+    fn agrees(&self, sight: &Sight) -> bool {
+        // Processes print in no fixed order.
+        let in_order = |output: &[u8]| {
+            let mut lines: Vec<&[u8]> =
+                output[..output.len().min(COMPARED_BYTES)].split(|byte| *byte == b'\n').collect();
+            if sight.walks.len() > 1 {
+                lines.sort();
+            }
+            lines.join(&b'\n')
+        };
+        match &self.ran {
+            _ if !self.unsteady.is_empty() => true,
+            Ok(output) => sight.ending == Ending::Finished && in_order(output) == in_order(&sight.output),
+            Err(_) => sight.ending != Ending::Finished,
+        }
     }
 }
 
@@ -37,14 +58,24 @@ impl Confirmer<'_> {
         for point in findings.iter().filter_map(|(_, point)| *point).chain(&outcome.failures) {
             points.extend((!points.iter().any(|other| Rc::ptr_eq(&other.sight, &point.sight))).then_some(point));
         }
-        let inputs: Vec<&[u8]> = points.iter().map(|point| &point.sight.input[..]).collect();
-        let runs = self.judge.for_each(&inputs, |input| (self.run_original)(input))?;
-        let (confirmed, refuted): (Vec<_>, Vec<_>) = points.into_iter().zip(runs).partition(|(point, ran)| agrees(point, ran));
+        let firsts: Vec<(&[u8], Route)> =
+            points.iter().map(|point| (&point.sight.input[..], point.sight.taken())).collect();
+        let (run_original, retrace) = (self.run_original, self.retrace);
+        let seconds = self.judge.for_each(&firsts, |(input, first)| {
+            let again = retrace.map_or_else(|| Ok(first.clone()), |retrace| retrace(input))?;
+            let differing = first.iter().chain(&again).filter(|part| !first.contains(part) || !again.contains(part));
+            Result::<_>::Ok(Second {
+                ran: run_original(input)?,
+                unsteady: differing.map(|(name, _)| name.clone()).collect(),
+            })
+        })?;
+        let (confirmed, refuted): (Vec<_>, Vec<_>) =
+            points.into_iter().zip(seconds).partition(|(point, second)| second.agrees(&point.sight));
 
         let is_refuted = |point: &Point| refuted.iter().any(|(other, _)| Rc::ptr_eq(&other.sight, &point.sight));
         let missing = findings.iter().filter(|(_, point)| point.is_none_or(is_refuted));
         let not_found: Vec<Missing> = (missing.map(|(route, point)| Missing {
-            way: Way::of(route, self.outline),
+            way: self.missed(route, &confirmed),
             infeasible: outcome.stop == Stop::Exhausted && point.is_none(),
         }))
         .collect();
@@ -63,6 +94,12 @@ impl Confirmer<'_> {
                 text::head(example.as_bytes(), 200)
             ));
         }
+        let unsteady = confirmed.iter().filter(|(_, second)| !second.unsteady.is_empty()).count();
+        if unsteady > 0 {
+            notes.push(format!(
+                "the program is nondeterministic: on {unsteady} of the inputs, a second run took another path"
+            ));
+        }
         Ok(Coverage {
             listing,
             aim,
@@ -77,13 +114,23 @@ impl Confirmer<'_> {
         })
     }
 
-    fn case(&self, point: &Point, ran: Ran) -> Case {
-        let taken: Route = point.sight.walks.iter().map(|(name, walk)| (name.clone(), walk.steps.clone())).collect();
-        Case {
-            id: String::new(),
-            call: (self.describe)(point, ran.as_deref().unwrap_or_default()),
-            way: Way::of(&taken, self.outline),
-            failure: ran.err(),
+    /// With each process's similarity in the case that comes nearest.
+    fn missed(&self, target: &Route, cases: &[(&Point, Second)]) -> Way {
+        let mut way = Way::of(target, self.outline);
+        let each =
+            cases.iter().filter(|_| !way.processes.is_empty()).map(|(point, _)| point.sight.similarities(target));
+        let nearest =
+            each.max_by(|left, right| left.iter().sum::<f64>().total_cmp(&right.iter().sum())).unwrap_or_default();
+        for (index, part) in way.processes.iter_mut().enumerate() {
+            part.similarity = nearest.get(index).copied().unwrap_or(0.0);
         }
+        way
+    }
+
+    fn case(&self, point: &Point, Second { ran, unsteady }: Second) -> Case {
+        let mut way = Way::of(&point.sight.taken(), self.outline);
+        way.processes.iter_mut().for_each(|part| part.nondeterministic = unsteady.contains(&part.process));
+        let call = (self.describe)(point, ran.as_deref().unwrap_or_default());
+        Case { id: String::new(), call, way, failure: ran.err(), nondeterministic: !unsteady.is_empty() }
     }
 }

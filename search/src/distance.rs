@@ -95,7 +95,10 @@ impl Moment<'_> {
                 let mut each: Vec<Distance> = parts.iter().map(|part| self.to_outcome(part, wanted)).collect();
                 each.sort_by(|left, right| left.cost.total_cmp(&right.cost));
                 let cost = each.first().map_or(UNKNOWN, |nearest| nearest.cost);
-                Distance { cost, misses: each.into_iter().flat_map(|part| part.misses).filter(|_| cost > 0.0).collect() }
+                Distance {
+                    cost,
+                    misses: each.into_iter().flat_map(|part| part.misses).filter(|_| cost > 0.0).collect(),
+                }
             }
             (Condition::Not(inner), _) => self.to_outcome(inner, !wanted),
             (Condition::Compare(comparison), _) => {

@@ -62,7 +62,11 @@ impl Flow {
     pub fn forget_if_last(&mut self, at: usize) {
         if self.instructions.len() == at + 1 {
             self.instructions.pop();
-            self.places.iter_mut().rev().take_while(|place| **place == Some(at + 1)).for_each(|place| *place = Some(at));
+            self.places
+                .iter_mut()
+                .rev()
+                .take_while(|place| **place == Some(at + 1))
+                .for_each(|place| *place = Some(at));
         }
     }
 
@@ -112,7 +116,10 @@ impl Flow {
     }
 
     /// Each step out of each place, with the shortest ways to it and from it, where there are any.
-    fn through_each_step<'f, T>(&'f self, join: impl Fn(Path, [Option<Path>; 2]) -> Option<T> + 'f) -> impl Iterator<Item = T> + 'f {
+    fn through_each_step<'f, T>(
+        &'f self,
+        join: impl Fn(Path, [Option<Path>; 2]) -> Option<T> + 'f,
+    ) -> impl Iterator<Item = T> + 'f {
         let end = self.instructions.len();
         let forward: Vec<_> = (0..end).map(|at| self.successors(at)).chain([Vec::new()]).collect();
         let mut backward = vec![Vec::new(); end + 1];
@@ -120,7 +127,8 @@ impl Flow {
             edges.iter().for_each(|&(next, step)| backward[next].push((at, step)));
         }
         let (from_entry, to_exit) = (Tree::grown(&forward, 0), Tree::grown(&backward, end));
-        let edges = forward.into_iter().enumerate().flat_map(|(at, edges)| edges.into_iter().map(move |edge| (at, edge)));
+        let edges =
+            forward.into_iter().enumerate().flat_map(|(at, edges)| edges.into_iter().map(move |edge| (at, edge)));
         edges.filter_map(move |(at, (next, step))| {
             let (step, before) = (step?, from_entry.steps(at)?);
             join(before.into_iter().rev().chain([step]).collect(), [at, next].map(|place| to_exit.steps(place)))
@@ -136,7 +144,8 @@ impl Flow {
 
     /// The ways into each loop that has no way out.
     pub fn dead_ends(&self) -> Vec<Path> {
-        self.through_each_step(|way_in, [before, after]| (before.is_some() && after.is_none()).then_some(way_in)).collect()
+        self.through_each_step(|way_in, [before, after]| (before.is_some() && after.is_none()).then_some(way_in))
+            .collect()
     }
 }
 

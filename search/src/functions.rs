@@ -62,7 +62,8 @@ impl<'a> Functions<'a> {
     pub fn named(&self, name: &str) -> Result<Vec<usize>> {
         let all = || self.outline.functions.iter().map(|function| &function.signature).enumerate();
         let named: Vec<_> = all().filter(|(_, it)| [&it.name, &it.full_name].iter().any(|own| *own == name)).collect();
-        let usable: Vec<usize> = named.iter().filter(|(_, it)| it.refusal().is_none()).map(|(index, _)| *index).collect();
+        let usable: Vec<usize> =
+            named.iter().filter(|(_, it)| it.refusal().is_none()).map(|(index, _)| *index).collect();
         if !usable.is_empty() {
             return Ok(usable);
         }
@@ -70,8 +71,12 @@ impl<'a> Functions<'a> {
         self.check()?;
         let known = all().map(|(_, it)| it.full_name.as_str()).collect::<Vec<_>>().join(", ");
         Err(Error::Input(match named.first().and_then(|(_, it)| it.refusal()) {
-            Some(why) => format!("`{name}` cannot be searched: {why}. Write a function that calls it, and cover that with --problem or on its own"),
-            None if known.is_empty() => format!("{} has no function `{name}`, nor any other; cover it whole with --problem", self.name),
+            Some(why) => format!(
+                "`{name}` cannot be searched: {why}. Write a function that calls it, and cover that with --problem or on its own"
+            ),
+            None if known.is_empty() => {
+                format!("{} has no function `{name}`, nor any other; cover it whole with --problem", self.name)
+            }
             None => format!("{} has no function `{name}`; it has {}", self.name, text::head(known.as_bytes(), 2000)),
         }))
     }
@@ -91,30 +96,41 @@ impl<'a> Functions<'a> {
     /// The instrumented sources and their runtime, which build and run as the original does, and what was left alone.
     pub fn instrumented(&self) -> Result<(Vec<(String, Vec<u8>)>, Vec<String>)> {
         self.check()?;
-        let attach = |rewritten: &mut Rewritten| driver::attach(&mut rewritten.recipe, self.dialect, &rewritten.outline, &[]);
+        let attach =
+            |rewritten: &mut Rewritten| driver::attach(&mut rewritten.recipe, self.dialect, &rewritten.outline, &[]);
         let (Rewritten { recipe, outline }, _) = Rewritten::build(&self.recipe, true, &attach)?;
-        let is_wanted = |name: &str| !["assize_driver.", "assize_calls.", "AssizeDriver."].iter().any(|it| name.starts_with(it));
+        let is_wanted =
+            |name: &str| !["assize_driver.", "assize_calls.", "AssizeDriver."].iter().any(|it| name.starts_with(it));
         // A Java file has to be named after its class.
         let named = |name| if self.dialect == Dialect::Java { name } else { self.recipe.own_name(name) };
-        let files = recipe.files().filter(|(name, _)| is_wanted(name)).map(|(name, content)| (named(name).into(), content.into()));
+        let files = recipe
+            .files()
+            .filter(|(name, _)| is_wanted(name))
+            .map(|(name, content)| (named(name).into(), content.into()));
         Ok((files.collect(), outline.notes))
     }
 
     fn arguments(&self, index: usize, domain: &Domain) -> Result<Arguments> {
         let function = &self.outline.functions[index];
         let refusal = function.signature.refusal().map_or(Ok(()), Err);
-        let arguments = refusal.and_then(|()| Arguments::new(&function.signature, driver::header(self.dialect, index, function), domain));
+        let arguments = refusal
+            .and_then(|()| Arguments::new(&function.signature, driver::header(self.dialect, index, function), domain));
         arguments.map_err(|why| Error::Input(format!("{}: {why}", function.signature.full_name)))
     }
 
     /// Fails if the domain does not suit these functions.
     pub fn admit(&self, functions: &[usize], domain: &Domain) -> Result<()> {
-        let Some(chosen) = functions.iter().map(|index| self.outline.functions.get(*index)).collect::<Option<Vec<_>>>() else {
+        let Some(chosen) = functions.iter().map(|index| self.outline.functions.get(*index)).collect::<Option<Vec<_>>>()
+        else {
             return Err(Error::Input(format!("{} has no function of that number", self.name)));
         };
-        let known: Vec<&str> = chosen.iter().flat_map(|it| &it.signature.parameters).map(|it| it.name.as_str()).collect();
+        let known: Vec<&str> =
+            chosen.iter().flat_map(|it| &it.signature.parameters).map(|it| it.name.as_str()).collect();
         if let Some(unknown) = domain.names().find(|name| !known.contains(name)) {
-            return Err(Error::Input(format!("a range names `{unknown}`, which is no parameter; there are: {}", known.join(", "))));
+            return Err(Error::Input(format!(
+                "a range names `{unknown}`, which is no parameter; there are: {}",
+                known.join(", ")
+            )));
         }
         functions.iter().try_for_each(|index| self.arguments(*index, domain).map(drop))
     }
@@ -134,10 +150,19 @@ impl<'a> Functions<'a> {
         let limits = Limits::default();
         let cover_one = |Request { function, settings }: &Request| {
             let (arguments, listing) = (self.arguments(*function, domain)?, self.listing(&outline, *function));
-            let (mut paths, label) = (Paths::new(&outline.functions[*function].flow, settings.max_paths), format!("Covering {}", listing.name));
+            let (mut paths, label) = (
+                Paths::new(&outline.functions[*function].flow, settings.max_paths),
+                format!("Covering {}", listing.name),
+            );
             let progress = |_, covered: usize, all: usize| progress(&label, covered as u64, all as u64);
             let ground = self.ground(&outline, *function, &arguments, settings, &progress);
-            let service = Service { judge, program: &program, main: original.main(), memory_mib: limits.memory_mib, time_limit: settings.call_time };
+            let service = Service {
+                judge,
+                program: &program,
+                main: original.main(),
+                memory_mib: limits.memory_mib,
+                time_limit: settings.call_time,
+            };
             let outcome = service.with(|executor| Search::run(ground, &mut paths, executor))?;
             // A new process has a runtime to start, too.
             let seconds = settings.call_time.as_secs_f64() + 1.0;
@@ -145,15 +170,19 @@ impl<'a> Functions<'a> {
                 judge,
                 outline: &outline,
                 run_original: &|input| original.answer(judge, &input.to_vec().into(), &[], seconds, &limits),
+                retrace: None,
                 describe: &|point, output| {
                     let (printed, result) = driver::split_output(output);
                     let printed = text::head(printed.as_bytes(), MAX_PRINTED_BYTES);
                     Call::Function { arguments: arguments.json(&point.values), result, printed }
                 },
             };
-            let mut coverage = confirmer.report(listing, if paths.is_basis { Aim::Basis } else { Aim::Paths }, &paths, &outcome)?;
+            let mut coverage =
+                confirmer.report(listing, if paths.is_basis { Aim::Basis } else { Aim::Paths }, &paths, &outcome)?;
             if paths.is_basis {
-                coverage.notes.push(format!("there are more than {} paths, so the targets are basis paths", settings.max_paths));
+                coverage
+                    .notes
+                    .push(format!("there are more than {} paths, so the targets are basis paths", settings.max_paths));
             }
             coverage.notes.extend(outline.notes.iter().cloned());
             Ok(coverage)
@@ -169,14 +198,25 @@ impl<'a> Functions<'a> {
         settings: &'g Settings,
         progress: &'g dyn Fn(u64, usize, usize),
     ) -> Ground<'g> {
-        Ground { outline, function: Some(function), genome, constants: &self.constants, settings, most_hits: MOST_HITS, progress }
+        Ground {
+            outline,
+            function: Some(function),
+            genome,
+            constants: &self.constants,
+            settings,
+            most_hits: MOST_HITS,
+            progress,
+        }
     }
 
     /// For experiments: how many executions a method takes to cover enough, if it does. The executor runs
     /// [`Self::instrumented`], in a way of its own.
     pub fn measure(&self, request: &Request, domain: &Domain, executor: &mut dyn Executor) -> Result<Option<u64>> {
         let Request { function, settings } = request;
-        let (arguments, mut paths) = (self.arguments(*function, domain)?, Paths::new(&self.outline.functions[*function].flow, settings.max_paths));
+        let (arguments, mut paths) = (
+            self.arguments(*function, domain)?,
+            Paths::new(&self.outline.functions[*function].flow, settings.max_paths),
+        );
         let ground = self.ground(&self.outline, *function, &arguments, settings, &|_, _, _| {});
         let Outcome { stop, last_gain, .. } = Search::run(ground, &mut paths, executor)?;
         Ok((stop == crate::Stop::Covered).then_some(last_gain))

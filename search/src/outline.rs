@@ -40,6 +40,8 @@ pub(crate) enum Role {
     Switch(Vec<SiteId>),
     /// Marked where a switch's default arm starts. The other arms are marked with their decisions.
     Default,
+    /// A call that MPI processes communicate by. It is a step with one outcome.
+    Communication,
 }
 
 /// Of the loop that a decision keeps going.

@@ -5,13 +5,15 @@ use crate::{
     confirm::Confirmer,
     functions::built,
     instrument::{Rewritten, dialect_of},
+    launcher::Launcher,
     outline::Outline,
     runtime::{self, Part},
-    search::{Ground, Search},
+    search::{Ground, Outcome, Search},
     server::Service,
-    targets::Outcomes,
+    targets::{Outcomes, Processes, Targets},
+    trace::Walk,
 };
-use assize_judge::{Error, Program, Recipe, Result, Source, Trial, text};
+use assize_judge::{Error, Judge, Limits, Program, Recipe, Result, Source, Trial, text};
 use assize_reference::{Constants, Genome, Guide, Progress, Scouting};
 use std::{
     collections::HashSet,
@@ -22,16 +24,54 @@ use std::{
 const MOST_HITS: usize = 24;
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 /// A guide's inputs are small, and one that takes longer than this is of no use to it.
-const SCOUTING_TIME: Duration = Duration::from_secs(1);
+const SCOUTING_TIME: Duration = Duration::from_secs(2);
+/// What an MPI launch counts as, in a guide's budget.
+const EXECUTIONS_PER_LAUNCH: u64 = 10;
 
-fn served(recipe: &Recipe) -> Result<(Outline, Program)> {
-    let dialect = dialect_of(recipe)?;
-    let (rewritten, program) = Rewritten::build(recipe, false, &|it| runtime::add(&mut it.recipe, dialect, Part::Server))?;
-    Ok((rewritten.outline, program))
+/// An instrumented program, and how to run it.
+struct Subject<'s> {
+    judge: &'s Judge,
+    outline: Outline,
+    program: Program,
+    /// Where the original starts.
+    main: &'s str,
+    is_job: bool,
+    limits: &'s Limits,
+    time_limit: Duration,
 }
 
-/// Searches among a problem's inputs for both outcomes of each decision. `seconds` is the problem's time limit.
-/// The cases have no ids yet.
+impl<'s> Subject<'s> {
+    fn build(recipe: &Recipe<'s>, original: &'s Program, limits: &'s Limits, time_limit: Duration) -> Result<Self> {
+        let (dialect, is_job) = (dialect_of(recipe)?, recipe.processes().is_some());
+        let part = if is_job { Part::Job } else { Part::Server };
+        let (Rewritten { outline, .. }, program) =
+            Rewritten::build(recipe, false, &|it| runtime::add(&mut it.recipe, dialect, part))?;
+        Ok(Self { judge: recipe.judge(), outline, program, main: original.main(), is_job, limits, time_limit })
+    }
+
+    fn launcher(&self) -> Launcher<'_> {
+        Launcher { judge: self.judge, program: &self.program, limits: self.limits, time_limit: self.time_limit }
+    }
+
+    fn search(
+        &self,
+        (genome, constants): (&dyn Genome, &Constants),
+        settings: &Settings,
+        targets: &mut dyn Targets,
+        progress: &dyn Fn(u64, usize, usize),
+    ) -> Result<Outcome> {
+        let Self { judge, outline, program, main, time_limit, .. } = self;
+        let ground = Ground { outline, function: None, genome, constants, settings, most_hits: MOST_HITS, progress };
+        if self.is_job {
+            return Search::run(ground, targets, &mut self.launcher());
+        }
+        let service = Service { judge, program, main, memory_mib: self.limits.memory_mib, time_limit: *time_limit };
+        service.with(|executor| Search::run(ground, targets, executor))
+    }
+}
+
+/// Searches among a problem's inputs for both outcomes of each decision, or for each path of an MPI job.
+/// `seconds` is the problem's time limit. The cases have no ids yet.
 pub fn cover_program(
     (trial, seconds): (&Trial, f64),
     source: &Source,
@@ -42,24 +82,23 @@ pub fn cover_program(
     progress("Compiling", 0, 0);
     let (judge, recipe) = (trial.judge, trial.recipe(source, trial.build(source)?.0)?);
     dialect_of(&recipe)?;
-    let (original, (outline, program)) = (built(&recipe, &source.name)?, served(&recipe)?);
-    let (mut targets, label) = (Outcomes::new(&outline), format!("Covering {}", source.name));
-    let ground = Ground {
-        outline: &outline,
-        function: None,
-        genome,
-        constants: &Constants::of([source]),
-        settings,
-        most_hits: MOST_HITS,
-        progress: &|_, covered, all| progress(&label, covered as u64, all as u64),
+    let original = built(&recipe, &source.name)?;
+    // Recording slows an interpreted program down. A job's time-outs are deadlocks, which more time only prolongs.
+    let time_limit = Duration::from_secs_f64(if recipe.processes().is_some() { seconds } else { 4.0 * seconds });
+    let subject = Subject::build(&recipe, &original, &trial.problem.limits, time_limit)?;
+    let (outline, label) = (&subject.outline, format!("Covering {}", source.name));
+    let (mut outcomes, mut paths) = (Outcomes::new(outline), Processes::new(outline, settings.max_paths));
+    let targets: &mut dyn Targets = if subject.is_job { &mut paths } else { &mut outcomes };
+    let progress = |_, covered: usize, all: usize| progress(&label, covered as u64, all as u64);
+    let outcome = subject.search((genome, &Constants::of([source])), settings, targets, &progress)?;
+    let retrace = |input: &[u8]| {
+        let traces = subject.launcher().launch(input, MOST_HITS)?.traces.into_iter();
+        Ok(traces.map(|(name, trace)| (name, Walk::read(&trace, outline, None, MOST_HITS).steps)).collect())
     };
-    // Recording slows a program down, an interpreted one most.
-    let (memory_mib, time_limit) = (trial.problem.limits.memory_mib, Duration::from_secs_f64(4.0 * seconds));
-    let service = Service { judge, program: &program, main: original.main(), memory_mib, time_limit };
-    let outcome = service.with(|executor| Search::run(ground, &mut targets, executor))?;
     let confirmer = Confirmer {
         judge,
-        outline: &outline,
+        outline,
+        retrace: subject.is_job.then_some(&retrace),
         run_original: &|input| {
             let case = trial.problem.new_case(String::new(), input.to_vec().into(), Default::default())?;
             trial.output_of(&original, &case, seconds, &|| false)
@@ -69,7 +108,16 @@ pub fn cover_program(
             output: text::head(output, MAX_OUTPUT_BYTES),
         },
     };
-    let mut coverage = confirmer.report(Listing::of_program(&outline, &source.name), Aim::Outcomes, &targets, &outcome)?;
+    let (aim, targets): (Aim, &dyn Targets) = match subject.is_job {
+        true => (if paths.is_split() { Aim::SubPaths } else { Aim::Paths }, &paths),
+        false => (Aim::Outcomes, &outcomes),
+    };
+    let mut coverage = confirmer.report(Listing::of_program(outline, &source.name), aim, targets, &outcome)?;
+    if aim == Aim::SubPaths {
+        coverage
+            .notes
+            .push(format!("there are more than {} paths, so the targets are each process's own", settings.max_paths));
+    }
     coverage.notes.extend(outline.notes.iter().cloned());
     Ok(coverage)
 }
@@ -104,15 +152,15 @@ impl Genome for Unvalidated<'_> {
 }
 
 fn scout(scouting: &Scouting) -> Result<Vec<Vec<u8>>> {
-    let Scouting { recipe, genome, constants, memory_mib, seed, executions, deadline, .. } = scouting;
-    let (outline, program) = served(recipe)?;
+    let Scouting { recipe, program, genome, constants, limits, seed, executions, deadline, .. } = scouting;
+    let subject = Subject::build(recipe, program, limits, SCOUTING_TIME)?;
     let time = Some(deadline.saturating_duration_since(Instant::now()));
-    let settings = &Settings { seed: *seed, budget: Some(*executions), time, ..Settings::default() };
-    let (genome, mut targets) = (&Unvalidated(*genome), Outcomes::new(&outline).with_boundaries());
-    let ground = Ground { outline: &outline, function: None, genome, constants, settings, most_hits: MOST_HITS, progress: &|_, _, _| {} };
-    let main = scouting.program.main();
-    let service = Service { judge: recipe.judge(), program: &program, main, memory_mib: *memory_mib, time_limit: SCOUTING_TIME };
-    let outcome = service.with(|executor| Search::run(ground, &mut targets, executor))?;
+    let budget = Some(if subject.is_job { executions / EXECUTIONS_PER_LAUNCH } else { *executions });
+    let (settings, mut targets) = (
+        Settings { seed: *seed, budget, time, ..Settings::default() },
+        Outcomes::new(&subject.outline).with_boundaries(),
+    );
+    let outcome = subject.search((&Unvalidated(*genome), constants), &settings, &mut targets, &|_, _, _| {})?;
     let mut seen = HashSet::new();
     let inputs = outcome.failures.iter().chain(targets.cases()).map(|point| &point.sight.input);
     Ok(inputs.filter(|input| seen.insert(*input)).cloned().collect())

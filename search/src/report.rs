@@ -1,7 +1,8 @@
 //! What a search found, as it is shown and exported.
 
 use crate::{
-    outline::{Function, Outline},
+    flow::Path,
+    outline::{Function, Outline, Role},
     targets::Route,
     trace::Step,
 };
@@ -35,6 +36,8 @@ pub enum Aim {
     Basis,
     /// Of each decision of a whole program.
     Outcomes,
+    /// Of an MPI job that has too many paths: each process's own, whatever the others do.
+    SubPaths,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -88,6 +91,9 @@ pub struct Case {
     /// How the original program failed on it, which completes "The program …".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
+    /// Whether an MPI job took another path when it was run again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub nondeterministic: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -117,9 +123,25 @@ pub struct Missing {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Way {
-    /// One digit for each decision, 1 for true.
+    /// One digit for each decision, 1 for true, and `c` for each communication. A `|` parts processes.
     pub path: String,
+    /// Empty where there are `processes`.
     pub steps: Vec<Turning>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub processes: Vec<SubPath>,
+}
+
+/// One process's part of an MPI job's path.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SubPath {
+    pub process: String,
+    #[serde(flatten)]
+    pub way: Way,
+    /// To its target: 1 for a case, and for a target that was not found that of the nearest case.
+    pub similarity: f64,
+    /// Whether it differed between two runs of the input.
+    pub nondeterministic: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -129,12 +151,16 @@ pub struct Turning {
     pub line: usize,
     pub condition: String,
     pub taken: bool,
+    /// Whether `condition` is the name of an MPI call.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub communication: bool,
 }
 
 impl Listing {
     pub(crate) fn of(outline: &Outline, index: usize, own_name: &str) -> Self {
         let Function { signature, line, .. } = &outline.functions[index];
-        let parameters = signature.parameters.iter().map(|it| Parameter { name: it.name.clone(), written_type: it.written.clone() });
+        let parameters =
+            signature.parameters.iter().map(|it| Parameter { name: it.name.clone(), written_type: it.written.clone() });
         let decisions = outline.decisions(Some(index)).count();
         Self {
             name: signature.full_name.clone(),
@@ -150,25 +176,77 @@ impl Listing {
     pub(crate) fn of_program(outline: &Outline, name: &str) -> Self {
         let decisions = outline.decisions(None).count();
         let complexity = decisions + outline.functions.len().max(1);
-        Self { name: name.into(), file: name.into(), line: 1, parameters: Vec::new(), decisions, complexity, unsupported: None }
+        Self {
+            name: name.into(),
+            file: name.into(),
+            line: 1,
+            parameters: Vec::new(),
+            decisions,
+            complexity,
+            unsupported: None,
+        }
+    }
+}
+
+impl Turning {
+    fn mark(&self, if_true: char, if_false: char) -> char {
+        match (self.communication, self.taken) {
+            (true, _) => 'c',
+            (_, true) => if_true,
+            _ => if_false,
+        }
     }
 }
 
 impl Way {
     pub(crate) fn of(route: &Route, outline: &Outline) -> Self {
-        let all: Vec<Step> = route.iter().flat_map(|(_, path)| path).copied().collect();
-        let turning = |step: &Step| {
-            let site = outline.site(step.site);
-            Turning { file: site.file.clone(), line: site.line, condition: site.text.clone(), taken: step.taken }
+        if let [(process, path)] = &route[..]
+            && process.is_empty()
+        {
+            return Self::of_path(path, outline);
+        }
+        let sub_path = |(process, path): &(String, Path)| SubPath {
+            process: process.clone(),
+            way: Self::of_path(path, outline),
+            similarity: 1.0,
+            nondeterministic: false,
         };
-        let steps: Vec<Turning> = all.iter().take(MAX_STEPS).map(turning).collect();
-        let digits = steps.iter().map(|step| if step.taken { '1' } else { '0' });
-        Self { path: digits.chain((all.len() > MAX_STEPS).then_some('…')).collect(), steps }
+        let processes: Vec<SubPath> = route.iter().map(sub_path).collect();
+        Self {
+            path: processes.iter().map(|it| it.way.path.as_str()).collect::<Vec<_>>().join("|"),
+            steps: Vec::new(),
+            processes,
+        }
     }
 
-    /// Such as `2F 3T`: each decision's line, and whether it was true.
+    fn of_path(path: &[Step], outline: &Outline) -> Self {
+        let turning = |step: &Step| {
+            let site = outline.site(step.site);
+            let communication = matches!(site.role, Role::Communication);
+            Turning {
+                file: site.file.clone(),
+                line: site.line,
+                condition: site.text.clone(),
+                taken: step.taken,
+                communication,
+            }
+        };
+        let steps: Vec<Turning> = path.iter().take(MAX_STEPS).map(turning).collect();
+        let digits = steps.iter().map(|step| step.mark('1', '0'));
+        Self { path: digits.chain((path.len() > MAX_STEPS).then_some('…')).collect(), steps, processes: Vec::new() }
+    }
+
+    /// Such as `2F 3T`: each decision's line, and whether it was true. Each process has a line of its own.
     pub fn lines(&self) -> String {
-        let each = self.steps.iter().map(|step| format!("{}{}", step.line, if step.taken { 'T' } else { 'F' }));
+        if !self.processes.is_empty() {
+            return self
+                .processes
+                .iter()
+                .map(|it| format!("{}: {}", it.process, it.way.lines()))
+                .collect::<Vec<_>>()
+                .join("\n");
+        }
+        let each = self.steps.iter().map(|step| format!("{}{}", step.line, step.mark('T', 'F')));
         each.chain(self.path.ends_with('…').then(|| "…".into())).collect::<Vec<_>>().join(" ")
     }
 }

@@ -9,6 +9,8 @@ pub(crate) enum Part {
     Probe,
     /// Runs the program once for each request. In C and C++, the probe does that too.
     Server,
+    /// Has each process of an MPI job write its trace to a file.
+    Job,
     /// Calls one function. It needs the probe.
     Driver,
 }
@@ -19,8 +21,14 @@ macro_rules! embedded {
 
 pub(crate) fn add(recipe: &mut Recipe, dialect: Dialect, part: Part) {
     let (files, entry): (&[(&str, &str)], _) = match (dialect, part) {
-        (Dialect::C | Dialect::Cpp, Part::Probe | Part::Server) => (embedded!("assize_probe.h", "assize_probe.c"), None),
+        (Dialect::C | Dialect::Cpp, Part::Probe | Part::Server) => {
+            (embedded!("assize_probe.h", "assize_probe.c"), None)
+        }
         (Dialect::C | Dialect::Cpp, Part::Driver) => (embedded!("assize_driver.h", "assize_driver.c"), None),
+        (_, Part::Job) => {
+            recipe.flags.push("-DASSIZE_MPI".into());
+            (embedded!("assize_mpi.h"), None)
+        }
         (Dialect::Java, Part::Probe) => (embedded!("AssizeProbe.java"), None),
         (Dialect::Java, Part::Server) => (embedded!("AssizeServer.java"), Some("assize.AssizeServer")),
         (Dialect::Java, Part::Driver) => (embedded!("AssizeDriver.java"), Some("assize.AssizeDriver")),

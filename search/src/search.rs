@@ -3,7 +3,7 @@
 use crate::{
     Settings, Stop,
     outline::Outline,
-    targets::{Route, Targets},
+    targets::{Route, Targets, similarity},
     trace::{Step, Walk},
 };
 use assize_judge::{Error, Result};
@@ -66,6 +66,16 @@ pub(crate) struct Sight {
 impl Sight {
     pub fn walk(&self, process: &str) -> Option<&Walk> {
         self.walks.iter().find(|(name, _)| name == process).map(|(_, walk)| walk)
+    }
+
+    /// The paths as they were taken, with every turn of their loops.
+    pub fn taken(&self) -> Route {
+        self.walks.iter().map(|(name, walk)| (name.clone(), walk.steps.clone())).collect()
+    }
+
+    /// For each process of a target.
+    pub fn similarities(&self, target: &Route) -> Vec<f64> {
+        target.iter().map(|(name, path)| self.walk(name).map_or(0.0, |walk| similarity(path, &walk.route))).collect()
     }
 
     pub fn route(&self) -> Route {
@@ -155,7 +165,9 @@ impl<'s> Search<'s> {
         }
         let Self { executions, last_gain, failures, .. } = search;
         match halt {
-            Halt::Stopped(stop) => Ok(Outcome { stop, executions, last_gain, failures: failures.into_values().collect() }),
+            Halt::Stopped(stop) => {
+                Ok(Outcome { stop, executions, last_gain, failures: failures.into_values().collect() })
+            }
             Halt::Failed(error) => Err(error),
         }
     }
@@ -168,6 +180,10 @@ impl<'s> Search<'s> {
         self.executor.width()
     }
 
+    pub fn is_new(&self, values: &[i64]) -> bool {
+        self.ground.genome.express(values).is_some_and(|input| !self.known.contains_key(&input))
+    }
+
     pub fn uniform(&mut self) -> Vec<i64> {
         self.ground.genome.genes().iter().map(|gene| self.random.between(gene.least, gene.most)).collect()
     }
@@ -175,9 +191,12 @@ impl<'s> Search<'s> {
     /// Runs every input there is, if they are few.
     fn sweep(&mut self) -> Result<Stop, Halt> {
         let genes = self.ground.genome.genes();
-        let size = genes.iter().try_fold(1u64, |size, gene| size.checked_mul(gene.most.abs_diff(gene.least).checked_add(1)?));
+        let size =
+            genes.iter().try_fold(1u64, |size, gene| size.checked_mul(gene.most.abs_diff(gene.least).checked_add(1)?));
         let most = self.ground.settings.budget.unwrap_or(SWEPT_DOMAIN.min(4 * self.executions));
-        let Some(size) = size.filter(|size| *size <= most && self.ground.genome.is_complete()) else { return Ok(Stop::Stalled) };
+        let Some(size) = size.filter(|size| *size <= most && self.ground.genome.is_complete()) else {
+            return Ok(Stop::Stalled);
+        };
         self.is_sweeping = true;
         for mut number in 0..size {
             let digit = |gene: &assize_reference::Gene| {
@@ -212,7 +231,9 @@ impl<'s> Search<'s> {
             let mut executions = self.executor.run(&new, self.ground.most_hits)?.into_iter();
             for (input, values) in batch {
                 let point = match input.map(|input| (self.known.get(&input).cloned(), input)) {
-                    Some((None, input)) => executions.next().map(|run| self.learn(values, input, run)).transpose()?.flatten(),
+                    Some((None, input)) => {
+                        executions.next().map(|run| self.learn(values, input, run)).transpose()?.flatten()
+                    }
                     known => {
                         self.repeats += 1;
                         known.and_then(|(sight, _)| sight?).map(|sight| Point { values, sight })
@@ -234,12 +255,14 @@ impl<'s> Search<'s> {
         let Ground { outline, function, genome, most_hits, progress, .. } = self.ground;
         let Execution { ending, output, traces } = execution;
         (self.executions, self.repeats) = (self.executions + 1, 0);
-        self.known_bytes += 400 + 2 * input.len() + output.len() + traces.iter().map(|(_, it)| 12 * it.len()).sum::<usize>();
+        self.known_bytes +=
+            400 + 2 * input.len() + output.len() + traces.iter().map(|(_, it)| 12 * it.len()).sum::<usize>();
         let walks = traces.into_iter().map(|(name, trace)| (name, Walk::read(&trace, outline, function, most_hits)));
         let sight = Rc::new(Sight { input: input.clone(), ending, output, walks: walks.collect() });
         self.is_conclusive &= ending != Ending::TimedOut && sight.walks.iter().all(|(_, walk)| walk.is_whole);
         let place = (ending, sight.walks.first().and_then(|(_, walk)| walk.steps.last().copied()));
-        let is_new_failure = ending != Ending::Finished && self.failures.len() < MAX_FAILURES && !self.failures.contains_key(&place);
+        let is_new_failure =
+            ending != Ending::Finished && self.failures.len() < MAX_FAILURES && !self.failures.contains_key(&place);
         let (point, is_gain) = (Point { values, sight: sight.clone() }, self.targets.would_gain(&sight));
         let is_valid = !(is_gain || is_new_failure) || genome.is_valid(&input)?;
         self.known.insert(input, is_valid.then_some(sight));
@@ -250,6 +273,7 @@ impl<'s> Search<'s> {
         if is_valid && is_gain {
             self.targets.record(&point);
         }
+        self.targets.notice(&point.sight);
         let (covered, all) = self.targets.tally();
         if covered > before {
             self.last_gain = self.executions;
@@ -261,9 +285,14 @@ impl<'s> Search<'s> {
     fn reason_to_stop(&self) -> Option<Stop> {
         let (settings, (covered, all)) = (self.ground.settings, self.targets.tally());
         let patience = || self.targets.patience(settings.method, all - covered);
-        let is_stalled = self.repeats > MAX_REPEATS || settings.budget.is_none() && self.executions - self.last_gain > patience();
+        let is_stalled =
+            self.repeats > MAX_REPEATS || settings.budget.is_none() && self.executions - self.last_gain > patience();
         match () {
-            () if self.executions > 0 && self.targets.is_done() || settings.enough.is_some_and(|enough| covered >= enough) => Some(Stop::Covered),
+            () if self.executions > 0 && self.targets.is_done()
+                || settings.enough.is_some_and(|enough| covered >= enough) =>
+            {
+                Some(Stop::Covered)
+            }
             () if settings.budget.is_some_and(|budget| self.executions >= budget) => Some(Stop::Budget),
             () if self.deadline.is_some_and(|deadline| Instant::now() > deadline) => Some(Stop::Time),
             () => (is_stalled && !self.is_sweeping).then_some(Stop::Stalled),

@@ -58,19 +58,28 @@ struct Server<'scope, 'env> {
 impl Service<'_> {
     /// The server lives as long as the work.
     pub fn with<T>(&self, work: impl FnOnce(&mut dyn Executor) -> Result<T>) -> Result<T> {
-        thread::scope(|scope| work(&mut Server { service: self, scope, running: None, times: Vec::new(), barren_starts: 0 }))
+        thread::scope(|scope| {
+            work(&mut Server { service: self, scope, running: None, times: Vec::new(), barren_starts: 0 })
+        })
     }
 }
 
 /// Moves all the bytes through a pipe that does not block. False if its other end has gone, or time is up.
-fn transfer(pipe: &File, readiness: PollFlags, length: usize, deadline: Instant, mut part: impl FnMut(usize) -> io::Result<usize>) -> bool {
+fn transfer(
+    pipe: &File,
+    readiness: PollFlags,
+    length: usize,
+    deadline: Instant,
+    mut part: impl FnMut(usize) -> io::Result<usize>,
+) -> bool {
     let mut done = 0;
     while done < length {
         match part(done) {
             Ok(0) => return false,
             Ok(count) => done += count,
             Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {
-                let left = PollTimeout::try_from(deadline.saturating_duration_since(Instant::now())).unwrap_or(PollTimeout::MAX);
+                let left = PollTimeout::try_from(deadline.saturating_duration_since(Instant::now()))
+                    .unwrap_or(PollTimeout::MAX);
                 if !matches!(poll(&mut [PollFd::new(pipe.as_fd(), readiness)], left), Ok(1) | Err(Errno::EINTR)) {
                     return false;
                 }
@@ -96,7 +105,8 @@ impl Running<'_> {
         let write = |done: usize| (&self.requests).write(&request[done..]);
         transfer(&self.requests, PollFlags::POLLOUT, request.len(), deadline, write).then_some(())?;
         let head = self.read(16, deadline)?;
-        let [ending, is_spoilt, printed, traced] = [0, 1, 2, 3].map(|at| u32::from_le_bytes(head.as_chunks().0[at]) as usize);
+        let [ending, is_spoilt, printed, traced] =
+            [0, 1, 2, 3].map(|at| u32::from_le_bytes(head.as_chunks().0[at]) as usize);
         let mut output = self.read(printed + traced, deadline)?;
         let trace = output.split_off(printed);
         let ending = *[Ending::Finished, Ending::Failed, Ending::TimedOut].get(ending)?;
@@ -111,7 +121,8 @@ impl<'scope> Server<'scope, '_> {
         for ours in [&requests, &replies] {
             fcntl(ours, FcntlArg::F_SETFL(OFlag::O_NONBLOCK)).map_err(io::Error::from)?;
         }
-        let (Service { judge, program, main, memory_mib, .. }, dismissed) = (self.service, Arc::<AtomicBool>::default());
+        let (Service { judge, program, main, memory_mib, .. }, dismissed) =
+            (self.service, Arc::<AtomicBool>::default());
         let environment = [format!("ASSIZE_SERVE={}", assize_sandbox::SCRATCH), format!("ASSIZE_MAIN={main}")];
         let flag = dismissed.clone();
         let thread = self.scope.spawn(move || {
@@ -126,7 +137,11 @@ impl<'scope> Server<'scope, '_> {
         let Some(running) = self.running.take() else { return Ok(None) };
         running.dismissed.store(true, Relaxed);
         match running.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
-            Err(error) if error.is_cancellation() || matches!(error, Error::Sandbox(assize_sandbox::Error::ZygoteDied)) => Ok(None),
+            Err(error)
+                if error.is_cancellation() || matches!(error, Error::Sandbox(assize_sandbox::Error::ZygoteDied)) =>
+            {
+                Ok(None)
+            }
             ended => ended.map(Some),
         }
     }

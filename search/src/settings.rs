@@ -13,6 +13,7 @@ pub enum Method {
     Guided,
     Ga,
     Pso,
+    Surrogate,
     Random,
 }
 
@@ -39,6 +40,8 @@ pub struct Settings {
     /// Whether the GA's rates follow an individual's fitness.
     pub is_adaptive: bool,
     pub max_velocity: f64,
+    /// Differential evolution's F.
+    pub scale: f64,
 }
 
 impl Default for Settings {
@@ -56,6 +59,7 @@ impl Default for Settings {
             crossover: None,
             is_adaptive: true,
             max_velocity: 3.0,
+            scale: 0.5,
         }
     }
 }

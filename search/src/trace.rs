@@ -6,6 +6,8 @@ use std::collections::HashMap;
 /// Past this many bytes a runtime records no more. It may stop one record short of it.
 const FULL_BYTES: usize = (1 << 20) - 80;
 
+pub(crate) const HITS_IN_ROUTE: usize = 2;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
     Whole(i64),
@@ -24,6 +26,10 @@ impl Step {
     pub fn flipped(self) -> Self {
         Self { taken: !self.taken, ..self }
     }
+}
+
+pub(crate) fn common_length<T: PartialEq>(left: &[T], right: &[T]) -> usize {
+    left.iter().zip(right).take_while(|(left, right)| left == right).count()
 }
 
 #[derive(Debug, PartialEq)]
@@ -66,7 +72,7 @@ pub(crate) struct Walk {
     /// The path that was taken: the decisions of the function under test, or of the whole program.
     pub steps: Vec<Step>,
     /// The path as it is held against targets, and the event of each of its steps. In a function, a loop of more
-    /// than two turns keeps only its first and its last.
+    /// than two turns keeps only its first and its last. In a program, each step keeps only its first hits.
     pub route: Vec<Step>,
     pub places: Vec<usize>,
     /// False where the runtime stopped recording some decision.
@@ -78,7 +84,9 @@ impl Walk {
     pub fn read(bytes: &[u8], outline: &Outline, function: Option<usize>, most_hits: usize) -> Self {
         let events = events(bytes, outline);
         let own = |(place, event): (usize, &Event)| match event {
-            Event::Step(step) if function.is_none() || outline.site(step.site).owner == function => Some((*step, place)),
+            Event::Step(step) if function.is_none() || outline.site(step.site).owner == function => {
+                Some((*step, place))
+            }
             _ => None,
         };
         let placed: Vec<(Step, usize)> = events.iter().enumerate().filter_map(own).collect();
@@ -86,7 +94,8 @@ impl Walk {
         let mut hits = HashMap::<Step, usize>::new();
         let is_capped = |step: &Step| *hits.entry(*step).and_modify(|count| *count += 1).or_insert(1) >= most_hits;
         let is_whole = bytes.len() < FULL_BYTES && (steps.len() < most_hits || !steps.iter().any(is_capped));
-        let (route, places) = if function.is_some() { folded(placed, outline) } else { placed }.into_iter().unzip();
+        let (route, places) =
+            if function.is_some() { folded(placed, outline) } else { thinned(placed) }.into_iter().unzip();
         Self { events, steps, route, places, is_whole }
     }
 
@@ -120,8 +129,10 @@ fn events(bytes: &[u8], outline: &Outline) -> Vec<Event> {
                 let entered = arms.iter().position(|arm| *arm == marked);
                 refuse(&arms[..entered.unwrap_or(arms.len())], &mut events);
                 events.extend(entered.map(|_| Event::Step(Step { site: marked, taken: true })));
-                if let Role::Switch(arms) = role {
-                    open_arms = arms;
+                match role {
+                    Role::Switch(arms) => open_arms = arms,
+                    Role::Communication => events.push(Event::Step(Step { site: marked, taken: true })),
+                    _ => {}
                 }
             }
             (Record::Event(event @ Event::Value(..)), Role::Operand(_)) => {
@@ -137,6 +148,12 @@ fn events(bytes: &[u8], outline: &Outline) -> Vec<Event> {
     }
     refuse(open_arms, &mut events);
     events
+}
+
+fn thinned(mut steps: Vec<(Step, usize)>) -> Vec<(Step, usize)> {
+    let mut hits = HashMap::<Step, usize>::new();
+    steps.retain(|(step, _)| *hits.entry(*step).and_modify(|count| *count += 1).or_insert(1) <= HITS_IN_ROUTE);
+    steps
 }
 
 fn folded(steps: Vec<(Step, usize)>, outline: &Outline) -> Vec<(Step, usize)> {

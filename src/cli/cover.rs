@@ -70,6 +70,8 @@ enum MethodName {
     Ga,
     /// Binary particle swarm
     Pso,
+    /// One surrogate and one population for each process of an MPI job
+    Surrogate,
     /// Uniform sampling
     Random,
 }
@@ -95,13 +97,13 @@ struct SearchArguments {
     /// A function with more paths than this gets basis paths as its targets
     #[arg(long, value_name = "N", default_value_t = 256, value_parser = value_parser!(u16).range(1..=10_000))]
     max_paths: u16,
-    /// For ga and pso [default: 50]
+    /// For ga and pso [default: 50], and surrogate [default: 30]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(4..=10_000))]
     population: Option<u16>,
     /// For ga: the chance that a child has one bit flipped
     #[arg(long, value_name = "RATE", default_value = "0.9", value_parser = rate)]
     mutation: f64,
-    /// For ga: the chance that two parents are crossed [default: 0.3]
+    /// For ga, the chance that two parents are crossed [default: 0.3]; for surrogate, CR [default: 0.9]
     #[arg(long, value_name = "RATE", value_parser = rate)]
     crossover: Option<f64>,
     /// For ga: do not adapt the rates
@@ -110,6 +112,9 @@ struct SearchArguments {
     /// For pso
     #[arg(long, value_name = "V", default_value = "3", value_parser = velocity)]
     max_velocity: f64,
+    /// For surrogate: F, the weight of a difference
+    #[arg(long, value_name = "F", default_value = "0.5", value_parser = rate)]
+    scale: f64,
 }
 
 #[derive(clap::Args)]
@@ -148,12 +153,16 @@ impl SearchArguments {
             MethodName::Guided => Method::Guided,
             MethodName::Ga => Method::Ga,
             MethodName::Pso => Method::Pso,
+            MethodName::Surrogate => Method::Surrogate,
             MethodName::Random => Method::Random,
         };
-        (settings.seed, settings.budget, settings.time) = (self.seed.unwrap_or_else(fresh_seed), self.budget, self.seconds);
+        (settings.seed, settings.budget, settings.time) =
+            (self.seed.unwrap_or_else(fresh_seed), self.budget, self.seconds);
         (settings.call_time, settings.max_paths) = (self.call_seconds, self.max_paths.into());
         (settings.population, settings.max_velocity) = (self.population.map(usize::from), self.max_velocity);
-        (settings.mutation, settings.crossover, settings.is_adaptive) = (self.mutation, self.crossover, !self.fixed_rates);
+        (settings.mutation, settings.crossover, settings.is_adaptive) =
+            (self.mutation, self.crossover, !self.fixed_rates);
+        settings.scale = self.scale;
         settings
     }
 }
@@ -206,14 +215,20 @@ impl Job<'_> {
             }
         } else {
             for name in &arguments.function {
-                chosen.extend(functions.named(name.trim())?.into_iter().filter(|it| !chosen.contains(it)).collect::<Vec<_>>());
+                chosen.extend(
+                    functions.named(name.trim())?.into_iter().filter(|it| !chosen.contains(it)).collect::<Vec<_>>(),
+                );
             }
         }
         if chosen.is_empty() {
             functions.check()?;
-            return Err(bad_input(format!("{} has no function that can be searched; cover it whole with --problem", source.name)));
+            return Err(bad_input(format!(
+                "{} has no function that can be searched; cover it whole with --problem",
+                source.name
+            )));
         }
-        let requests: Vec<_> = chosen.into_iter().map(|function| Request { function, settings: self.settings.clone() }).collect();
+        let requests: Vec<_> =
+            chosen.into_iter().map(|function| Request { function, settings: self.settings.clone() }).collect();
         let domain = Domain { values: arguments.range.clone(), lengths: arguments.length.clone() };
         let all = functions.cover(&requests, &domain, &|label, done, total| terminal.progress(label, done, total))?;
         self.report(all, None)
@@ -223,11 +238,15 @@ impl Job<'_> {
         let Self { app, terminal, .. } = self;
         let problem = app.problem(problem)?;
         if problem.interactive || problem.limits.is_multi_pass() {
-            return Err(bad_input(format!("{} is interactive or multi-pass; cover the program's functions instead", problem.name)));
+            return Err(bad_input(format!(
+                "{} is interactive or multi-pass; cover the program's functions instead",
+                problem.name
+            )));
         }
         terminal.progress("Preparing the problem", 0, 0);
         let trial = Trial::prepare(&app.judge, &problem, None)?;
-        let (oracle, progress) = (Oracle::new(&trial)?, |label: &str, done, total| terminal.progress(label, done, total));
+        let (oracle, progress) =
+            (Oracle::new(&trial)?, |label: &str, done, total| terminal.progress(label, done, total));
         warn_of_faults(terminal, &problem);
         let seconds = time_limit(terminal, &trial)?;
         let cover = |genome: &dyn Genome| {
@@ -241,16 +260,20 @@ impl Job<'_> {
         terminal.progress("Guessing the input's format", 0, 0);
         let hunter = Hunter::new(&exam, seconds, self.settings.seed, GUESSING_TIME)?;
         hunter.doubts()?.iter().for_each(|doubt| terminal.warn(doubt));
-        let refusal = || format!("the format of {}'s input cannot be guessed; give it under [input] in assize.toml", problem.name);
+        let refusal = || {
+            format!("the format of {}'s input cannot be guessed; give it under [input] in assize.toml", problem.name)
+        };
         cover(&hunter.genome()?.ok_or_else(|| bad_input(refusal()))?)
     }
 
     fn report(&self, mut all: Vec<Coverage>, oracle: Option<&Oracle>) -> Result<()> {
         let Numbers { requirement, design, program_number } = &self.arguments.numbers;
-        let numbers: Vec<&str> = [requirement, design, program_number].into_iter().flatten().map(String::as_str).collect();
+        let numbers: Vec<&str> =
+            [requirement, design, program_number].into_iter().flatten().map(String::as_str).collect();
         number_cases(&mut all, &numbers);
         let Settings { method, seed, .. } = self.settings;
-        let document = json!({ "format": 1, "program": self.source.name, "method": method, "seed": seed, "functions": all });
+        let document =
+            json!({ "format": 1, "program": self.source.name, "method": method, "seed": seed, "functions": all });
         cover_view::print(self.terminal, &all, &self.settings);
         self.terminal.document(&document)?;
         self.exports.iter().try_for_each(|export| export.write(self.terminal, &all, &document, oracle))

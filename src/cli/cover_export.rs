@@ -34,7 +34,9 @@ fn check_folder(folder: &Path, flag: &str) -> Result<()> {
         Ok(entries) if !entries.is_empty() => {
             Err(bad_input(format!("{} is not empty; remove it, or name a new folder with {flag}", folder.display())))
         }
-        Err(_) if folder.exists() => Err(bad_input(format!("{} is not a folder; name a new one with {flag}", folder.display()))),
+        Err(_) if folder.exists() => {
+            Err(bad_input(format!("{} is not a folder; name a new one with {flag}", folder.display())))
+        }
         _ => Ok(()),
     }
 }
@@ -44,7 +46,10 @@ fn write_folder(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<()> {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| files::write_atomically(&path, content))
     };
-    files.iter().try_for_each(write).map_err(|cause| bad_input(format!("cannot write in {}: {cause}", folder.display())))
+    files
+        .iter()
+        .try_for_each(write)
+        .map_err(|cause| bad_input(format!("cannot write in {}: {cause}", folder.display())))
 }
 
 pub fn emit(terminal: &Terminal, functions: &Functions, folder: &Path) -> Result<()> {
@@ -59,22 +64,32 @@ pub fn emit(terminal: &Terminal, functions: &Functions, folder: &Path) -> Result
 
 impl Export {
     pub fn new(path: &Path, program: &Path, is_of_problem: bool) -> Result<Self> {
-        let file = || Destination::new(path, "--export").and_then(|file| file.spare(program, "--export").map(|()| file));
+        let file =
+            || Destination::new(path, "--export").and_then(|file| file.spare(program, "--export").map(|()| file));
         let is_folder = path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
-        let form = match path.extension().filter(|_| !is_folder).map(|it| it.to_string_lossy().to_lowercase()).as_deref() {
-            Some("xlsx") => Form::Xlsx(file()?),
-            Some("csv") => Form::Csv(file()?),
-            Some("json") => Form::Json(file()?),
-            None if is_of_problem => check_folder(path, "--export").map(|()| Form::Tests)?,
-            _ => {
-                let path = path.display();
-                return Err(bad_input(format!("cannot export to {path}; name a .xlsx, .csv or .json file, or with --problem a folder")));
-            }
-        };
+        let form =
+            match path.extension().filter(|_| !is_folder).map(|it| it.to_string_lossy().to_lowercase()).as_deref() {
+                Some("xlsx") => Form::Xlsx(file()?),
+                Some("csv") => Form::Csv(file()?),
+                Some("json") => Form::Json(file()?),
+                None if is_of_problem => check_folder(path, "--export").map(|()| Form::Tests)?,
+                _ => {
+                    let path = path.display();
+                    return Err(bad_input(format!(
+                        "cannot export to {path}; name a .xlsx, .csv or .json file, or with --problem a folder"
+                    )));
+                }
+            };
         Ok(Self { path: path.into(), form })
     }
 
-    pub fn write(&self, terminal: &Terminal, all: &[Coverage], document: &Value, oracle: Option<&Oracle>) -> Result<()> {
+    pub fn write(
+        &self,
+        terminal: &Terminal,
+        all: &[Coverage],
+        document: &Value,
+        oracle: Option<&Oracle>,
+    ) -> Result<()> {
         match &self.form {
             Form::Xlsx(file) => file.write(&coverage::xlsx(all)?),
             Form::Csv(file) => file.write(&coverage::csv(all)?),
@@ -113,7 +128,11 @@ fn test_files(terminal: &Terminal, all: &[Coverage], oracle: Option<&Oracle>) ->
     if oracle.is_none() {
         terminal.warn("the problem has no reference, so the answers are the program's own; check them");
     } else if !failing.is_empty() {
-        terminal.warn(&format!("the program fails {} of these: {}", counted(failing.len(), "test"), failing.join(", ")));
+        terminal.warn(&format!(
+            "the program fails {} of these: {}",
+            counted(failing.len(), "test"),
+            failing.join(", ")
+        ));
     }
     Ok(files)
 }

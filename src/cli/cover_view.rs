@@ -7,6 +7,7 @@ use assize_judge::text;
 use assize_search::{Aim, Coverage, Listing, Missing, Settings, Stop};
 use console::style;
 use serde_json::json;
+use std::iter::repeat;
 
 const CELL_BYTES: usize = 60;
 const CASES_SHOWN: usize = 60;
@@ -55,22 +56,39 @@ fn print_cases(terminal: &Terminal, coverage: &Coverage) {
     let noun = match coverage.aim {
         Aim::Basis => "basis path",
         Aim::Outcomes => "decision outcome",
+        Aim::SubPaths => "sub-path",
         _ => "path",
     };
     let tally = style(format!("{covered} of {} covered", counted(*targets, noun))).bold();
     let tally = if covered == targets { tally.green() } else { tally.yellow() };
-    terminal.say(format!("{}  {tally} in {}", style(safe_line(&listing.name)).bold(), counted(*executions as usize, "execution")));
+    terminal.say(format!(
+        "{}  {tally} in {}",
+        style(safe_line(&listing.name)).bold(),
+        counted(*executions as usize, "execution")
+    ));
     let mut rows = heading(&["Case", "Input", "Output", "Path", "Lines"]);
-    rows.extend(cases.iter().take(CASES_SHOWN).map(|case| {
+    rows.extend(cases.iter().take(CASES_SHOWN).flat_map(|case| {
         let output = match &case.failure {
             // An exception's own words are its last line in Python, and elsewhere its first.
             Some(failure) if failure.contains("Traceback") => failure.lines().last().unwrap_or_default().into(),
-            Some(failure) => failure.split_once("\"main\" ").map_or(&**failure, |(_, thrown)| thrown).lines().take(1).collect(),
+            Some(failure) => {
+                failure.split_once("\"main\" ").map_or(&**failure, |(_, thrown)| thrown).lines().take(1).collect()
+            }
             None => coverage::output(case),
         };
         let output = if case.failure.is_some() { style(cell(&output)).red().to_string() } else { cell(&output) };
         let short = |text: &str| text::head(text.as_bytes(), CELL_BYTES / 2);
-        vec![case.id.clone(), cell(&coverage::inputs(listing, case)), output, short(&case.way.path), short(&case.way.lines())]
+        let mut ways: Vec<[String; 2]> = (case.way.processes.iter())
+            .map(|it| {
+                let remark = if it.nondeterministic { " (nondeterministic)" } else { "" };
+                [short(&it.way.path), format!("{}: {}{remark}", safe_line(&it.process), short(&it.way.lines()))]
+            })
+            .collect();
+        ways.extend(ways.is_empty().then(|| [short(&case.way.path), short(&case.way.lines())]));
+        let starts = [[case.id.clone(), cell(&coverage::inputs(listing, case)), output]]
+            .into_iter()
+            .chain(repeat(Default::default()));
+        starts.zip(ways).map(|(start, way)| [&start[..], &way].concat())
     }));
     if !cases.is_empty() {
         terminal.say("");
@@ -89,10 +107,23 @@ fn print_missing(terminal: &Terminal, coverage: &Coverage) {
         Stop::Time => "Not found in time; they may be infeasible, or need more --seconds:",
         _ => "Not found; they may be infeasible, or need a larger --budget:",
     };
-    terminal.say(format!("\n{why}"));
+    let has_processes = coverage.not_found.iter().any(|it| !it.way.processes.is_empty());
+    terminal.say(format!(
+        "\n{why}{}",
+        if has_processes { " (in brackets, the similarity of the nearest case)" } else { "" }
+    ));
     for Missing { way, .. } in coverage.not_found.iter().take(MISSING_SHOWN) {
         terminal.say(match (coverage.aim, way.steps.first()) {
-            (Aim::Outcomes, Some(it)) => safe_line(&format!("    {}:{}  {} is {}", it.file, it.line, it.condition, it.taken)),
+            (Aim::Outcomes, Some(it)) => {
+                safe_line(&format!("    {}:{}  {} is {}", it.file, it.line, it.condition, it.taken))
+            }
+            _ if !way.processes.is_empty() => {
+                let each = way
+                    .processes
+                    .iter()
+                    .map(|it| format!("{} {} ({:.2})", it.process, cell(&it.way.path), it.similarity));
+                safe_line(&format!("    {}", each.collect::<Vec<_>>().join(", ")))
+            }
             _ => format!("    {}  lines {}", cell(&way.path), text::head(way.lines().as_bytes(), 2 * CELL_BYTES)),
         });
     }

@@ -111,7 +111,7 @@ pub fn run(app: &App, terminal: &Terminal) -> Result<Status> {
 
     app.judge.forget_toolchains();
     terminal.progress("Testing the toolchains and making their caches", 0, 0);
-    let languages: Vec<&Language> = app.judge.languages().collect();
+    let languages: Vec<&Language> = app.judge.languages().chain(app.judge.mpi_languages()).collect();
     let healths = app.judge.for_each(&languages, |language| examine(app, terminal, language))?;
     terminal.say(style("\nLanguages").bold());
     let mut entries = Vec::new();

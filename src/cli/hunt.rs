@@ -158,7 +158,10 @@ fn print_effort(terminal: &Terminal, hunt: &Hunt, effort: &str) {
         terminal.say(format!("    the input validators refused {} more", hunt.invalid));
     }
     if let Some(why) = &hunt.unguided {
-        terminal.say(format!("    it was not guided by the program's conditions: {}", safe_line(why.lines().next().unwrap_or_default())));
+        terminal.say(format!(
+            "    it was not guided by the program's conditions: {}",
+            safe_line(why.lines().next().unwrap_or_default())
+        ));
     }
     terminal.say("\nThat does not prove the program right. More --seconds, or another --seed, may find one.");
 }

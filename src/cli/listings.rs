@@ -18,14 +18,19 @@ pub fn problems(app: &App, terminal: &Terminal) -> Result<Status> {
             "interactive"
         } else if problem.scoring {
             "scoring"
+        } else if problem.processes.is_some() {
+            "mpi"
         } else {
             "pass-fail"
         };
         let (seconds, memory_mib) = (problem.limits.seconds, problem.limits.memory_mib);
         let limits = format!("{}{memory_mib} MiB", seconds.map(|seconds| format!("{seconds} s, ")).unwrap_or_default());
-        rows.push(vec![name.into(), problem.title.clone(), kind.into(), limits]);
+        let missing = app.judge.missing_for(&problem);
+        let state = missing.as_ref().map(|why| format!("unavailable: {}", safe_line(why)));
+        rows.push(vec![name.into(), problem.title.clone(), kind.into(), state.unwrap_or(limits)]);
         entries.push(
-            json!({"name": name, "title": problem.title, "kind": kind, "seconds": seconds, "memory_mib": memory_mib}),
+            json!({"name": name, "title": problem.title, "kind": kind, "seconds": seconds, "memory_mib": memory_mib,
+                "available": missing.is_none(), "missing": missing}),
         );
     }
     terminal.table(&rows);

@@ -1,6 +1,9 @@
 //! `cover`, and the guidance that it lends to `hunt` and `strengthen`.
 
-use crate::{hunt::{PAIR, sum_after}, support::*};
+use crate::{
+    hunt::{PAIR, sum_after},
+    support::*,
+};
 use serde_json::{Value, json};
 use std::io::Read;
 
@@ -8,7 +11,8 @@ const RARE: &str = "if (a > 1000 && 3 * a + 17 == b) b++";
 
 #[track_caller]
 fn cover(desk: &Desk, program: &str, flags: &str) -> Value {
-    let words: Vec<&str> = ["cover", program, "--seed=1", "--json"].into_iter().chain(flags.split_whitespace()).collect();
+    let words: Vec<&str> =
+        ["cover", program, "--seed=1", "--json"].into_iter().chain(flags.split_whitespace()).collect();
     desk.run(&words).expect(0, "").json()["functions"].clone()
 }
 
@@ -23,7 +27,9 @@ fn tally(function: &Value) -> Value {
 #[test]
 fn every_feasible_path_of_the_examples_is_covered() {
     let desk = Desk::new();
-    for (file, covered, targets) in [("triangle.c", 4, 4), ("Triangle.java", 5, 5), ("shipping.cpp", 5, 5), ("sort3.py", 7, 8)] {
+    for (file, covered, targets) in
+        [("triangle.c", 4, 4), ("Triangle.java", 5, 5), ("shipping.cpp", 5, 5), ("sort3.py", 7, 8)]
+    {
         let budget = if covered == targets { "" } else { "--budget=200" };
         let found = &cover(&desk, &case_file(&format!("cover/{file}")), &format!("--all --range=0..10^6 {budget}"))[0];
         assert_eq!(tally(found), json!([covered, targets]), "{found:#}");
@@ -34,8 +40,14 @@ fn every_feasible_path_of_the_examples_is_covered() {
 #[test]
 fn each_language_takes_every_kind_of_argument_and_survives_its_crashes() {
     for file in ["kinds.c", "kinds.cpp", "Kinds.java", "kinds.py"] {
-        let all = cover(&Desk::new(), &case_file(&format!("cover/{file}")), "--all --range=0..100000 --budget=60 --call-seconds=0.5");
-        let of = |name: &str| all.as_array().unwrap().iter().find(|it| it["name"].as_str().unwrap().ends_with(name)).unwrap();
+        let all = cover(
+            &Desk::new(),
+            &case_file(&format!("cover/{file}")),
+            "--all --range=0..100000 --budget=60 --call-seconds=0.5",
+        );
+        let of = |name: &str| {
+            all.as_array().unwrap().iter().find(|it| it["name"].as_str().unwrap().ends_with(name)).unwrap()
+        };
         let result_of = |name: &str, arguments: Value| {
             let case = of(name)["cases"].as_array().unwrap().iter().find(|case| case["arguments"][0] == arguments);
             case.unwrap_or_else(|| panic!("{file}: {arguments} is not in {:#}", of(name))).clone()
@@ -84,14 +96,21 @@ fn a_path_is_infeasible_only_when_every_input_was_run() {
     let missing = |flags| cover(desk.write("a.c", program), "a.c", flags)[0]["not_found"].clone();
     assert_eq!(each(&missing("--all --range=-20..20"), "infeasible"), [true, true]);
     let wide = missing("--all --range a=-20..2000000 --budget=50");
-    assert_eq!((each(&wide, "infeasible"), each(&wide[0]["steps"], "line")), (vec![json!(false); 2], vec![json!(1), json!(2)]));
+    assert_eq!(
+        (each(&wide, "infeasible"), each(&wide[0]["steps"], "line")),
+        (vec![json!(false); 2], vec![json!(1), json!(2)])
+    );
 }
 
 #[test]
 fn a_path_explosion_is_capped_and_reported() {
     let tests: String = (0..30).map(|bit| format!("if (a >> {bit} & 1) sum++;\n")).collect();
     let desk = Desk::new();
-    let found = &cover(desk.write("a.c", format!("int f(int a) {{ int sum = 0; {tests} return sum; }}")), "a.c", "--all --range=0..2e9 --budget=200")[0];
+    let found = &cover(
+        desk.write("a.c", format!("int f(int a) {{ int sum = 0; {tests} return sum; }}")),
+        "a.c",
+        "--all --range=0..2e9 --budget=200",
+    )[0];
     assert_eq!(found["aim"], "basis");
     assert_says(&found["notes"], "more than 256 paths");
 }
@@ -109,7 +128,8 @@ fn what_cannot_be_rewritten_is_left_and_named() {
 #[test]
 fn a_case_that_the_original_does_not_repeat_is_left_out() {
     let desk = Desk::new();
-    let found = &cover(desk.write("a.py", "import os\ndef f(x):\n    return os.urandom(8).hex()\n"), "a.py", "--all")[0];
+    let found =
+        &cover(desk.write("a.py", "import os\ndef f(x):\n    return os.urandom(8).hex()\n"), "a.py", "--all")[0];
     assert_eq!((tally(found), &found["cases"]), (json!([0, 1]), &json!([])));
     assert_says(&found["notes"], "chance or the clock");
 }
@@ -143,7 +163,8 @@ fn cases_are_exported_under_their_ids_and_text_stays_text() {
     assert_eq!(each(&found[0]["cases"], "id"), ["R1-D2-P3-001", "R1-D2-P3-002"]);
     assert_eq!(serde_json::from_str::<Value>(&desk.read("a.json")).unwrap()["functions"], found);
     assert!(desk.read("a.csv").contains("R1-D2-P3-001,f,\"s=\"\"x\"\"\",'=1+1,1,2T\r\n"), "{}", desk.read("a.csv"));
-    let (mut workbook, mut strings) = (zip::ZipArchive::new(std::fs::File::open(desk.path("a.XLSX")).unwrap()).unwrap(), String::new());
+    let (mut workbook, mut strings) =
+        (zip::ZipArchive::new(std::fs::File::open(desk.path("a.XLSX")).unwrap()).unwrap(), String::new());
     workbook.by_name("xl/sharedStrings.xml").unwrap().read_to_string(&mut strings).unwrap();
     assert!(strings.contains("R1-D2-P3-002") && strings.contains("<t>=1+1</t>"));
 }
@@ -156,7 +177,8 @@ fn a_whole_program_is_covered_through_the_model_and_gives_tests() {
     let python = "a, b = map(int, open(0).read().split())\nout = open(1, 'w')\nout.write(f'{0 if a > 1000 and 3 * a + 17 == b else a + b}\\n')\n";
     for (file, source) in [("mine.c", &*sum_after(RARE)), ("Mine.java", java), ("mine.py", python)] {
         let folder = format!("tests-{}/", file.replace('.', "-"));
-        let ran = desk.write(file, source).run(&["cover", file, "--problem=p", "--seed=1", "--json", "--export", &folder]);
+        let ran =
+            desk.write(file, source).run(&["cover", file, "--problem=p", "--seed=1", "--json", "--export", &folder]);
         let found = &ran.expect(0, "the program fails 1 test of these").json()["functions"][0];
         assert_eq!((tally(found), &found["notes"]), (json!([2, 2]), &json!([])), "{found:#}");
         assert_eq!(found["cases"][0]["input"], desk.read(&format!("{folder}001.in")));
@@ -170,8 +192,13 @@ fn a_hunt_reaches_a_rare_condition_in_either_program() {
     for (reference, program) in [(SUM_C.into(), sum_after(RARE)), (sum_after(RARE), SUM_C.into())] {
         let desk = Desk::new();
         desk.write_all("p", &[("assize.toml", PAIR), ("right.c", &reference)]);
-        let found = desk.write("mine.c", program).run(&["hunt", "p", "mine.c", "--seed=1", "--seconds=60", "--json"]).expect(1, "").json();
-        let numbers: Vec<i64> = found["input"].as_str().unwrap().split_whitespace().map(|it| it.parse().unwrap()).collect();
+        let found = desk
+            .write("mine.c", program)
+            .run(&["hunt", "p", "mine.c", "--seed=1", "--seconds=60", "--json"])
+            .expect(1, "")
+            .json();
+        let numbers: Vec<i64> =
+            found["input"].as_str().unwrap().split_whitespace().map(|it| it.parse().unwrap()).collect();
         assert_eq!(3 * numbers[0] + 17, numbers[1]);
     }
 }

@@ -30,6 +30,9 @@ pub struct Language {
     pub(crate) shebang: Option<String>,
     /// The language that published contests expect to run these files, used for them where it is installed.
     pub(crate) in_contests: Option<String>,
+    /// The language that builds and runs these files in an MPI problem.
+    #[serde(skip_serializing)]
+    pub(crate) mpi: Option<String>,
     pub(crate) tool: String,
     #[serde(default)]
     pub(crate) install: String,
@@ -103,6 +106,10 @@ impl Language {
 
     pub(crate) fn for_submissions(&self) -> bool {
         self.for_submissions != Some(false)
+    }
+
+    pub(crate) fn is_mpi(&self) -> bool {
+        self.run.iter().any(|word| word.contains("{processes}"))
     }
 
     pub(crate) fn is_header(&self, file: &str) -> bool {

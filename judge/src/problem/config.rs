@@ -1,6 +1,7 @@
 //! `assize.toml`.
 
 use super::reader::Reader;
+use crate::program::MAX_PROCESSES;
 use serde::{Deserialize, de::IgnoredAny};
 use std::{collections::BTreeMap, path::PathBuf};
 
@@ -15,7 +16,7 @@ pub(super) struct Config {
     pub limits: Option<ConfigLimits>,
     pub input: Option<IgnoredAny>,
     pub flags: BTreeMap<String, Vec<String>>,
-    mpi: Option<IgnoredAny>,
+    pub mpi: Option<Mpi>,
     #[serde(skip)]
     pub text: Option<String>,
 }
@@ -36,6 +37,12 @@ pub(super) struct ConfigLimits {
     pub output_mib: Option<u64>,
 }
 
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Mpi {
+    pub processes: u32,
+}
+
 impl Config {
     pub fn read(reader: &mut Reader) -> Self {
         let Some(text) = reader.text(FILE) else { return Self::default() };
@@ -47,8 +54,8 @@ impl Config {
                 return Self::default();
             }
         };
-        if config.mpi.is_some() {
-            reader.fatal(FILE, "`[mpi]` problems are not supported");
+        if config.mpi.is_some_and(|mpi| !(1..=MAX_PROCESSES).contains(&mpi.processes)) {
+            reader.fatal(FILE, format!("`processes` under `[mpi]` must be from 1 to {MAX_PROCESSES}"));
         }
         if config.precompute && config.input.is_none() {
             reader.fatal(FILE, "`precompute` needs an `[input]` table that describes the queries");

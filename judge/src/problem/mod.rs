@@ -66,6 +66,8 @@ pub struct Problem {
     pub limits: Limits,
     pub interactive: bool,
     pub scoring: bool,
+    /// How many a submission starts with, in an MPI problem.
+    pub processes: Option<u32>,
     /// Covers all that a verdict depends on, but not the example submissions.
     pub digest: Digest,
     /// Samples first, in the order in which they are run.
@@ -132,6 +134,7 @@ impl Problem {
             limits: metadata.limits.clone(),
             interactive: metadata.interactive,
             scoring: metadata.scoring,
+            processes: config.mpi.map(|mpi| mpi.processes),
             digest,
             cases: data.cases,
             validation_cases: data.validation_cases,

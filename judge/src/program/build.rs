@@ -45,7 +45,8 @@ impl Recipe<'_> {
         Ok(match entry.manifest.clone() {
             Manifest::Failed { message, .. } => Build::Failed(restore_names(&message, &staged.renamed)),
             Manifest::Built { main } => Build::Ready(Program {
-                digest: Digest::of(&(digest, self.may_fork)),
+                digest: Digest::of(&(digest, self.may_fork, self.processes)),
+                processes: self.processes,
                 may_fork: self.may_fork || language.may_fork,
                 flags: flags.clone(),
                 has_companions: staged.files.len() > 1,
@@ -63,7 +64,11 @@ impl Judge {
     pub fn self_test(&self, language: &Language) -> Result<Option<String>> {
         let file = format!("test.{}", language.extensions[0]);
         let source = Source::from_files(&file, [(file.clone(), language.self_test.clone().into_bytes())]);
-        let program = match Recipe::new(self, &source, language, None).build()? {
+        let mut recipe = Recipe::new(self, &source, language, None);
+        if language.is_mpi() {
+            recipe.launch_as_job(2);
+        }
+        let program = match recipe.build()? {
             Build::Ready(program) => program,
             Build::Failed(message) => return Ok(Some(format!("it does not compile: {message}"))),
         };
@@ -80,32 +85,39 @@ impl Recipe<'_> {
         let Self { judge, language, staged, .. } = self;
         let failed = |message: String| Ok(Manifest::Failed { message, by_chance: false });
         let mentions = |name| language.compile.iter().chain(&language.run).any(|word| word.contains(name));
-        let main = match mentions("{main}").then(|| staged.main_file(language, self.entry.as_deref())) {
-            Some(Err(why)) => return failed(why),
-            Some(Ok(main)) => main,
-            None => String::new(),
+        // Each product's name, and its sources. The first is the one that is started.
+        let products_made = match () {
+            () if language.is_mpi() => self.executables(),
+            () if mentions("{main}") => {
+                staged.main_file(language, self.entry.as_deref()).map(|main| vec![(main, staged.sources.clone())])
+            }
+            () => Ok(vec![(String::new(), staged.sources.clone())]),
+        };
+        let products_made = match products_made {
+            Ok(made) => made,
+            Err(why) => return failed(why),
         };
         // A leading dash or at-sign would make a file name an option.
         let as_argument = |file: &String| if file.starts_with(['-', '@']) { format!("./{file}") } else { file.clone() };
-        let sources: Vec<String> = staged.sources.iter().map(as_argument).collect();
         let (cache_bind, cache_flags) = toolchain_cache::for_build(judge, toolchain, staged).unzip();
-        let lists = [
-            ("{sources}", &sources[..]),
-            ("{flags}", &self.flags),
-            ("{optional}", &toolchain.optional_flags),
-            ("{cache}", cache_flags.unwrap_or_default()),
-        ];
-        let argv = toolchain.command(&language.compile, &lists, &[("{main}", &as_argument(&main))]);
-
         let mut workshop = Workshop::open(judge, toolchain, cache_bind, self.memory_mib)?;
         staged.files.iter().try_for_each(|(name, content)| workshop.put(name, content))?;
-        if !argv.is_empty()
-            && let Some((message, report)) = workshop.run(&argv, self.seconds)?
-        {
-            let by_chance = matches!(report.exceeded, Some(Exceeded::Cpu | Exceeded::Wall))
-                || matches!(report.exit, assize_sandbox::Exit::Signal(_));
-            return Ok(Manifest::Failed { message, by_chance });
+        for (main, sources) in products_made.iter().filter(|_| !language.compile.is_empty()) {
+            let (main, sources) = (as_argument(main), sources.iter().map(as_argument).collect::<Vec<_>>());
+            let lists = [
+                ("{sources}", &sources[..]),
+                ("{flags}", &self.flags),
+                ("{optional}", &toolchain.optional_flags),
+                ("{cache}", cache_flags.unwrap_or_default()),
+            ];
+            let argv = toolchain.command(&language.compile, &lists, &[("{main}", &main)]);
+            if let Some((message, report)) = workshop.run(&argv, self.seconds / products_made.len() as f64)? {
+                let by_chance = matches!(report.exceeded, Some(Exceeded::Cpu | Exceeded::Wall))
+                    || matches!(report.exit, assize_sandbox::Exit::Signal(_));
+                return Ok(Manifest::Failed { message, by_chance });
+            }
         }
+        let main = products_made[0].0.clone();
         if !workshop.collect(products)? {
             return failed(format!("the build made more than {} MiB of files", MAX_PRODUCT_BYTES >> 20));
         }

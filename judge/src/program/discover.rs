@@ -29,6 +29,8 @@ struct File<'a> {
     /// What other files would call it, and what it calls others.
     names: HashSet<String>,
     mentions: HashSet<String>,
+    /// The words that may name the programs that it spawns.
+    spawned: HashSet<String>,
 }
 
 fn split_folder(path: &str) -> (&str, &str) {
@@ -45,16 +47,22 @@ pub(super) fn imported_words(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter(imports).flat_map(words)
 }
 
+static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    [
+        r#"//[^\n]*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#,
+        r"(?:^|[^.\w])main\s*\(",
+        r"\b(?:class|interface|enum|record)\s+(\w+)",
+    ]
+    .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
+});
+
+pub(super) fn defines_main(text: &str) -> bool {
+    let [not_code, main, _] = &*PATTERNS;
+    main.is_match(&not_code.replace_all(text, " "))
+}
+
 impl<'a> File<'a> {
     fn new(index: usize, path: &'a str, content: &[u8], language: Option<&'a Language>, may_start: bool) -> Self {
-        static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-            [
-                r#"//[^\n]*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#,
-                r"(?:^|[^.\w])main\s*\(",
-                r"\b(?:class|interface|enum|record)\s+(\w+)",
-            ]
-            .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
-        });
         let [not_code, main, declaration] = &*PATTERNS;
         let text = text::decode(content).into_owned();
         let code = not_code.replace_all(&text, " ");
@@ -74,7 +82,13 @@ impl<'a> File<'a> {
             )
         };
         let has_main = language.is_some_and(|found| found.has_main) && main.is_match(&code);
-        Self { index, path, language, may_start, has_main, names, mentions, text }
+        let quoted = code.contains("MPI_Comm_spawn").then(|| not_code.find_iter(&text)).into_iter().flatten();
+        let spawned = quoted
+            .filter(|it| it.as_str().starts_with('"'))
+            .flat_map(|it| words(it.as_str()))
+            .map(String::from)
+            .collect();
+        Self { index, path, language, may_start, has_main, names, mentions, spawned, text }
     }
 
     fn is_in(&self, language: &Language) -> bool {
@@ -86,6 +100,10 @@ impl<'a> File<'a> {
         let is_java = self.language.is_some_and(|language| language.named_after_class);
         self.index != other.index
             && other.names.iter().any(|name| self.mentions.contains(name) && !(is_java && self.names.contains(name)))
+    }
+
+    fn spawns(&self, other: &File) -> bool {
+        self.index != other.index && !other.names.contains("main") && !self.spawned.is_disjoint(&other.names)
     }
 
     fn is_test(&self) -> bool {
@@ -127,7 +145,9 @@ impl Judge {
                     .iter()
                     .any(|other| other.is_in(language) && other.may_start && other.uses(file) && !file.uses(other))
             };
-            (file.has_main || !language.has_main) && !(language.follows_imports() && is_used())
+            (file.has_main || !language.has_main)
+                && !(language.follows_imports() && is_used())
+                && !files.iter().any(|other| other.spawns(file))
         };
         let mut starts: Vec<&File> = files.iter().filter(|file| could_start(file)).filter(is_start).collect();
         // A program that lacks its `main` is still the program, and the compiler will say what is wrong.
@@ -156,7 +176,7 @@ fn candidate(start: &File, language: &Language, files: &[File]) -> Candidate {
             && if file.language.is_none() || language.follows_imports() {
                 is_used
             } else {
-                !file.has_main && (is_used || file.may_start)
+                !file.has_main && (is_used || file.may_start) || chosen.iter().any(|parent| parent.spawns(file))
             }
     };
     while let Some(next) = pool.iter().find(|file| belongs(file, &chosen)) {

@@ -3,6 +3,7 @@
 mod build;
 mod cache;
 mod discover;
+mod mpi;
 mod recipe;
 mod run;
 mod source;
@@ -11,7 +12,8 @@ mod toolchain_cache;
 
 pub use build::Build;
 pub use discover::Candidate;
+pub(crate) use mpi::MAX_PROCESSES;
 pub use recipe::Recipe;
-pub use run::Program;
-pub(crate) use run::{Invocation, Seat, describe_end};
+pub(crate) use run::{Invocation, Seat};
+pub use run::{Observation, Program};
 pub use source::Source;

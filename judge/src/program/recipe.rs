@@ -15,6 +15,7 @@ pub struct Recipe<'a> {
     pub(crate) memory_mib: u64,
     /// Whether the built program may start processes.
     pub(crate) may_fork: bool,
+    pub(super) processes: Option<u32>,
 }
 
 impl<'a> Recipe<'a> {
@@ -29,6 +30,7 @@ impl<'a> Recipe<'a> {
             seconds: 60.0,
             memory_mib: 2048,
             may_fork: false,
+            processes: None,
         }
     }
 

@@ -1,12 +1,12 @@
 //! Runs a built program in the sandbox.
 
-use super::{cache::Entry, staging::restore_names};
+use super::{cache::Entry, mpi, staging::restore_names};
 use crate::{Data, Digest, Failure, Judge, Limits, Result, Toolchain, engine::surviving_zygotes, text};
 use assize_sandbox::{Bind, Exceeded, Exit, Layout, Output, RunLimits, RunReport, RunSpec, SCRATCH, Sandbox};
 use nix::sys::signal::Signal;
 use std::{
     fs::File,
-    io,
+    io::{self, Read},
     os::fd::{AsFd, BorrowedFd},
     path::Path,
     sync::Arc,
@@ -16,6 +16,8 @@ use std::{
 pub(super) const PROGRAM: &str = "/program";
 /// What a server may use beside the program that it runs.
 const SERVER_MIB: u64 = 64;
+const MAX_OBSERVED_FILES: usize = 128;
+const MAX_OBSERVED_BYTES: u64 = 2 << 20;
 const SERVER_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 pub struct Program {
@@ -25,9 +27,26 @@ pub struct Program {
     pub(super) main: String,
     pub(super) flags: Vec<String>,
     pub(super) may_fork: bool,
+    /// How many an MPI program starts with.
+    pub(super) processes: Option<u32>,
     /// Whether it came with files that it may want to open.
     pub(super) has_companions: bool,
     pub(super) renamed: Vec<(String, String)>,
+}
+
+#[non_exhaustive]
+pub struct Observation {
+    pub output: Vec<u8>,
+    /// Completes "The program …".
+    pub failure: Option<String>,
+    pub timed_out: bool,
+    /// The start of each file that it left in [`Self::FOLDER`], by name.
+    pub files: Vec<(String, Vec<u8>)>,
+}
+
+impl Observation {
+    /// In scratch. A program that wants it makes it.
+    pub const FOLDER: &str = "observed";
 }
 
 pub(crate) struct Invocation<'a, 'out> {
@@ -72,6 +91,7 @@ impl Program {
         let own = Bind { source: self.entry.files.clone(), target: PROGRAM.into() };
         layout.binds = self.toolchain.binds.iter().cloned().chain([own]).collect();
         (layout.may_fork, layout.scratch_bytes) = (self.may_fork, scratch_mib << 20);
+        self.processes.into_iter().for_each(|processes| mpi::make_room(&mut layout, processes));
         layout
     }
 
@@ -110,30 +130,70 @@ impl Program {
         seconds: f64,
         limits: &Limits,
     ) -> Result<Result<Vec<u8>, String>> {
+        let observation = self.observe(judge, input, (args, &[]), seconds, limits)?;
+        Ok(observation.failure.map_or(Ok(observation.output), Err))
+    }
+
+    /// Runs the program on one input, with arguments and further environment, and keeps all that it leaves.
+    pub fn observe(
+        &self,
+        judge: &Judge,
+        input: &Data,
+        (args, environment): (&[String], &[String]),
+        seconds: f64,
+        limits: &Limits,
+    ) -> Result<Observation> {
         let _shared = judge.share_machine();
         surviving_zygotes(|| {
-            let mut output = Vec::new();
-            let report = self.seat(judge, limits.memory_mib, Limits::SCRATCH_MIB)?.run(Invocation {
+            let (mut seat, mut output) = (self.seat(judge, limits.memory_mib, Limits::SCRATCH_MIB)?, Vec::new());
+            seat.environment = environment.to_vec();
+            let report = seat.run(Invocation {
                 args,
                 stdin: input.sealed()?.as_fd(),
                 stdout: Output::Capture(&mut output),
                 limits: RunLimits::new(Duration::from_secs_f64(seconds), limits.output_mib << 20),
                 cancelled: &|| false,
             })?;
-            Ok(if report.succeeded() { Ok(output) } else { Err(self.describe_failure(&report)) })
+            let (scratch, folder, mut files) = (seat.sandbox.scratch(), Path::new(Observation::FOLDER), Vec::new());
+            for name in scratch.files(folder)?.into_iter().take(MAX_OBSERVED_FILES) {
+                let mut content = Vec::new();
+                scratch
+                    .open(&folder.join(&name))?
+                    .map(|file| file.take(MAX_OBSERVED_BYTES).read_to_end(&mut content))
+                    .transpose()?;
+                files.push((name.to_string_lossy().into_owned(), content));
+            }
+            let failure = (!report.succeeded()).then(|| self.describe_failure(&report));
+            Ok(Observation {
+                output,
+                failure,
+                timed_out: matches!(report.exceeded, Some(Exceeded::Cpu | Exceeded::Wall)),
+                files,
+            })
         })
     }
 
     /// The end of standard error, under the author's file names.
     pub(crate) fn last_words(&self, report: &RunReport) -> Option<String> {
-        let words = restore_names(text::tail(&report.stderr, Failure::STDERR_BYTES).trim_end(), &self.renamed);
+        let stderr = if self.processes.is_some() { &mpi::own_words(&report.stderr) } else { &report.stderr };
+        let words = restore_names(text::tail(stderr, Failure::STDERR_BYTES).trim_end(), &self.renamed);
         (!words.is_empty()).then_some(words)
+    }
+
+    /// Completes "The program …".
+    pub(crate) fn describe_end(&self, report: &RunReport) -> String {
+        let of_job = self.processes.and_then(|_| match report.exceeded {
+            Some(Exceeded::Wall) => Some("ran out of time with its processes waiting, as in a deadlock".into()),
+            Some(_) => None,
+            None => mpi::describe_rank(&report.stderr),
+        });
+        of_job.unwrap_or_else(|| describe_end(report))
     }
 
     /// Completes "The program …", with its last words.
     pub(crate) fn describe_failure(&self, report: &RunReport) -> String {
         let words = self.last_words(report).map(|words| format!(": {words}"));
-        format!("{}{}", describe_end(report), words.unwrap_or_default())
+        format!("{}{}", self.describe_end(report), words.unwrap_or_default())
     }
 
     /// Whether a runtime that manages its own heap gave up for want of memory.
@@ -162,11 +222,19 @@ impl Seat<'_> {
     pub fn run(&mut self, invocation: Invocation) -> Result<RunReport> {
         let Program { toolchain, main, flags, .. } = self.program;
         let (memory, path) = (self.memory_mib.to_string(), format!("{PROGRAM}/{main}"));
-        let texts = [("{program}", PROGRAM), ("{memory}", &memory), ("{class}", main), ("{main}", &path)];
+        let processes = self.program.processes.unwrap_or(1).to_string();
+        let texts = [
+            ("{processes}", &*processes),
+            ("{program}", PROGRAM),
+            ("{memory}", &memory),
+            ("{class}", main),
+            ("{main}", &path),
+        ];
         let mut argv = toolchain.command(&toolchain.language.run, &[("{flags}", flags)], &texts);
         argv.extend_from_slice(invocation.args);
         let Invocation { stdin, stdout, limits, cancelled, .. } = invocation;
-        let env = [toolchain.environment(), self.environment.clone()].concat();
+        let mut env = [toolchain.environment(), self.environment.clone()].concat();
+        env.extend(self.program.processes.iter().flat_map(|_| mpi::environment()));
         Ok(self.sandbox.run(RunSpec {
             argv: &argv,
             env: &env,
@@ -186,8 +254,14 @@ pub(crate) fn describe_end(report: &RunReport) -> String {
         (Some(Exceeded::Wall), _) => "ran out of time while asleep or waiting for input".into(),
         (Some(Exceeded::Memory), _) => "used too much memory".into(),
         (Some(Exceeded::Output), _) => "printed too much".into(),
-        (None, Exit::Code(status)) => format!("exited with status {status}"),
-        (None, Exit::Signal(number)) => {
+        (None, exit) => describe_exit(exit),
+    }
+}
+
+pub(super) fn describe_exit(exit: Exit) -> String {
+    match exit {
+        Exit::Code(status) => format!("exited with status {status}"),
+        Exit::Signal(number) => {
             let Ok(signal) = Signal::try_from(number) else { return format!("was ended by signal {number}") };
             let meaning = match signal {
                 Signal::SIGSEGV => {

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     Data, Digest, Failure, Format, Limits, Program, Result, TestCase, Verdict,
     engine::surviving_zygotes,
-    program::{Invocation, Seat, describe_end},
+    program::{Invocation, Seat},
 };
 use assize_sandbox::{Exceeded, Output, RunLimits, RunReport};
 use std::{
@@ -132,13 +132,15 @@ impl Trial<'_> {
             self.problem.format == Format::Current && report.output_bytes > limits.output_mib << 20;
         let over = |what, mib| format!("The program {what} more than the limit of {mib} MiB.");
         let (verdict, message) = match report.exceeded {
-            Some(Exceeded::Cpu | Exceeded::Wall) => (Verdict::TLE, format!("The program {}.", describe_end(report))),
+            Some(Exceeded::Cpu | Exceeded::Wall) => {
+                (Verdict::TLE, format!("The program {}.", program.describe_end(report)))
+            }
             Some(Exceeded::Memory) => (Verdict::MLE, over("used", limits.memory_mib)),
             Some(Exceeded::Output) => (Verdict::OLE, over("printed", limits.output_mib)),
             None if both_streams_overflowed => (Verdict::OLE, over("printed, with standard error,", limits.output_mib)),
             None if report.succeeded() => return None,
             None if program.ran_out_of_memory(report) => (Verdict::MLE, over("asked for", limits.memory_mib)),
-            None => (Verdict::RTE, format!("The program {}.", describe_end(report))),
+            None => (Verdict::RTE, format!("The program {}.", program.describe_end(report))),
         };
         let failure = Failure { stderr: program.last_words(report), ..Failure::saying(message) };
         Some(Ruling { outcome: Outcome::new(verdict, Some(failure)), next_input: None })

@@ -13,8 +13,8 @@ pub use input_validators::{InputCheck, InputValidators};
 pub use outcome::{Outcome, OutcomeCache};
 
 use crate::{
-    Build, CaseResult, Digest, Error, Failure, Format, Judge, Judgement, Language, Problem, Program, Recipe, Record, Result,
-    Source, TestCase, Verdict, judgement::RecordedLimits,
+    Build, CaseResult, Digest, Error, Failure, Format, Judge, Judgement, Language, Problem, Program, Recipe, Record,
+    Result, Source, TestCase, Verdict, judgement::RecordedLimits,
 };
 use checker::Checker;
 use outcome::Memory;
@@ -114,6 +114,9 @@ impl<'a> Trial<'a> {
                 language.name
             )));
         }
+        if self.problem.processes.is_some() {
+            return self.judge.toolchain(&self.judge.mpi_variant(language)?.id).map(|_| language);
+        }
         let for_contest =
             source.language.is_none() && self.problem.format != Format::Plain && self.problem.config_text.is_none();
         match language.in_contests.as_ref().filter(|id| for_contest && self.judge.toolchain(id).is_ok()) {
@@ -136,10 +139,16 @@ impl<'a> Trial<'a> {
         Ok(Digest::of(&(source.digest(), &language.id, self.flags(language), includes, &self.problem.template.args)))
     }
 
+    fn built_as(&self, language: &Language) -> Result<&'a Language> {
+        let is_job = self.problem.processes.is_some() && !language.is_mpi();
+        if is_job { self.judge.mpi_variant(language) } else { self.judge.language(&language.id) }
+    }
+
     /// A submission with the problem's flags and included files.
     pub fn recipe(&self, source: &Source, language: &'a Language) -> Result<Recipe<'a>> {
         let (includes, limits) = (self.problem.includes(language.family())?, &self.problem.limits);
-        let mut recipe = Recipe::new(self.judge, source, language, includes.as_ref());
+        let mut recipe = Recipe::new(self.judge, source, self.built_as(language)?, includes.as_ref());
+        self.problem.processes.into_iter().for_each(|processes| recipe.launch_as_job(processes));
         recipe.flags = self.flags(language);
         (recipe.seconds, recipe.memory_mib) = (limits.compile_seconds, limits.compile_memory_mib);
         // An included driver may start the submission several times over, as real contests' do.
@@ -196,7 +205,7 @@ impl<'a> Trial<'a> {
                 problem_digest: self.problem.digest.to_string(),
                 drawn_digest: String::new(),
                 submission_digest: source.digest().to_string(),
-                toolchain: self.judge.toolchain(&language.id)?.version.clone(),
+                toolchain: self.judge.toolchain(&self.built_as(language)?.id)?.version.clone(),
                 limits: RecordedLimits { seconds, memory_mib: limits.memory_mib, output_mib: limits.output_mib },
                 isolation: self.judge.isolation()?,
                 draw: 0,

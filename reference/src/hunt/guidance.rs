@@ -2,7 +2,7 @@
 
 use super::{Constants, Hunt, Hunter};
 use crate::Genome;
-use assize_judge::{Data, Program, Recipe, Result, Source};
+use assize_judge::{Data, Limits, Program, Recipe, Result, Source};
 use std::{
     collections::HashMap,
     sync::{Mutex, PoisonError},
@@ -29,7 +29,7 @@ pub struct Scouting<'s> {
     pub program: &'s Program,
     pub genome: &'s dyn Genome,
     pub constants: &'s Constants,
-    pub memory_mib: u64,
+    pub limits: &'s Limits,
     pub seed: u64,
     pub executions: u64,
     pub deadline: Instant,
@@ -50,6 +50,8 @@ impl Hunter<'_> {
         deadline: Instant,
         hunt: &mut Hunt,
     ) -> Result<Vec<Data>> {
+        // An MPI job takes so long to launch that later rounds may never come.
+        let round = round + u64::from(self.exam.oracle.trial.problem.processes.is_some());
         let effort = round / FIRST_ROUND;
         let is_due = effort > 0 && round == FIRST_ROUND * LATER_BY.pow(effort.ilog(LATER_BY));
         // A sweep of the answer table tries every input anyway.
@@ -67,7 +69,7 @@ impl Hunter<'_> {
                 program,
                 genome: &genome,
                 constants,
-                memory_mib: trial.problem.limits.memory_mib,
+                limits: &trial.problem.limits,
                 seed: self.seed.wrapping_add(round),
                 executions: FIRST_EXECUTIONS * effort,
                 deadline,

@@ -101,7 +101,18 @@ impl<'a> Hunter<'a> {
         let stored_by_size: Vec<usize> = sizes.iter().map(|(_, index)| *index).collect();
         // The last group of a contest problem is the one without further constraints.
         let like = problem.cases.last().cloned().map_or_else(|| oracle.unanswered(&Data::default()), Ok)?;
-        let mut hunter = Self { exam, seconds, seed, guessed: None, guessing_time: Duration::ZERO, like, stored_by_size, sources, guide: None, scouted: Scouted::default() };
+        let mut hunter = Self {
+            exam,
+            seconds,
+            seed,
+            guessed: None,
+            guessing_time: Duration::ZERO,
+            like,
+            stored_by_size,
+            sources,
+            guide: None,
+            scouted: Scouted::default(),
+        };
         hunter.check_reference()?;
         if oracle.format()?.is_none() && !validators.is_empty() {
             let started = Instant::now();
@@ -167,9 +178,7 @@ impl<'a> Hunter<'a> {
     pub fn hunt(&self, source: &Source, program: &Program, budget: Duration, progress: Progress) -> Result<Hunt> {
         let (probe, deadline) = (Probe { exam: self.exam, program, seconds: self.seconds }, Instant::now() + budget);
         let mut hunt = Hunt::default();
-        if let Some(found) =
-            self.search(probe, source, deadline, &mut hunt, progress)?
-        {
+        if let Some(found) = self.search(probe, source, deadline, &mut hunt, progress)? {
             progress("Shrinking the input", 0, 0);
             let deadline = deadline.max(Instant::now() + LEAST_SHRINKING);
             let small = probe.minimise(found.clone(), self.guessed.as_ref(), deadline)?;

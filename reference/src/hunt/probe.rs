@@ -73,7 +73,9 @@ impl Probe<'_, '_> {
             false => Ok(Sighting::Invalid),
         };
         match sighting {
-            Ok(Sighting::Fault(_) | Sighting::Failed(_)) if !doubtful && !is_valid(self.exam.oracle, &case, &|| false)? => {
+            Ok(Sighting::Fault(_) | Sighting::Failed(_))
+                if !doubtful && !is_valid(self.exam.oracle, &case, &|| false)? =>
+            {
                 Ok(Sighting::Invalid)
             }
             Ok(Sighting::Invalid) if cancelled() => Ok(Sighting::OutOfTime),

@@ -105,7 +105,9 @@ impl Genome for ModelGenome<'_, '_> {
     }
 
     fn is_valid(&self, input: &[u8]) -> Result<bool> {
-        crate::hunt::is_soon_valid(self.oracle, &self.like.with_data(input.to_vec().into(), Data::default())?, &|| false)
+        crate::hunt::is_soon_valid(self.oracle, &self.like.with_data(input.to_vec().into(), Data::default())?, &|| {
+            false
+        })
     }
 
     fn is_complete(&self) -> bool {
@@ -114,6 +116,8 @@ impl Genome for ModelGenome<'_, '_> {
             is_fixed && !variable.is_size && variable.length.is_none() && !matches!(variable.kind, Kind::Text(_))
         };
         let Self { model, .. } = self;
-        model.batch().1 == 1 && model.lines.iter().all(|line| line.repeat.is_none()) && model.variables.iter().all(is_plain)
+        model.batch().1 == 1
+            && model.lines.iter().all(|line| line.repeat.is_none())
+            && model.variables.iter().all(is_plain)
     }
 }

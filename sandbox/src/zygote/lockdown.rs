@@ -34,8 +34,8 @@ pub(super) fn apply(layout: &Layout, switch_user: bool) -> Result<bool, String> 
     prctl::set_pdeathsig(Signal::SIGKILL).step("following the launcher")?;
     prctl::set_dumpable(false).step("closing the zygote's memory")?;
     prctl::set_no_new_privs().step("refusing new privileges")?;
-    let landlock = restrict_access().step("applying Landlock")?;
-    syscalls::install(layout.may_fork).step("installing the system-call filter")?;
+    let landlock = restrict_access(layout).step("applying Landlock")?;
+    syscalls::install(layout).step("installing the system-call filter")?;
     Ok(landlock)
 }
 
@@ -78,11 +78,10 @@ fn keep_only_namespace_capability() -> nix::Result<()> {
 }
 
 /// A second wall behind the namespaces, as far as this kernel's Landlock goes.
-fn restrict_access() -> Result<bool, RulesetError> {
+fn restrict_access(layout: &Layout) -> Result<bool, RulesetError> {
     let abi = ABI::V6;
-    let status = Ruleset::default()
-        .handle_access(AccessFs::from_all(abi))?
-        .handle_access(AccessNet::from_all(abi))?
+    let files = Ruleset::default().handle_access(AccessFs::from_all(abi))?;
+    let status = if layout.loopback { files } else { files.handle_access(AccessNet::from_all(abi))? }
         .scope(Scope::from_all(abi))?
         .create()?
         .add_rules(path_beneath_rules(["/"], AccessFs::from_read(abi)))?

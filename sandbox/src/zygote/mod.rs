@@ -2,6 +2,7 @@
 
 mod init;
 mod lockdown;
+mod loopback;
 mod root;
 mod syscalls;
 mod usage;
@@ -97,6 +98,9 @@ fn serve(channel: &mut Channel, setup: &Setup, kills: Option<KillCounter>) -> Re
     let namespaces =
         CloneFlags::CLONE_NEWNS | CloneFlags::CLONE_NEWNET | CloneFlags::CLONE_NEWUTS | CloneFlags::CLONE_NEWCGROUP;
     unshare(namespaces).step("creating namespaces")?;
+    if setup.layout.loopback {
+        loopback::bring_up().step("bringing up loopback")?;
+    }
     setsid().step("leaving the terminal")?;
     sethostname("sandbox").step("naming the host")?;
     root::enter(&setup.layout, &setup.hidden)?;

@@ -1,10 +1,11 @@
 //! The system-call allow-list. Every other call answers `ENOSYS`, which libraries take as a cue to fall back.
 //!
 //! Left out on purpose, because namespaces do not separate them or they widen the kernel's attack surface:
-//! sockets (vsock too), keyrings, file locks, io_uring, System V and POSIX IPC, `memfd_create`, `mincore`,
+//! sockets (but for IPv4 where there is loopback), keyrings, file locks, io_uring, System V and POSIX IPC, `memfd_create`, `mincore`,
 //! extended attributes, inotify, `ptrace`, BPF, `perf_event_open`, `userfaultfd`, mounts, `unshare` and `clone3`,
 //! whose flags a filter cannot read. x32 calls match nothing here; a call of another architecture kills.
 
+use crate::spec::Layout;
 use libc::*;
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
@@ -83,10 +84,59 @@ fn clone_rules(may_fork: bool) -> Rules {
     argument_in(0, (namespaces | CLONE_THREAD) as u32, &allowed)
 }
 
-pub(super) fn install(may_fork: bool) -> Result<(), seccompiler::Error> {
+fn equals(index: u8, mask: u32, value: c_int) -> Result<SeccompCondition, seccompiler::BackendError> {
+    SeccompCondition::new(index, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(mask.into()), value as u64)
+}
+
+fn of_ipv6() -> Result<SeccompRule, seccompiler::BackendError> {
+    SeccompRule::new(vec![equals(0, u32::MAX, AF_INET6)?])
+}
+
+fn apply(
+    rules: BTreeMap<c_long, Vec<SeccompRule>>,
+    otherwise: SeccompAction,
+    matched: SeccompAction,
+) -> Result<(), seccompiler::Error> {
+    let filter = SeccompFilter::new(rules, otherwise, matched, std::env::consts::ARCH.try_into()?)?;
+    seccompiler::apply_filter(&BpfProgram::try_from(filter)?)
+}
+
+/// TCP, and the datagram socket through which interfaces are listed. No other protocol, since each is kernel code
+/// that a program could load, and of socket options only those that Open MPI sets.
+fn loopback_rules() -> Result<Vec<(c_long, Vec<SeccompRule>)>, seccompiler::BackendError> {
+    let plain =
+        |kind| SeccompRule::new(vec![equals(0, u32::MAX, AF_INET)?, equals(1, 0xf, kind)?, equals(2, u32::MAX, 0)?]);
+    let option = |(level, name)| SeccompRule::new(vec![equals(1, u32::MAX, level)?, equals(2, u32::MAX, name)?]);
+    let general = [SO_REUSEADDR, SO_RCVTIMEO, SO_KEEPALIVE, SO_ERROR].map(|name| (SOL_SOCKET, name));
+    let options = || general.into_iter().chain([(SOL_TCP, TCP_NODELAY)]).map(option).collect::<Rules>();
+    let calls =
+        [SYS_bind, SYS_listen, SYS_accept, SYS_accept4, SYS_connect, SYS_shutdown, SYS_getsockname, SYS_getpeername];
+    let filtered = [
+        (SYS_socket, vec![plain(SOCK_STREAM)?, plain(SOCK_DGRAM)?, of_ipv6()?]),
+        (SYS_setsockopt, options()?),
+        (SYS_getsockopt, options()?),
+    ];
+    Ok(calls.map(|call| (call, Vec::new())).into_iter().chain(filtered).collect())
+}
+
+pub(super) fn install(layout: &Layout) -> Result<(), seccompiler::Error> {
+    let may_fork = layout.may_fork;
     let mut rules: BTreeMap<_, _> = ALLOWED.iter().chain(ALLOWED_HERE).map(|&call| (call, Vec::new())).collect();
     // Asking whether a stream is a terminal or has data, and descriptor flags.
-    let requests = [TCGETS, TCGETS2, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map(|request| request as c_int);
+    let mut requests =
+        [TCGETS, TCGETS2, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map(|request| request as c_int).to_vec();
+    if layout.loopback {
+        let of_interfaces =
+            [SIOCGIFCONF, SIOCGIFFLAGS, SIOCGIFINDEX, SIOCGIFADDR, SIOCGIFNETMASK, SIOCGIFHWADDR, SIOCGIFMTU];
+        requests.extend(of_interfaces.map(|request| request as c_int));
+        rules.extend(loopback_rules()?);
+        // Open MPI goes on without IPv6 only after this very error, so the allow-list leaves it to a filter of its own.
+        apply(
+            [(SYS_socket, vec![of_ipv6()?])].into(),
+            SeccompAction::Allow,
+            SeccompAction::Errno(EAFNOSUPPORT as u32),
+        )?;
+    }
     // No locks, leases, signal owners or pipe sizes.
     let commands = [F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL];
     rules.extend([
@@ -102,13 +152,8 @@ pub(super) fn install(may_fork: bool) -> Result<(), seccompiler::Error> {
         // Build tools start, detach and copy, and Rust's process spawning talks over a connected pair.
         let tools = [SYS_setsid, SYS_copy_file_range, SYS_recvfrom, SYS_sendto];
         rules.extend(FORKS.iter().chain(&tools).map(|&call| (call, Vec::new())));
-        let equals = |index, mask, value: c_int| {
-            SeccompCondition::new(index, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(mask), value as u64)
-        };
-        let connected = |kind| SeccompRule::new(vec![equals(0, u32::MAX.into(), AF_UNIX)?, equals(1, 0xf, kind)?]);
+        let connected = |kind| SeccompRule::new(vec![equals(0, u32::MAX, AF_UNIX)?, equals(1, 0xf, kind)?]);
         rules.insert(SYS_socketpair, vec![connected(SOCK_STREAM)?, connected(SOCK_SEQPACKET)?]);
     }
-    let refuse = SeccompAction::Errno(ENOSYS as u32);
-    let filter = SeccompFilter::new(rules, refuse, SeccompAction::Allow, std::env::consts::ARCH.try_into()?)?;
-    seccompiler::apply_filter(&BpfProgram::try_from(filter)?)
+    apply(rules, SeccompAction::Errno(ENOSYS as u32), SeccompAction::Allow)
 }

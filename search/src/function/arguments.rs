@@ -53,7 +53,9 @@ fn lengths(domain: &Domain, names: &[&str], default: (i64, i64)) -> Result<(i64,
 fn scalar_genes(scalar: Scalar, parameter: &Parameter, domain: &Domain, is_item: bool) -> Result<Vec<Gene>, String> {
     let own = bounds_for(&domain.values, Some(&parameter.name));
     let what = format!("`{}`, whose type is `{}`", parameter.name, parameter.written);
-    let ends = |bounds: Option<&Bounds>, unit, limits, default| bounds.map_or(Ok(default), |it| within(it, unit, limits, &what));
+    let ends = |bounds: Option<&Bounds>, unit, limits, default| {
+        bounds.map_or(Ok(default), |it| within(it, unit, limits, &what))
+    };
     let number = |unit: i64, limits: (i64, i64)| {
         let default = ((DEFAULT_VALUES.0 * unit).max(limits.0), (DEFAULT_VALUES.1 * unit).min(limits.1));
         let (least, most) = ends(own.or(bounds_for(&domain.values, None)), unit, limits, default)?;
@@ -88,8 +90,12 @@ impl Arguments {
                     let names: Vec<&str> = [parameter].into_iter().chain(length).map(|it| it.name.as_str()).collect();
                     let (least, most) = match (shape, length, lengths(domain, &names, DEFAULT_ITEMS)?) {
                         // Nothing tells the function of a shorter array.
-                        (Shape::Pointer(_, declared), None, (_, most)) => [declared.map_or(most, |it| it as i64); 2].into(),
-                        (Shape::Pointer(_, Some(declared)), _, (least, most)) => (least.min(declared as i64), most.min(declared as i64)),
+                        (Shape::Pointer(_, declared), None, (_, most)) => {
+                            [declared.map_or(most, |it| it as i64); 2].into()
+                        }
+                        (Shape::Pointer(_, Some(declared)), _, (least, most)) => {
+                            (least.min(declared as i64), most.min(declared as i64))
+                        }
                         (.., lengths) => lengths,
                     };
                     let item = scalar_genes(scalar, parameter, domain, true)?;
@@ -111,10 +117,13 @@ impl Arguments {
     fn visit(&self, values: &[i64], slot: &Slot, visit: &mut dyn FnMut(Option<Scalar>, usize)) {
         match slot.shape {
             Shape::One(scalar) => visit(Some(scalar), slot.start),
-            Shape::LengthOf(list) => visit(Some(Scalar::Integer { least: 0, most: MAX_LENGTH }), self.slots[list].start),
+            Shape::LengthOf(list) => {
+                visit(Some(Scalar::Integer { least: 0, most: MAX_LENGTH }), self.slots[list].start)
+            }
             Shape::List(scalar) | Shape::Pointer(scalar, _) => {
                 visit(None, slot.start);
-                (0..values[slot.start] as usize).for_each(|item| visit(Some(scalar), slot.start + 1 + item * slot.item_genes));
+                (0..values[slot.start] as usize)
+                    .for_each(|item| visit(Some(scalar), slot.start + 1 + item * slot.item_genes));
             }
         }
     }
@@ -159,8 +168,9 @@ impl Genome for Arguments {
                     Some(Scalar::Float) => write!(text, " f {}", value as f64 / MILLIONTHS as f64),
                     Some(Scalar::Boolean) => write!(text, " b {value}"),
                     Some(Scalar::Character) => write!(text, " c {value}"),
-                    Some(Scalar::Text) => write!(text, " s {value}")
-                        .and_then(|()| values[at + 1..][..value as usize].iter().try_for_each(|code| write!(text, " c {code}"))),
+                    Some(Scalar::Text) => write!(text, " s {value}").and_then(|()| {
+                        values[at + 1..][..value as usize].iter().try_for_each(|code| write!(text, " c {code}"))
+                    }),
                 };
             });
         }

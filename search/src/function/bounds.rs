@@ -43,7 +43,9 @@ impl FromStr for Bounds {
         };
         let (least, most) = range.split_once("..").unwrap_or((&range, &range));
         let ends = millionths(least).zip(millionths(most));
-        let ends = ends.ok_or_else(|| format!("`{written}` is no range; write it as 0..100, or as x=-1.5..1.5 for one argument"))?;
+        let ends = ends.ok_or_else(|| {
+            format!("`{written}` is no range; write it as 0..100, or as x=-1.5..1.5 for one argument")
+        })?;
         match ends.0 <= ends.1 {
             true => Ok(Self { argument, ends, written: written.into() }),
             false => Err(format!("the range `{written}` is empty; put its lower end first")),

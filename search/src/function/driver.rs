@@ -48,19 +48,23 @@ pub(crate) fn attach(recipe: &mut Recipe, dialect: Dialect, outline: &Outline, f
         return;
     }
     let mut dispatch = String::new();
-    let sources: Vec<(String, Vec<u8>)> = recipe.sources().map(|(name, content)| (name.into(), content.into())).collect();
+    let sources: Vec<(String, Vec<u8>)> =
+        recipe.sources().map(|(name, content)| (name.into(), content.into())).collect();
     for (name, mut content) in sources {
         let own = functions.iter().filter(|&&index| outline.functions[index].file == name);
         let calls: String = own.map(|&index| c_call(dialect, index, &outline.functions[index].signature)).collect();
         if !calls.is_empty() {
             // Contest programs redefine `int`.
             let up = "../".repeat(name.matches('/').count());
-            content.extend(format!("\n\n#undef int\n#include \"{up}assize_driver.h\"\n#line 1 \"driver\"\n{calls}").bytes());
+            content.extend(
+                format!("\n\n#undef int\n#include \"{up}assize_driver.h\"\n#line 1 \"driver\"\n{calls}").bytes(),
+            );
             recipe.put(&name, content);
         }
     }
     for index in functions {
-        dispatch += &format!("    {{ void assize_call_{index}(void); if (function == {index}) assize_call_{index}(); }}\n");
+        dispatch +=
+            &format!("    {{ void assize_call_{index}(void); if (function == {index}) assize_call_{index}(); }}\n");
     }
     let extension = &recipe.language.extensions[0];
     recipe.put(&format!("assize_calls.{extension}"), format!("void assize_call(long function) {{\n{dispatch}}}\n"));
@@ -97,10 +101,16 @@ fn c_call(dialect: Dialect, index: usize, signature: &Signature) -> String {
             Some(Shape::One(scalar)) => format!("{kind} {name} = ({kind}){};", reader(scalar)),
             Some(Shape::List(scalar)) => {
                 lists.push(format!("assize_put_any({name});"));
-                format!("{kind} {name}; long {count} = assize_read_whole(); {each} {name}.push_back({});", reader(scalar))
+                format!(
+                    "{kind} {name}; long {count} = assize_read_whole(); {each} {name}.push_back({});",
+                    reader(scalar)
+                )
             }
             Some(Shape::Pointer(scalar, _)) => {
-                let put = format!("{each} assize_put(assize_item ? \",\" : \"\"), {}({name}[assize_item]);", writer(dialect, scalar));
+                let put = format!(
+                    "{each} assize_put(assize_item ? \",\" : \"\"), {}({name}[assize_item]);",
+                    writer(dialect, scalar)
+                );
                 lists.push(format!("assize_put(\"[\"); {put} assize_put(\"]\");"));
                 format!(
                     "long {count} = assize_read_whole(); {kind} *{name} = ({kind} *)assize_allocate({count}, sizeof({kind})); \
@@ -110,7 +120,11 @@ fn c_call(dialect: Dialect, index: usize, signature: &Signature) -> String {
             }
             Some(Shape::LengthOf(_)) | None => format!("{kind} {name} = assize_read_whole();"),
         };
-        arguments.push(if parameter.written.ends_with("&&") { format!("static_cast<{kind} &&>({name})") } else { name });
+        arguments.push(if parameter.written.ends_with("&&") {
+            format!("static_cast<{kind} &&>({name})")
+        } else {
+            name
+        });
     }
     let Signature { name, full_name, scope, .. } = signature;
     let mut call = format!("{full_name}({})", arguments.join(", "));
@@ -121,10 +135,16 @@ fn c_call(dialect: Dialect, index: usize, signature: &Signature) -> String {
     let (keep, put) = match (&lists[..], signature.result) {
         ([], _) if signature.written_result == "void" => ("", "assize_put(\"null\");".into()),
         ([list], _) if signature.written_result == "void" => ("", list.clone()),
-        _ if signature.written_result == "void" => ("", format!("assize_put(\"[\"); {} assize_put(\"]\");", lists.join("assize_put(\",\");"))),
+        _ if signature.written_result == "void" => {
+            ("", format!("assize_put(\"[\"); {} assize_put(\"]\");", lists.join("assize_put(\",\");")))
+        }
         _ if dialect == Dialect::Cpp => ("auto &&assize_result =", "assize_put_any(assize_result);".into()),
-        (_, Some(Shape::One(scalar))) => ("__auto_type assize_result =", format!("{}(assize_result);", writer(dialect, scalar))),
+        (_, Some(Shape::One(scalar))) => {
+            ("__auto_type assize_result =", format!("{}(assize_result);", writer(dialect, scalar)))
+        }
         _ => ("", "assize_put(\"null\");".into()),
     };
-    format!("void assize_call_{index}(void) {{ {code} assize_focus({index}); {keep} {call}; assize_start_result(); {put} }}\n")
+    format!(
+        "void assize_call_{index}(void) {{ {code} assize_focus({index}); {keep} {call}; assize_start_result(); {put} }}\n"
+    )
 }

@@ -6,9 +6,21 @@ use std::{collections::HashMap, sync::LazyLock};
 
 /// What shows that a Python parameter without an annotation is a string, or a list.
 pub(crate) const TEXT_METHODS: &[&str] = &[
-    "startswith", "endswith", "lower", "upper", "strip", "split", "isdigit", "isalpha", "isupper", "islower", "replace", "find",
+    "startswith",
+    "endswith",
+    "lower",
+    "upper",
+    "strip",
+    "split",
+    "isdigit",
+    "isalpha",
+    "isupper",
+    "islower",
+    "replace",
+    "find",
 ];
-pub(crate) const LIST_FUNCTIONS: &[&str] = &["len", "sum", "sorted", "min", "max", "enumerate", "reversed", "set", "list"];
+pub(crate) const LIST_FUNCTIONS: &[&str] =
+    &["len", "sum", "sorted", "min", "max", "enumerate", "reversed", "set", "list"];
 const MAX_TYPE_BYTES: usize = 400;
 
 fn integer(bits: u32, is_signed: bool) -> Scalar {
@@ -44,7 +56,9 @@ fn c_scalar(name: &str) -> Option<Scalar> {
         ("size_t", _) => integer(64, false),
         ("ssize_t" | "ptrdiff_t", _) => integer(64, true),
         _ if words.len() == 2 && words[0] == "enum" => integer(32, true),
-        _ if !words.iter().all(|word| ["signed", "unsigned", "char", "short", "int", "long"].contains(word)) => return None,
+        _ if !words.iter().all(|word| ["signed", "unsigned", "char", "short", "int", "long"].contains(word)) => {
+            return None;
+        }
         _ if has("char") => integer(8, is_signed),
         _ if has("short") => integer(16, is_signed),
         _ => integer(if has("long") { 64 } else { 32 }, is_signed),
@@ -58,11 +72,16 @@ pub(crate) fn c_shape(resolved: &str) -> Option<(Shape, String)> {
         return match (item.trim(), item.replace(' ', "").as_str()) {
             ("char", _) => Some((Shape::One(Scalar::Text), "char *".into())),
             (item, "char*") => Some((Shape::Pointer(Scalar::Text, length.trim().parse().ok()), item.into())),
-            (item, _) => Some((Shape::Pointer(c_scalar(item).filter(|it| *it != Scalar::Text)?, length.trim().parse().ok()), item.into())),
+            (item, _) => Some((
+                Shape::Pointer(c_scalar(item).filter(|it| *it != Scalar::Text)?, length.trim().parse().ok()),
+                item.into(),
+            )),
         };
     }
     let shape = match resolved.trim_start_matches("std::").strip_suffix('>').and_then(|rest| rest.split_once('<')) {
-        Some((container, item)) if ["vector", "deque", "list"].contains(&container.trim()) => Shape::List(c_scalar(item)?),
+        Some((container, item)) if ["vector", "deque", "list"].contains(&container.trim()) => {
+            Shape::List(c_scalar(item)?)
+        }
         _ => Shape::One(c_scalar(resolved)?),
     };
     Some((shape, resolved.into()))

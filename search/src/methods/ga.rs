@@ -42,7 +42,8 @@ pub(super) fn run(search: &mut Search) -> Result<Infallible, Halt> {
     loop {
         let (paths, targets) = (search.paths_of(&population)?, search.remaining_paths());
         let scores: Vec<f64> = paths.iter().map(|path| fitness(path, &targets)).collect();
-        let totals: Vec<f64> = scores.iter().scan(0.0, |total, score| Some(*total + score).inspect(|sum| *total = *sum)).collect();
+        let totals: Vec<f64> =
+            scores.iter().scan(0.0, |total, score| Some(*total + score).inspect(|sum| *total = *sum)).collect();
         let (random, mean_score) = (&mut search.random, totals[size - 1] / size as f64);
         let rate = |base: f64, score: f64| if settings.is_adaptive { adapted(base, score, mean_score) } else { base };
         let mut children = Vec::with_capacity(size + 1);

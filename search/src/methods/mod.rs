@@ -4,6 +4,7 @@ mod bits;
 mod ga;
 mod guided;
 mod pso;
+mod surrogate;
 
 use crate::{
     Method,
@@ -16,6 +17,7 @@ pub(crate) fn run(search: &mut Search) -> Result<Infallible, Halt> {
         Method::Guided => guided::run(search),
         Method::Ga => ga::run(search),
         Method::Pso => pso::run(search),
+        Method::Surrogate => surrogate::run(search),
         Method::Random => loop {
             let candidates = (0..search.width()).map(|_| search.uniform()).collect();
             search.try_all(candidates)?;

@@ -22,8 +22,10 @@ fn fitness(path: &[bool], targets: &[Bits]) -> f64 {
 /// Reconstructed: v = clamp(v + 2·r·(pbest − x) + 2·r·(gbest − x)), and a bit is 1 with the chance sigmoid(v).
 pub(super) fn run(search: &mut Search) -> Result<Infallible, Halt> {
     let (limit, mut positions) = (search.ground.settings.max_velocity, search.first_population());
-    let mut velocities: Vec<Vec<f64>> =
-        positions.iter().map(|bits| bits.iter().map(|_| limit * (2.0 * search.random.fraction() - 1.0)).collect()).collect();
+    let mut velocities: Vec<Vec<f64>> = positions
+        .iter()
+        .map(|bits| bits.iter().map(|_| limit * (2.0 * search.random.fraction() - 1.0)).collect())
+        .collect();
     // A best keeps its path and not its score, so that it is scored again when a target is dropped.
     let mut bests: Vec<(Bits, Bits)> = positions.iter().map(|bits| (bits.clone(), Bits::new())).collect();
     let mut leader = bests[0].clone();
@@ -41,7 +43,8 @@ pub(super) fn run(search: &mut Search) -> Result<Infallible, Halt> {
         }
         for ((position, velocity), (own_best, _)) in positions.iter_mut().zip(&mut velocities).zip(&bests) {
             for (index, (bit, speed)) in position.iter_mut().zip(velocity).enumerate() {
-                let mut pull = |best: bool| ACCELERATION * search.random.fraction() * (f64::from(best) - f64::from(*bit));
+                let mut pull =
+                    |best: bool| ACCELERATION * search.random.fraction() * (f64::from(best) - f64::from(*bit));
                 *speed = (*speed + pull(own_best[index]) + pull(leader.0[index])).clamp(-limit, limit);
                 *bit = search.random.fraction() < 1.0 / (1.0 + (-*speed).exp());
             }

@@ -60,7 +60,11 @@ impl Rewriter<'_> {
             Dialect::C | Dialect::Cpp => self.edits.wrap(node.byte_range(), format!(" {call}, ("), ") ? 1 : 0)"),
             // The constants keep what javac knows of variables that the condition assigns.
             Dialect::Java if contains(node, &|part| part.kind() == "assignment_expression") => {
-                self.edits.wrap(node.byte_range(), "((", format!(") || {call}, false) && false) && ({call}, true) || true)"));
+                self.edits.wrap(
+                    node.byte_range(),
+                    "((",
+                    format!(") || {call}, false) && false) && ({call}, true) || true)"),
+                );
             }
             _ => self.edits.wrap(node.byte_range(), format!(" {call}, ("), "))"),
         }
@@ -136,7 +140,9 @@ impl Rewriter<'_> {
         }
         let operands: Vec<_> = operands.into_iter().map(|operand| self.operand(operand, "tap")).collect();
         let links = relations.into_iter().zip(operands.windows(2));
-        Some(Condition::All(links.map(|(relation, pair)| self.compare(relation, [pair[0].clone(), pair[1].clone()])).collect()))
+        Some(Condition::All(
+            links.map(|(relation, pair)| self.compare(relation, [pair[0].clone(), pair[1].clone()])).collect(),
+        ))
     }
 
     /// A call such as `strcmp` or `equals`, as the condition under which it is true. `None` for any other node.
@@ -146,7 +152,8 @@ impl Rewriter<'_> {
         let (relation, tap, texts) = match (&*self.text(callee), field(node, "object"), &arguments[..]) {
             // Without types, only a literal shows that an `equals` is of texts.
             (name, Some(object), &[other])
-                if TEXT_EQUALITIES.contains(&name) && [object, other].iter().any(|it| it.kind() == "string_literal") =>
+                if TEXT_EQUALITIES.contains(&name)
+                    && [object, other].iter().any(|it| it.kind() == "string_literal") =>
             {
                 (Relation::Equal, "tap", [object, other])
             }
@@ -175,7 +182,8 @@ impl Rewriter<'_> {
     pub(super) fn compare(&mut self, relation: Relation, operands: [Option<Operand>; 2]) -> Condition {
         let [Some(left), Some(right)] = operands else { return Condition::Opaque };
         let comparison = self.outline.comparisons.len();
-        let last = [&right, &left].into_iter().find_map(|it| if let Operand::Tapped(site) = it { Some(*site) } else { None });
+        let last =
+            [&right, &left].into_iter().find_map(|it| if let Operand::Tapped(site) = it { Some(*site) } else { None });
         if let Some(Role::Operand(completed)) = last.map(|site| &mut self.outline.sites[site as usize].role) {
             completed.push(comparison);
         }

@@ -16,7 +16,9 @@ fn number(written: &str, dialect: Dialect) -> Option<Value> {
         _ => (10, digits),
     };
     let whole = i64::from_str_radix(digits, radix).ok().map(|whole| Value::Whole(sign * whole));
-    whole.or_else(|| text.trim_end_matches(['f', 'd', 'l']).parse().ok().map(|real: f64| Value::Real(sign as f64 * real)))
+    whole.or_else(|| {
+        text.trim_end_matches(['f', 'd', 'l']).parse().ok().map(|real: f64| Value::Real(sign as f64 * real))
+    })
 }
 
 /// Only the plain escapes are known.
@@ -44,7 +46,9 @@ impl Rewriter<'_> {
         match node.kind() {
             "true" => Some(Value::Whole(1)),
             "false" => Some(Value::Whole(0)),
-            "char_literal" | "character_literal" => Some(Value::Whole(quoted(&self.text(node))?.chars().next()? as i64)),
+            "char_literal" | "character_literal" => {
+                Some(Value::Whole(quoted(&self.text(node))?.chars().next()? as i64))
+            }
             "string_literal" | "string" => quoted(&self.text(node)).map(Value::Text),
             "parenthesized_expression" => self.literal(*parts(node).first()?),
             "unary_expression" | "unary_operator" if self.text(node).starts_with('-') => {

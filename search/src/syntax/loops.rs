@@ -30,7 +30,8 @@ impl Rewriter<'_> {
         self.body.flow.place(start);
         let first_test = (!is_tested_last).then(|| test(self));
         self.body.flow.push(Instruction::Turn(start));
-        let name = labelled(node, self.dialect).and_then(|it| parts(it).first().map(|name| self.text(*name).into_owned()));
+        let name =
+            labelled(node, self.dialect).and_then(|it| parts(it).first().map(|name| self.text(*name).into_owned()));
         self.body.jumps.push(Jumps { name, is_innermost: true, end: broken, next_turn: Some(next_turn) });
         self.visit_field(node, "body");
         self.body.jumps.pop();

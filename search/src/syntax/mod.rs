@@ -139,7 +139,9 @@ impl<'s> Rewriter<'s> {
     }
 
     fn has_specifier(&self, node: Node, words: &[&str]) -> bool {
-        let specifiers = parts(node).into_iter().filter(|part| part.kind().ends_with("_qualifier") || part.kind().ends_with("class_specifier"));
+        let specifiers = parts(node)
+            .into_iter()
+            .filter(|part| part.kind().ends_with("_qualifier") || part.kind().ends_with("class_specifier"));
         specifiers.filter(|part| part.byte_range().len() < 16).any(|part| words.contains(&&*self.text(part)))
     }
 
@@ -173,7 +175,9 @@ impl<'s> Rewriter<'s> {
     fn load_runtime(&mut self, root: Node) {
         let is_preamble = |node: &Node| match node.kind() {
             "future_import_statement" => true,
-            "expression_statement" => self.dialect == Dialect::Python && parts(*node).iter().all(|part| part.kind() == "string"),
+            "expression_statement" => {
+                self.dialect == Dialect::Python && parts(*node).iter().all(|part| part.kind() == "string")
+            }
             "preproc_call" => self.text(*node).starts_with("#pragma"),
             // A precompiled header serves only where no code comes before it.
             "preproc_include" => self.text(*node).contains("bits/stdc++.h"),
@@ -183,7 +187,8 @@ impl<'s> Rewriter<'s> {
         let up = "../".repeat(self.file.name.matches('/').count());
         match self.dialect {
             Dialect::C | Dialect::Cpp => {
-                self.edits.insert(first.start_byte(), format!("\n#include \"{up}assize_probe.h\"\n#line {}\n", line(first)));
+                self.edits
+                    .insert(first.start_byte(), format!("\n#include \"{up}assize_probe.h\"\n#line {}\n", line(first)));
             }
             Dialect::Python => self.edits.insert(first.start_byte(), "import assize_probe\n"),
             Dialect::Java => {}

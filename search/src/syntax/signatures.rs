@@ -47,7 +47,8 @@ impl Rewriter<'_> {
         let call = declarators(node).find(|it| it.kind() == "function_declarator")?;
         let written_name = tidy(&self.text(field(call, "declarator")?));
         let result = String::from_utf8_lossy(&self.file.source[field(node, "type")?.start_byte()..call.start_byte()]);
-        let scopes: Vec<Node> = ancestors(node).filter(|it| field(*it, "name").is_some() && !it.kind().starts_with("preproc")).collect();
+        let scopes: Vec<Node> =
+            ancestors(node).filter(|it| field(*it, "name").is_some() && !it.kind().starts_with("preproc")).collect();
         let path = scopes.iter().rev().map(|scope| self.field_text(*scope, "name").into_owned()).chain([written_name]);
         let path = path.collect::<Vec<_>>().join("::");
         let (scope, name) = path.rsplit_once("::").unwrap_or(("", &path));
@@ -66,7 +67,9 @@ impl Rewriter<'_> {
         signature.obstacle = match () {
             () if ancestors(node).any(|it| it.kind() == "template_declaration") => Some("it is a template"),
             () if ancestors(node).any(|it| it.kind() == "compound_statement") => Some("it is inside another function"),
-            () if ancestors(node).any(|it| it.kind() == "preproc_if" && self.field_text(it, "condition") == "0") => return None,
+            () if ancestors(node).any(|it| it.kind() == "preproc_if" && self.field_text(it, "condition") == "0") => {
+                return None;
+            }
             () if !is_public => Some("it is not public"),
             () => None,
         };
@@ -93,7 +96,8 @@ impl Rewriter<'_> {
         let name = self.field_text(node, "name");
         let mut signature = Signature::new(&name, &scope, ".", tidy(&self.field_text(node, "type")));
         let package = token(ancestors(node).last()?, "package_declaration").and_then(|it| parts(it).pop());
-        signature.scope = package.map(|it| format!("{}.", self.text(it))).unwrap_or_default() + &scope.replace('.', "$");
+        signature.scope =
+            package.map(|it| format!("{}.", self.text(it))).unwrap_or_default() + &scope.replace('.', "$");
         let is_static = |it: Node| token(it, "modifiers").is_some_and(|modifiers| token(modifiers, "static").is_some());
         let members = node.parent().map(parts).unwrap_or_default();
         let constructors: Vec<&Node> = members.iter().filter(|it| it.kind() == "constructor_declaration").collect();
@@ -102,32 +106,50 @@ impl Rewriter<'_> {
             && (classes.len() == 1 || is_static(classes[0]))
             && (constructors.is_empty() || constructors.iter().any(is_plain));
         signature.obstacle = match () {
-            () if ancestors(node).any(|it| matches!(it.kind(), "block" | "object_creation_expression" | "enum_constant")) => {
+            () if ancestors(node)
+                .any(|it| matches!(it.kind(), "block" | "object_creation_expression" | "enum_constant")) =>
+            {
                 Some("its class has no name of its own")
             }
-            () if !is_static(node) && !can_be_made => Some("it needs an object, and its class has no constructor without parameters"),
+            () if !is_static(node) && !can_be_made => {
+                Some("it needs an object, and its class has no constructor without parameters")
+            }
             () => None,
         };
         for declared in parts(field(node, "parameters")?) {
             let (name, written) = match parts(declared)[..] {
-                [.., item, name] if declared.kind() == "spread_parameter" => (self.text(name), format!("{}[]", self.text(item))),
-                _ => (self.field_text(declared, "name"), (self.field_text(declared, "type") + self.field_text(declared, "dimensions")).into()),
+                [.., item, name] if declared.kind() == "spread_parameter" => {
+                    (self.text(name), format!("{}[]", self.text(item)))
+                }
+                _ => (
+                    self.field_text(declared, "name"),
+                    (self.field_text(declared, "type") + self.field_text(declared, "dimensions")).into(),
+                ),
             };
             let (shape, built_as) = types::java_shape(&written).unzip();
             let built_as = built_as.unwrap_or_default();
-            signature.parameters.push(Parameter { name: name.into(), written: tidy(&written), shape, built_as, is_named: false });
+            signature.parameters.push(Parameter {
+                name: name.into(),
+                written: tidy(&written),
+                shape,
+                built_as,
+                is_named: false,
+            });
         }
         Some(signature)
     }
 
     fn python_signature(&self, node: Node) -> Option<Signature> {
-        let scopes: Vec<Node> = ancestors(node).filter(|it| matches!(it.kind(), "class_definition" | "function_definition")).collect();
+        let scopes: Vec<Node> =
+            ancestors(node).filter(|it| matches!(it.kind(), "class_definition" | "function_definition")).collect();
         let scope = scopes.iter().rev().map(|it| self.field_text(*it, "name")).collect::<Vec<_>>().join(".");
         let name = Some(self.field_text(node, "name")).filter(|name| !name.starts_with("__"))?;
         let mut signature = Signature::new(&name, &scope, ".", tidy(&self.field_text(node, "return_type")));
         let decorators = node.parent().filter(|it| it.kind() == "decorated_definition").map(parts).unwrap_or_default();
-        let is_decorated = |with: &str| decorators.iter().any(|it| it.kind() == "decorator" && self.text(*it).trim() == with);
-        let has_self = scopes.first().is_some_and(|it| it.kind() == "class_definition") && !is_decorated("@staticmethod");
+        let is_decorated =
+            |with: &str| decorators.iter().any(|it| it.kind() == "decorator" && self.text(*it).trim() == with);
+        let has_self =
+            scopes.first().is_some_and(|it| it.kind() == "class_definition") && !is_decorated("@staticmethod");
         signature.obstacle = match &scopes[..] {
             _ if token(node, "async").is_some() => Some("it is async"),
             _ if is_decorated("@property") => Some("it is a property"),
@@ -145,7 +167,13 @@ impl Rewriter<'_> {
             let written = field(declared, "type").map(|it| tidy(&self.text(it)));
             let written = written.unwrap_or_else(|| self.guess_type(node, &name, field(declared, "value")).into());
             let shape: Option<Shape> = types::python_shape(&written);
-            signature.parameters.push(Parameter { name: name.into(), written, shape, built_as: String::new(), is_named });
+            signature.parameters.push(Parameter {
+                name: name.into(),
+                written,
+                shape,
+                built_as: String::new(),
+                is_named,
+            });
         }
         Some(signature)
     }
@@ -154,9 +182,12 @@ impl Rewriter<'_> {
     fn guess_type(&self, function: Node, name: &str, default: Option<Node>) -> &'static str {
         let is_it = |node: Option<Node>| node.is_some_and(|it| it.kind() == "identifier" && self.text(it) == name);
         let is_text = |node: Node| match node.kind() {
-            "attribute" => is_it(field(node, "object")) && types::TEXT_METHODS.contains(&&*self.field_text(node, "attribute")),
+            "attribute" => {
+                is_it(field(node, "object")) && types::TEXT_METHODS.contains(&&*self.field_text(node, "attribute"))
+            }
             "comparison_operator" => {
-                let of_it = |part: &Node| is_it(Some(*part)) || part.kind() == "subscript" && is_it(field(*part, "value"));
+                let of_it =
+                    |part: &Node| is_it(Some(*part)) || part.kind() == "subscript" && is_it(field(*part, "value"));
                 parts(node).iter().any(of_it) && parts(node).iter().any(|part| part.kind() == "string")
             }
             _ => false,
@@ -166,7 +197,9 @@ impl Rewriter<'_> {
             "for_statement" | "for_in_clause" => is_it(field(node, "right")),
             "call" => {
                 let arguments = field(node, "arguments").map(parts).unwrap_or_default();
-                types::LIST_FUNCTIONS.contains(&&*self.field_text(node, "function")) && arguments.len() == 1 && is_it(arguments.first().copied())
+                types::LIST_FUNCTIONS.contains(&&*self.field_text(node, "function"))
+                    && arguments.len() == 1
+                    && is_it(arguments.first().copied())
             }
             _ => false,
         };

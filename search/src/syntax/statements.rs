@@ -1,10 +1,37 @@
 //! Walks statements and expressions in the order in which they run, and lays down the flow between their decisions.
 
 use super::{Dialect, JAVA_PROBE, Jumps, Rewriter, field, fields, parts, token};
-use crate::flow::{Instruction, Label, Test};
+use crate::{
+    flow::{Instruction, Label, Test},
+    outline::Role,
+};
 use tree_sitter::Node;
 
 const EXITS: &[&str] = &["exit", "_exit", "abort", "quit", "sys.exit", "std::exit", "std::abort"];
+
+/// Parts of the names of MPI's calls that move data or wait for others.
+const COMMUNICATIONS: &[&str] = &[
+    "send",
+    "recv",
+    "probe",
+    "bcast",
+    "reduce",
+    "scatter",
+    "gather",
+    "alltoall",
+    "scan",
+    "barrier",
+    "wait",
+    "spawn",
+    "_put",
+    "accumulate",
+    "fence",
+];
+
+fn communicates(function: &str) -> bool {
+    let name = function.to_lowercase();
+    name == "mpi_get" || name.starts_with("mpi_") && COMMUNICATIONS.iter().any(|part| name.contains(part))
+}
 
 impl Rewriter<'_> {
     pub(super) fn visit_parts(&mut self, node: Node) {
@@ -19,16 +46,23 @@ impl Rewriter<'_> {
         let is_python = self.dialect == Dialect::Python;
         match node.kind() {
             kind if self.dialect.is_untouchable(kind) => {}
-            "ERROR" if self.body.is_code => self.note(node, "this cannot be parsed, perhaps for a macro, and is left as it is"),
+            "ERROR" if self.body.is_code => {
+                self.note(node, "this cannot be parsed, perhaps for a macro, and is left as it is")
+            }
             // In `f"{a < b=}"`, the source text is part of the output.
             "interpolation" if token(node, "=").is_some() => {}
             "type_definition" | "alias_declaration" | "preproc_def" => self.learn_alias(node),
             "declaration" if self.has_specifier(node, &["constexpr", "constinit"]) => {}
             "declaration" if self.dialect == Dialect::C && self.has_specifier(node, &["static"]) => {}
             // In C, only a macro that stands for a loop's head looks like a function inside another.
-            "function_definition" if self.body.is_code && !is_python => self.optionally(|this| this.visit_field(node, "body")),
+            "function_definition" if self.body.is_code && !is_python => {
+                self.optionally(|this| this.visit_field(node, "body"))
+            }
             "function_definition" | "method_declaration" => self.function(node),
-            "constructor_declaration" | "compact_constructor_declaration" | "static_initializer" | "lambda_expression" => {
+            "constructor_declaration"
+            | "compact_constructor_declaration"
+            | "static_initializer"
+            | "lambda_expression" => {
                 self.apart(node, true);
             }
             "class_body" | "field_declaration_list" => self.apart(node, false),
@@ -48,12 +82,16 @@ impl Rewriter<'_> {
             "break_statement" | "continue_statement" | "yield_statement" | "goto_statement" => self.jump(node),
             "return_statement" | "throw_statement" | "raise_statement" => {
                 self.visit_parts(node);
-                let is_caught = |jumps: &&Jumps| jumps.name.as_deref() == Some("catch") && node.kind() != "return_statement";
+                let is_caught =
+                    |jumps: &&Jumps| jumps.name.as_deref() == Some("catch") && node.kind() != "return_statement";
                 let handler = self.body.jumps.iter().rfind(is_caught).map(|jumps| jumps.end);
                 self.body.flow.push(handler.map_or(Instruction::Exit, Instruction::Jump));
             }
             "call_expression" | "call" | "method_invocation" => self.call(node),
-            "field_access" if self.field_text(node, "object").ends_with("FileDescriptor") && !self.text(node).ends_with("class") => {
+            "field_access"
+                if self.field_text(node, "object").ends_with("FileDescriptor")
+                    && !self.text(node).ends_with("class") =>
+            {
                 self.edits.wrap(node.byte_range(), format!("{JAVA_PROBE}.stream("), ")");
             }
             _ => self.visit_parts(node),
@@ -102,7 +140,9 @@ impl Rewriter<'_> {
 
     fn choice(&mut self, node: Node) {
         let (condition, then, otherwise) = match (self.dialect, &parts(node)[..]) {
-            (Dialect::Python, &[then, condition, otherwise]) | (_, &[condition, then, otherwise]) => (condition, then, otherwise),
+            (Dialect::Python, &[then, condition, otherwise]) | (_, &[condition, then, otherwise]) => {
+                (condition, then, otherwise)
+            }
             // In `a ?: b` the condition is the result too.
             _ => return self.visit_parts(node),
         };
@@ -113,7 +153,11 @@ impl Rewriter<'_> {
     fn preprocessor_choice(&mut self, node: Node) {
         let (condition, alternative) = (field(node, "condition"), field(node, "alternative"));
         let code = parts(node).into_iter().filter(|part| ![condition, alternative].contains(&Some(*part)));
-        self.either(Test::Unseen, |this| code.for_each(|part| this.visit(part)), |this| this.visit_field(node, "alternative"));
+        self.either(
+            Test::Unseen,
+            |this| code.for_each(|part| this.visit(part)),
+            |this| this.visit_field(node, "alternative"),
+        );
     }
 
     /// A handler is entered from the start of the block or from a `throw`. Other ways into it are found by running.
@@ -125,7 +169,12 @@ impl Rewriter<'_> {
         let depth = self.body.jumps.len();
         if !handlers.is_empty() {
             self.body.flow.push(Instruction::Unless(Test::Unseen, caught));
-            self.body.jumps.push(Jumps { name: Some("catch".into()), is_innermost: false, end: caught, next_turn: None });
+            self.body.jumps.push(Jumps {
+                name: Some("catch".into()),
+                is_innermost: false,
+                end: caught,
+                next_turn: None,
+            });
         }
         tried.into_iter().for_each(|part| self.visit(part));
         self.body.jumps.truncate(depth);
@@ -175,7 +224,11 @@ impl Rewriter<'_> {
             kind => {
                 let is_meant = |it: &&Jumps| if name.is_some() { it.name == name } else { it.is_innermost };
                 let mut meant = self.body.jumps.iter().rev().filter(is_meant);
-                if kind == "break_statement" { meant.next().map(|it| it.end) } else { meant.find_map(|it| it.next_turn) }
+                if kind == "break_statement" {
+                    meant.next().map(|it| it.end)
+                } else {
+                    meant.find_map(|it| it.next_turn)
+                }
             }
         };
         // Without a target, it is in a loop that a macro hides.
@@ -186,12 +239,17 @@ impl Rewriter<'_> {
         if self.text_comparison(node).is_some() {
             return;
         }
-        let is_java_exit = self.field_text(node, "name") == "exit" && self.field_text(node, "object").ends_with("System");
+        let is_java_exit =
+            self.field_text(node, "name") == "exit" && self.field_text(node, "object").ends_with("System");
         if is_java_exit && let Some(arguments) = field(node, "arguments") {
             self.edits.wrap(arguments.byte_range(), format!("({JAVA_PROBE}.exit"), ")");
         }
+        let callee = field(node, "function").filter(|callee| callee.byte_range().len() < 40);
+        if self.dialect.is_c_like() && callee.is_some_and(|it| communicates(&self.text(it))) && self.may_touch(node) {
+            let site = self.site(callee.unwrap_or(node), Role::Communication);
+            self.edits.wrap(node.byte_range(), format!("({}), ", self.dialect.call("mark", site)), ")");
+        }
         self.visit_parts(node);
-        let callee = field(node, "function").filter(|callee| callee.byte_range().len() < 16);
         if is_java_exit || callee.is_some_and(|callee| EXITS.contains(&&*self.text(callee))) {
             self.body.flow.push(Instruction::Exit);
         }

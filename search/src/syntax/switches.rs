@@ -32,7 +32,8 @@ impl Rewriter<'_> {
                 let (patterns, code): (Vec<Node>, _) = code.into_iter().partition(|part| part.kind() == "case_pattern");
                 let is_default = field(holder, "guard").is_none() && patterns.iter().all(|it| self.text(*it) == "_");
                 let alternatives = patterns.iter().flat_map(|pattern| parts(*pattern));
-                let values = alternatives.flat_map(|it| if it.kind() == "union_pattern" { parts(it) } else { vec![it] });
+                let values =
+                    alternatives.flat_map(|it| if it.kind() == "union_pattern" { parts(it) } else { vec![it] });
                 vec![arm(patterns.first().copied().filter(|_| !is_default), values.collect(), token(holder, ":"), code)]
             }
             "switch_block_statement_group" | "switch_rule" => {
@@ -58,7 +59,9 @@ impl Rewriter<'_> {
             return self.apart(node, self.body.is_code);
         };
         let (arms, subject): (Vec<Arm>, _) = (arms.into_iter().flatten().collect(), self.subject(subject));
-        let may_touch = subject.kind() != "declaration" && self.may_touch(subject) && arms.iter().all(|arm| arm.colon.is_some_and(|it| self.may_touch(it)));
+        let may_touch = subject.kind() != "declaration"
+            && self.may_touch(subject)
+            && arms.iter().all(|arm| arm.colon.is_some_and(|it| self.may_touch(it)));
         let sites = match may_touch {
             true => self.mark_arms(node, subject, &arms),
             false => {
@@ -69,7 +72,11 @@ impl Rewriter<'_> {
 
         let (starts, end) = (arms.iter().map(|_| self.body.flow.label()).collect::<Vec<_>>(), self.body.flow.label());
         for ((_, site), &start) in arms.iter().zip(sites).zip(&starts).filter(|((arm, _), _)| arm.label.is_some()) {
-            self.either(site.map_or(Test::Unseen, Test::Decision), |this| this.body.flow.push(Instruction::Jump(start)), |_| {});
+            self.either(
+                site.map_or(Test::Unseen, Test::Decision),
+                |this| this.body.flow.push(Instruction::Jump(start)),
+                |_| {},
+            );
         }
         let default = arms.iter().position(|arm| arm.label.is_none());
         self.body.flow.push(Instruction::Jump(default.map_or(end, |index| starts[index])));
@@ -121,11 +128,26 @@ impl Rewriter<'_> {
             ("case_clause", _) => self.edits.insert(colon.start_byte(), format!(" if {mark}")),
             ("switch_rule", Some(code)) => {
                 let holds_statements = |parent: Node| {
-                    parent.kind().ends_with("block") || parent.kind().ends_with("_group") || parent.kind() == "constructor_body"
-                        || matches!(parent.kind(), "if_statement" | "while_statement" | "do_statement" | "labeled_statement" | "enhanced_for_statement" | "for_statement")
+                    parent.kind().ends_with("block")
+                        || parent.kind().ends_with("_group")
+                        || parent.kind() == "constructor_body"
+                        || matches!(
+                            parent.kind(),
+                            "if_statement"
+                                | "while_statement"
+                                | "do_statement"
+                                | "labeled_statement"
+                                | "enhanced_for_statement"
+                                | "for_statement"
+                        )
                 };
-                let gives_value = code.kind() == "expression_statement" && !switch.parent().is_some_and(holds_statements);
-                self.edits.wrap(code.byte_range(), format!("{{ {mark}; {}", if gives_value { "yield " } else { "" }), " }");
+                let gives_value =
+                    code.kind() == "expression_statement" && !switch.parent().is_some_and(holds_statements);
+                self.edits.wrap(
+                    code.byte_range(),
+                    format!("{{ {mark}; {}", if gives_value { "yield " } else { "" }),
+                    " }",
+                );
             }
             _ => self.edits.insert(colon.end_byte(), format!(" {mark};")),
         }

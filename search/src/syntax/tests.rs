@@ -39,17 +39,29 @@ fn loops_turn_up_to_twice_and_jumps_leave_them() {
     assert_eq!(paths(Dialect::C, "void f(int n) { do n--; while (n > 0); }"), "10 0");
     assert_eq!(paths(Dialect::C, "void f(int n) { for (;;) if (n++) break; }"), "1 01");
     assert_eq!(paths(Dialect::C, "void f(int n) { again: if (n--) goto again; }"), "10 0");
-    assert_eq!(paths(Dialect::Python, "def f(a):\n  for x in a:\n    if x: break\n  else:\n    if a: pass\n").split(' ').count(), 8);
+    assert_eq!(
+        paths(Dialect::Python, "def f(a):\n  for x in a:\n    if x: break\n  else:\n    if a: pass\n")
+            .split(' ')
+            .count(),
+        8
+    );
     let labelled = "class A { void f(int n) { out: while (n > 0) { while (n > 1) { break out; } break; } } }";
     assert_eq!(paths(Dialect::Java, labelled), "11 10 0");
 }
 
 #[test]
 fn each_labelled_arm_is_a_decision() {
-    let falling = "int f(int n) { switch (n) { case 1: case 2: if (n) return 1; default: break; case 3: return 2; } return 0; }";
+    let falling =
+        "int f(int n) { switch (n) { case 1: case 2: if (n) return 1; default: break; case 3: return 2; } return 0; }";
     assert_eq!(paths(Dialect::Cpp, falling), "11 10 011 010 001 000");
-    assert_eq!(paths(Dialect::Java, "class A { int f(int n) { return switch (n) { case 1, 2 -> 3; default -> 4; }; } }"), "1 0");
-    assert_eq!(paths(Dialect::Python, "def f(n):\n  match n:\n    case 1 | 2: pass\n    case 3: pass\n    case _: pass\n"), "1 01 00");
+    assert_eq!(
+        paths(Dialect::Java, "class A { int f(int n) { return switch (n) { case 1, 2 -> 3; default -> 4; }; } }"),
+        "1 0"
+    );
+    assert_eq!(
+        paths(Dialect::Python, "def f(n):\n  match n:\n    case 1 | 2: pass\n    case 3: pass\n    case _: pass\n"),
+        "1 01 00"
+    );
 }
 
 #[test]
@@ -69,9 +81,46 @@ fn a_long_loop_counts_by_its_first_turn_and_its_last() {
 }
 
 const WORDS: &[&str] = &[
-    "int f(int a) {", "def f(a):\n ", "class A {", "}", "{", "(", ")", "if (", "if ", "while (", "for (", "switch (a) {", "case 1:",
-    "case 2 ->", "default:", "a", "1", "\"é\"", "<", "==", "&&", " and ", "!", "?", ":", ";", "\n", "else ", "break;", "goto x;", "x:",
-    "try {", "catch (E e) {", "return ", "do ", "for a in a:", "match a:\n  case 1:", ",", "#if 1\n", "#endif\n",
+    "int f(int a) {",
+    "def f(a):\n ",
+    "class A {",
+    "}",
+    "{",
+    "(",
+    ")",
+    "if (",
+    "if ",
+    "while (",
+    "for (",
+    "switch (a) {",
+    "case 1:",
+    "case 2 ->",
+    "default:",
+    "a",
+    "1",
+    "\"é\"",
+    "<",
+    "==",
+    "&&",
+    " and ",
+    "!",
+    "?",
+    ":",
+    ";",
+    "\n",
+    "else ",
+    "break;",
+    "goto x;",
+    "x:",
+    "try {",
+    "catch (E e) {",
+    "return ",
+    "do ",
+    "for a in a:",
+    "match a:\n  case 1:",
+    ",",
+    "#if 1\n",
+    "#endif\n",
 ];
 
 proptest! {

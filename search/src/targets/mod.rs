@@ -1,11 +1,13 @@
-//! What a search is to cover: a function's paths, or the outcomes of a whole program's decisions.
+//! What a search is to cover: a function's paths, the outcomes of a program's decisions, or the paths of an MPI job.
 
 mod outcomes;
 mod paths;
+mod processes;
 mod trie;
 
 pub(crate) use outcomes::{Feature, Outcomes};
 pub(crate) use paths::Paths;
+pub(crate) use processes::{Processes, similarity};
 
 use crate::{
     Method,
@@ -20,6 +22,8 @@ pub(crate) trait Targets {
     /// Whether the run covers a new target, or is a better case for an old one.
     fn would_gain(&self, sight: &Sight) -> bool;
     fn record(&mut self, point: &Point);
+    /// Told of every run.
+    fn notice(&mut self, _sight: &Sight) {}
     /// How many are covered, and how many there are.
     fn tally(&self) -> (usize, usize);
     /// Each target, with the run that covers it.

@@ -28,10 +28,13 @@ impl Feature {
         walk.events.iter().enumerate().flat_map(move |(place, event)| {
             let (outcome, comparisons) = match event {
                 Event::Step(step) => (Some(Self::Outcome(*step)), &[][..]),
-                Event::Value(site, _) => (None, if let Role::Operand(all) = &outline.site(*site).role { &all[..] } else { &[] }),
+                Event::Value(site, _) => {
+                    (None, if let Role::Operand(all) = &outline.site(*site).role { &all[..] } else { &[] })
+                }
             };
             let ordering = move |&comparison: &usize| {
-                let [left, right] = outline.comparisons[comparison].operands.each_ref().map(|it| walk.value(it, place, None));
+                let [left, right] =
+                    outline.comparisons[comparison].operands.each_ref().map(|it| walk.value(it, place, None));
                 let (left, right) = (left?, right?);
                 let holds = |relation: &Relation| shift(*relation, left, right) == Some(0.0);
                 ORDERINGS.into_iter().find(holds).map(|relation| Self::Ordering(comparison, relation))
@@ -45,9 +48,11 @@ impl Feature {
     pub fn alternatives(self) -> Vec<Self> {
         match self {
             Self::Outcome(step) => vec![Self::Outcome(step.flipped())],
-            Self::Ordering(comparison, own) => {
-                ORDERINGS.into_iter().filter(|other| *other != own).map(|other| Self::Ordering(comparison, other)).collect()
-            }
+            Self::Ordering(comparison, own) => ORDERINGS
+                .into_iter()
+                .filter(|other| *other != own)
+                .map(|other| Self::Ordering(comparison, other))
+                .collect(),
         }
     }
 }
@@ -63,7 +68,12 @@ pub(crate) struct Outcomes<'o> {
 impl<'o> Outcomes<'o> {
     pub fn new(outline: &'o Outline) -> Self {
         let both = |site| [true, false].map(|taken| (Feature::Outcome(Step { site, taken }), None));
-        Self { outline, targets: outline.decisions(None).flat_map(both).collect(), covered: 0, approaches: BTreeMap::new() }
+        Self {
+            outline,
+            targets: outline.decisions(None).flat_map(both).collect(),
+            covered: 0,
+            approaches: BTreeMap::new(),
+        }
     }
 
     /// Adds each ordering of each comparison, since a wrong `<` shows only where its operands are equal.
@@ -95,7 +105,9 @@ impl Targets for Outcomes<'_> {
         }
         for (_, walk) in &point.sight.walks {
             for (length, step) in walk.route.iter().enumerate().take(MAX_APPROACH) {
-                self.approaches.entry(step.flipped()).or_insert_with(|| [&walk.route[..length], &[step.flipped()]].concat());
+                self.approaches
+                    .entry(step.flipped())
+                    .or_insert_with(|| [&walk.route[..length], &[step.flipped()]].concat());
             }
         }
     }
@@ -113,7 +125,10 @@ impl Targets for Outcomes<'_> {
     }
 
     fn remaining(&self) -> Vec<Route> {
-        let open = self.approaches.iter().filter(|(step, _)| matches!(self.targets.get(&Feature::Outcome(**step)), Some(None)));
+        let open = self
+            .approaches
+            .iter()
+            .filter(|(step, _)| matches!(self.targets.get(&Feature::Outcome(**step)), Some(None)));
         open.map(|(_, path)| vec![(String::new(), path.clone())]).collect()
     }
 

@@ -28,7 +28,14 @@ fn merit(sight: &Sight) -> (Ending, usize) {
 impl Paths {
     pub fn new(flow: &Flow, most: usize) -> Self {
         let all = flow.paths(most);
-        let mut paths = Self { targets: Vec::new(), trie: Trie::default(), covered: 0, dead_ends: Vec::new(), taken: HashSet::new(), is_basis: all.is_none() };
+        let mut paths = Self {
+            targets: Vec::new(),
+            trie: Trie::default(),
+            covered: 0,
+            dead_ends: Vec::new(),
+            taken: HashSet::new(),
+            is_basis: all.is_none(),
+        };
         all.unwrap_or_else(|| flow.basis(most)).into_iter().for_each(|path| _ = paths.add(path));
         paths.dead_ends = flow.dead_ends().into_iter().map(|path| paths.add(path)).collect();
         paths
@@ -41,7 +48,10 @@ impl Paths {
     }
 
     fn target_of(&self, sight: &Sight, walk: &Walk) -> Option<usize> {
-        self.trie.get(&walk.route)?.end.filter(|target| walk.is_whole && (sight.ending != Ending::TimedOut || self.dead_ends.contains(target)))
+        self.trie
+            .get(&walk.route)?
+            .end
+            .filter(|target| walk.is_whole && (sight.ending != Ending::TimedOut || self.dead_ends.contains(target)))
     }
 
     fn is_unforeseen(&self, sight: &Sight, walk: &Walk) -> bool {
@@ -52,7 +62,8 @@ impl Paths {
 impl Targets for Paths {
     fn would_gain(&self, sight: &Sight) -> bool {
         let Some((_, walk)) = sight.walks.first() else { return false };
-        let is_better = |target: usize| self.targets[target].1.as_ref().is_none_or(|old| merit(sight) < merit(&old.sight));
+        let is_better =
+            |target: usize| self.targets[target].1.as_ref().is_none_or(|old| merit(sight) < merit(&old.sight));
         self.target_of(sight, walk).map_or_else(|| self.is_unforeseen(sight, walk), is_better)
             || self.trie.would_reach_more(&walk.route)
     }

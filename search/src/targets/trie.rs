@@ -57,7 +57,8 @@ impl Trie {
 
     /// Each start of the path with its last step flipped, where that is in the trie and no run has reached it.
     pub fn unreached_turns(&self, path: &[Step]) -> Vec<Vec<Step>> {
-        let is_open = |node, step: &Step| self.child(node, step.flipped()).is_some_and(|child| !self.0[child].is_reached);
+        let is_open =
+            |node, step: &Step| self.child(node, step.flipped()).is_some_and(|child| !self.0[child].is_reached);
         let turns = self.along(path).zip(path).enumerate().filter(|(_, (node, step))| is_open(*node, step));
         turns.map(|(length, (_, step))| [&path[..length], &[step.flipped()]].concat()).collect()
     }

@@ -39,7 +39,11 @@ type Stand = (Point, Gap);
 impl Gap {
     /// The same comparison's shift in this gap, if it still decides.
     fn shift_of(&self, miss: &Miss, level: usize) -> Option<f64> {
-        let same = self.distance.misses.iter().find(|other| (other.comparison, other.wanted) == (miss.comparison, miss.wanted));
+        let same = self
+            .distance
+            .misses
+            .iter()
+            .find(|other| (other.comparison, other.wanted) == (miss.comparison, miss.wanted));
         same.filter(|_| self.level == level).map(|other| other.shift)
     }
 }
@@ -98,9 +102,17 @@ impl Guided<'_, '_> {
     }
 
     /// The secant method, on one gene and one comparison. Returns the nearest stand that is better than this one.
-    fn slide(&mut self, goal: &Goal, stand: &Stand, miss: &Miss, index: usize, effort: Effort) -> Result<Option<Stand>, Halt> {
+    fn slide(
+        &mut self,
+        goal: &Goal,
+        stand: &Stand,
+        miss: &Miss,
+        index: usize,
+        effort: Effort,
+    ) -> Result<Option<Stand>, Halt> {
         let (gene, origin) = (self.search.ground.genome.genes()[index], stand.0.values[index]);
-        let stride = if effort.strides { self.search.random.of_any_size(gene.most.abs_diff(gene.least) / 2).max(1) } else { 1 };
+        let stride =
+            if effort.strides { self.search.random.of_any_size(gene.most.abs_diff(gene.least) / 2).max(1) } else { 1 };
         // Beside a huge shift, the effect of a step of one is lost in rounding.
         let stride = (stride as i64).max((miss.shift.abs() / 1e13) as i64);
         let probes = [origin.saturating_add(stride).min(gene.most), origin.saturating_sub(stride).max(gene.least)];
@@ -132,7 +144,14 @@ impl Guided<'_, '_> {
     }
 
     /// Sets one gene. If that undoes a condition that had been met, the other genes make up for it.
-    fn moved(&mut self, goal: &Goal, (from, gap): &Stand, miss: &Miss, (index, value): (usize, i64), effort: Effort) -> Result<Option<Stand>, Halt> {
+    fn moved(
+        &mut self,
+        goal: &Goal,
+        (from, gap): &Stand,
+        miss: &Miss,
+        (index, value): (usize, i64),
+        effort: Effort,
+    ) -> Result<Option<Stand>, Halt> {
         let mut values = from.values.clone();
         values[index] = value;
         let Some((point, new)) = self.stand(goal, values)? else { return Ok(None) };
@@ -140,7 +159,11 @@ impl Guided<'_, '_> {
             return Ok(Some((point, new)));
         }
         let way_back = Goal::rejoining(&from.sight, &point.sight).filter(|_| new.level > gap.level);
-        let (point, _) = self.climb(way_back.as_ref().unwrap_or(goal), point, Effort { held: Some(index), strides: false, ..effort })?;
+        let (point, _) = self.climb(
+            way_back.as_ref().unwrap_or(goal),
+            point,
+            Effort { held: Some(index), strides: false, ..effort },
+        )?;
         let gap = goal.gap(&point.sight, self.search.ground.outline);
         Ok(Some((point, gap)))
     }

@@ -4,9 +4,10 @@ use crate::{
     distance::{Distance, Moment},
     outline::Outline,
     search::Sight,
-    targets::{Feature, Route},
-    trace::Step,
+    targets::{Feature, Route, Targets},
+    trace::common_length,
 };
+use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Goal {
@@ -27,10 +28,6 @@ impl Gap {
     }
 }
 
-pub(crate) fn common_length(left: &[Step], right: &[Step]) -> usize {
-    left.iter().zip(right).take_while(|(left, right)| left == right).count()
-}
-
 /// From a feature that is shown at this moment to one of its alternatives.
 pub(super) fn distance_to(wanted: Feature, moment: Moment) -> Distance {
     match wanted {
@@ -40,6 +37,13 @@ pub(super) fn distance_to(wanted: Feature, moment: Moment) -> Distance {
 }
 
 impl Goal {
+    pub fn is_open(&self, targets: &dyn Targets, shown: &BTreeSet<Feature>) -> bool {
+        match self {
+            Self::Route(lead) => targets.is_open(lead),
+            Self::Feature(feature) => !shown.contains(feature),
+        }
+    }
+
     pub fn gap(&self, sight: &Sight, outline: &Outline) -> Gap {
         match self {
             Self::Route(route) => route_gap(route, sight, outline),

@@ -51,11 +51,13 @@ pub(super) fn run(search: &mut Search) -> Result<Infallible, Halt> {
     guided.try_one(first)?;
     loop {
         guided.allowance = guided.search.executions() + guided.attempt_length();
-        match guided.next_goals().into_iter().next() {
-            Some(goal) => guided.attempt(&goal)?,
+        let goals = guided.next_goals();
+        guided.run_ahead(&goals)?;
+        match goals.first() {
+            Some(goal) => guided.attempt(goal)?,
             None => {
-                let values = guided.biased();
-                guided.try_one(values)?;
+                let batch = (0..guided.search.width()).map(|_| guided.biased()).collect();
+                guided.try_all(batch)?;
             }
         }
     }
@@ -106,7 +108,12 @@ impl Guided<'_, '_> {
         for (feature, moment) in features() {
             for wanted in feature.alternatives() {
                 if let Some(delay) = self.search.targets.delay(wanted).filter(|_| !self.shown.contains(&wanted)) {
-                    self.offer(point, Gap { level: 0, distance: distance_to(wanted, moment) }, Goal::Feature(wanted), delay);
+                    self.offer(
+                        point,
+                        Gap { level: 0, distance: distance_to(wanted, moment) },
+                        Goal::Feature(wanted),
+                        delay,
+                    );
                 }
             }
         }
@@ -114,7 +121,9 @@ impl Guided<'_, '_> {
 
     fn offer(&mut self, point: &Point, gap: Gap, goal: Goal, delay: usize) {
         match self.prospects.get_mut(&goal) {
-            Some(prospect) if gap.is_less_than(&prospect.gap) => (prospect.nearest, prospect.gap) = (point.clone(), gap),
+            Some(prospect) if gap.is_less_than(&prospect.gap) => {
+                (prospect.nearest, prospect.gap) = (point.clone(), gap)
+            }
             Some(_) => {}
             None => {
                 let born = self.search.executions();
@@ -123,19 +132,40 @@ impl Guided<'_, '_> {
         }
     }
 
-    /// As many as can be run at once, the most urgent first.
+    /// Where several inputs can run at once, these are the ones that the next first attempts would run.
+    fn run_ahead(&mut self, goals: &[Goal]) -> Result<(), Halt> {
+        let (genome, width) = (self.search.ground.genome, self.search.width());
+        let untried =
+            goals.iter().map(|goal| &self.prospects[goal]).take_while(|prospect| prospect.attempts == 0 && width > 1);
+        let first_move = |it: &Prospect| {
+            substitute::candidates(genome, &it.nearest.values, it.gap.distance.misses.first()?).into_iter().next()
+        };
+        let mut batch: Vec<Vec<i64>> = Vec::new();
+        for (place, values) in untried.map(first_move).enumerate() {
+            match values.filter(|values| self.search.is_new(values) && !batch.contains(values)) {
+                None if place == 0 => return Ok(()),
+                new => batch.extend(new.filter(|_| batch.len() < width)),
+            }
+        }
+        self.try_all(batch)
+    }
+
+    fn try_all(&mut self, batch: Vec<Vec<i64>>) -> Result<(), Halt> {
+        self.search.try_all(batch)?.iter().flatten().for_each(|point| self.learn(point));
+        Ok(())
+    }
+
+    /// The most urgent first.
     fn next_goals(&mut self) -> Vec<Goal> {
-        self.prospects.retain(|goal, _| match goal {
-            Goal::Route(lead) => self.search.targets.is_open(lead),
-            Goal::Feature(feature) => !self.shown.contains(feature),
-        });
+        self.prospects.retain(|goal, _| goal.is_open(self.search.targets, &self.shown));
         let mut open: Vec<_> = self.prospects.iter().collect();
         open.sort_by_key(|(_, prospect)| (prospect.round(), prospect.born));
-        open.into_iter().take(self.search.width()).map(|(goal, _)| goal.clone()).collect()
+        open.into_iter().take(4 * self.search.width()).map(|(goal, _)| goal.clone()).collect()
     }
 
     fn attempt(&mut self, goal: &Goal) -> Result<(), Halt> {
-        let Some(prospect) = self.prospects.get_mut(goal) else { return Ok(()) };
+        let is_open = goal.is_open(self.search.targets, &self.shown);
+        let Some(prospect) = self.prospects.get_mut(goal).filter(|_| is_open) else { return Ok(()) };
         prospect.attempts += 1;
         let (nearest, attempts) = (prospect.nearest.clone(), prospect.attempts);
         let effort = match attempts {
@@ -155,7 +185,8 @@ impl Guided<'_, '_> {
         }
         let Some(mut start) = self.try_one(values)? else { return Ok(None) };
         for _ in 0..MAX_REJOININGS {
-            let is_lost = matches!(goal, Goal::Feature(_)) && goal.gap(&start.sight, self.search.ground.outline).level > 0;
+            let is_lost =
+                matches!(goal, Goal::Feature(_)) && goal.gap(&start.sight, self.search.ground.outline).level > 0;
             let Some(way_back) = Goal::rejoining(&nearest.sight, &start.sight).filter(|_| is_lost) else { break };
             start = self.climb(&way_back, start, climb::Effort::full(false))?.0;
         }

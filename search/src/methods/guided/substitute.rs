@@ -31,7 +31,11 @@ fn numbers(genes: &[Gene], values: &[i64], miss: &Miss) -> Vec<Vec<i64>> {
         near.retain(|(index, offset)| *offset <= NEAR && genes[*index].least < genes[*index].most);
         near.sort_by(|left, right| left.1.total_cmp(&right.1));
         let least = near.first().map_or(0.0, |(_, offset)| *offset);
-        near.into_iter().filter(|(_, offset)| *offset == least).take(MAX_SOURCES).map(|(index, _)| index).collect::<Vec<_>>()
+        near.into_iter()
+            .filter(|(_, offset)| *offset == least)
+            .take(MAX_SOURCES)
+            .map(|(index, _)| index)
+            .collect::<Vec<_>>()
     });
     let moved = |indices: &[usize], sign: f64| {
         let mut changed = values.to_vec();
@@ -46,7 +50,9 @@ fn numbers(genes: &[Gene], values: &[i64], miss: &Miss) -> Vec<Vec<i64>> {
     };
     let mut all = Vec::new();
     // Where two inputs are compared, exchanging them leaves every other order as it was.
-    if let ([left], [right], false) = (&sources[0][..], &sources[1][..], matches!(miss.wanted, Relation::Equal | Relation::Unequal)) {
+    if let ([left], [right], false) =
+        (&sources[0][..], &sources[1][..], matches!(miss.wanted, Relation::Equal | Relation::Unequal))
+    {
         let fits = |index: usize, value: i64| (genes[index].least..=genes[index].most).contains(&value);
         if genes[*left].unit == genes[*right].unit && fits(*left, values[*right]) && fits(*right, values[*left]) {
             all.push_mut(values.to_vec()).swap(*left, *right);
@@ -69,7 +75,11 @@ fn texts(genome: &dyn Genome, values: &[i64], [left, right]: [&String; 2], wante
         let new = if wanted == Relation::Equal { new.clone() } else { format!("{new}a") };
         // The program may have cut the text, or changed its case.
         match text.to_ascii_lowercase().find(&old.to_ascii_lowercase()).filter(|_| !old.is_empty() || text.is_empty()) {
-            Some(start) => genome.set_text(found.push_mut(changed), at, &[&text[..start], &new, &text[start + old.len()..]].concat()),
+            Some(start) => genome.set_text(
+                found.push_mut(changed),
+                at,
+                &[&text[..start], &new, &text[start + old.len()..]].concat(),
+            ),
             None => {
                 genome.set_text(&mut changed, at, &new);
                 guessed.push(changed);

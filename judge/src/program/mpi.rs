@@ -1,0 +1,145 @@
+//! What is particular to MPI programs: one executable for each `main`, a job's sandbox, and mpirun's last words.
+
+use super::{discover::defines_main, recipe::Recipe, run::describe_exit};
+use crate::{Error, Judge, Language, Problem, Result, language::split_extension, text};
+use assize_sandbox::{Exit, Layout};
+use regex::Regex;
+use std::sync::LazyLock;
+
+/// The most processes that a problem may start with, and that a job may have with those it spawns.
+pub(crate) const MAX_PROCESSES: u32 = 64;
+/// Each process has two threads of Open MPI's beside its own, and a few more are the program's.
+const TASKS_PER_PROCESS: u64 = 8;
+/// Open MPI's own memory in each process, which is allowed above the limit.
+const MIB_PER_PROCESS: u64 = 4;
+/// Open MPI listens on every address whatever it is told, so it is the sandbox that keeps it to loopback.
+const SETTINGS: &[(&str, &str)] = &[
+    // TCP only, whose traffic the waiting code sees. The rest spares the search for other hardware.
+    ("pml", "ob1"),
+    ("btl", "self,tcp"),
+    ("osc", "pt2pt"),
+    ("btl_tcp_if_include", "lo"),
+    ("oob_tcp_if_include", "lo"),
+    ("plm", "isolated"),
+    // The same job starts on any number of cores.
+    ("rmaps_base_oversubscribe", "1"),
+    ("hwloc_base_binding_policy", "none"),
+    ("mpi_yield_when_idle", "1"),
+    // A job that has failed would linger for seconds, and so time out.
+    ("odls_base_sigkill_timeout", "0"),
+    // A failing rank gives its own notice, which is often lost on its way through mpirun.
+    ("orte_base_help_aggregate", "0"),
+    ("opal_signal", ""),
+];
+const LAUNCHED: &str = "main";
+
+impl Judge {
+    /// The variant of a language that builds and runs MPI programs.
+    pub(crate) fn mpi_variant(&self, language: &Language) -> Result<&Language> {
+        let refusal = || Error::Input(format!("this is an MPI problem, which takes C and C++, not {}", language.name));
+        self.language(language.mpi.as_ref().ok_or_else(refusal)?)
+    }
+
+    /// Why no submission to a problem could be judged here, and what to install.
+    pub fn missing_for(&self, problem: &Problem) -> Option<String> {
+        let toolchains = self.mpi_languages().filter(|_| problem.processes.is_some()).map(|it| self.toolchain(&it.id));
+        toolchains.reduce(Result::or)?.err().map(|why| why.to_string())
+    }
+
+    /// The languages that MPI programs are built as, installed or not.
+    pub fn mpi_languages(&self) -> impl Iterator<Item = &Language> {
+        self.languages().filter_map(|language| self.mpi_variant(language).ok())
+    }
+}
+
+impl Recipe<'_> {
+    /// Makes it a job of this many processes. Its language must be an MPI variant.
+    pub(crate) fn launch_as_job(&mut self, processes: u32) {
+        self.processes = Some(processes);
+        self.put(&format!("assize_mpi_wait.{}", self.language.extensions[0]), include_str!("mpi_wait.c"));
+    }
+
+    /// How many processes it starts with, if it is an MPI program.
+    pub fn processes(&self) -> Option<u32> {
+        self.processes
+    }
+
+    /// Each executable's name and sources: one with a `main`, and all those without. The one to launch is first.
+    pub(super) fn executables(&self) -> Result<Vec<(String, Vec<String>)>, String> {
+        let has_main = |file: &String| defines_main(&text::decode(&self.staged.files[file]));
+        let (mains, shared): (Vec<String>, Vec<String>) = self.staged.sources.iter().cloned().partition(has_main);
+        let stem = |file: &str| {
+            let name = file.rsplit('/').next().unwrap_or(file);
+            split_extension(name).map_or(name, |(stem, _)| stem).to_owned()
+        };
+        let mut all: Vec<_> =
+            mains.iter().map(|file| (stem(file), [std::slice::from_ref(file), &shared].concat())).collect();
+        all.sort_by_key(|(name, _)| !name.eq_ignore_ascii_case(LAUNCHED));
+        match &all[..] {
+            // The linker says what is missing.
+            [] => Ok(vec![(LAUNCHED.into(), shared)]),
+            [(first, _), _, ..] if !first.eq_ignore_ascii_case(LAUNCHED) => {
+                let extension = &self.language.extensions[0];
+                Err(format!("{} each have a `main`; name the one to launch {LAUNCHED}.{extension}", mains.join(", ")))
+            }
+            _ => Ok(all),
+        }
+    }
+}
+
+pub(super) fn environment() -> impl Iterator<Item = String> {
+    let others = [
+        "OMPI_ALLOW_RUN_AS_ROOT=1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+        "PMIX_MCA_gds=hash",
+        "HWLOC_SYNTHETIC=core:1 pu:1",
+        "HWLOC_PLUGINS_PATH=/dev/null",
+    ];
+    SETTINGS.iter().map(|(name, value)| format!("OMPI_MCA_{name}={value}")).chain(others.map(String::from))
+}
+
+pub(super) fn make_room(layout: &mut Layout, processes: u32) {
+    (layout.may_fork, layout.loopback) = (true, true);
+    layout.tasks += TASKS_PER_PROCESS * u64::from(MAX_PROCESSES);
+    layout.memory_bytes += (MIB_PER_PROCESS * u64::from(processes)) << 20;
+}
+
+/// Which rank failed and how, from what mpirun printed. It completes "The program …".
+pub(super) fn describe_rank(stderr: &[u8]) -> Option<String> {
+    static REPORT: LazyLock<Regex> = LazyLock::new(|| {
+        let ways = [
+            r"process rank (?<signalled>\d+) with PID \d+ on node \S+ exited on signal (?<signal>\d+)",
+            r"Process name: \[\[\d+,\d+\],(?<exited>\d+)\]\s+Exit code:\s+(?<status>\d+)",
+            r"MPI_ABORT was invoked on rank (?<aborted>\d+)",
+            r"process rank (?<left>\d+) with PID \d+ on\s+node \S+ exiting improperly",
+            r"An error occurred in (?<call>\w+)\s+.*reported by process \[\d+,(?<erring>\d+)\](?s:.*?)(?<error>MPI_ERR_[^\n]*)",
+        ];
+        Regex::new(&ways.join("|")).expect("a valid pattern")
+    });
+    let text = String::from_utf8_lossy(stderr);
+    let found = REPORT.captures(&text)?;
+    let part = |name| found.name(name).map(|part| part.as_str());
+    let number = |name| part(name)?.parse().ok();
+    let rank = ["signalled", "exited", "aborted", "left", "erring"].into_iter().find_map(part)?;
+    let how = match (
+        number("signal").map(Exit::Signal).or(number("status").map(Exit::Code)),
+        part("call").zip(part("error")),
+    ) {
+        (Some(exit), _) => describe_exit(exit),
+        (_, Some((call, error))) => format!("met an error in {call} ({error})"),
+        _ if part("aborted").is_some() => "called MPI_Abort".into(),
+        _ => "ended without calling MPI_Init and MPI_Finalize".into(),
+    };
+    Some(format!("failed: rank {rank} {how}"))
+}
+
+/// Standard error without Open MPI's log. Its notices, between lines of dashes, go too once they have been read.
+pub(super) fn own_words(stderr: &[u8]) -> Vec<u8> {
+    let (is_explained, mut is_notice) = (describe_rank(stderr).is_some(), false);
+    let is_own = |line: &&[u8]| {
+        let is_rule = line.starts_with(&[b'-'; 70]);
+        is_notice ^= is_rule;
+        !is_rule && !(is_notice && is_explained) && !line.starts_with(b"[sandbox:")
+    };
+    stderr.split_inclusive(|byte| *byte == b'\n').filter(is_own).flatten().copied().collect()
+}

@@ -1,0 +1,68 @@
+/* Built into every MPI program. Open MPI waits by spinning, and a waiting rank would use up the job's CPU time at a
+ * rate that depends on the machine's cores. Here its yields become sleeps, of an eighth of the wait so far.
+ * This is C90 and C++ at once, since it is built with the problem's flags. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <mpi.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <time.h>
+#include <unistd.h>
+
+#define REPLACEABLE __attribute__((weak))
+#ifdef __cplusplus
+#define NEVER_THROWS __THROW
+#else
+#define NEVER_THROWS
+#endif
+
+enum { SPIN_NANOSECONDS = 100000, LONGEST_SLEEP_NANOSECONDS = 2000000 };
+
+static __thread long last_traffic;
+static __thread int is_polling;
+
+static long now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000L + time.tv_nsec;
+}
+
+/* Open MPI moves every message with these two calls. */
+static ssize_t traffic(long call, int file, const struct iovec *parts, int count) {
+    const ssize_t moved = syscall(call, file, parts, count);
+    if (moved > 0) last_traffic = now();
+    return moved;
+}
+
+REPLACEABLE ssize_t readv(int file, const struct iovec *parts, int count) { return traffic(SYS_readv, file, parts, count); }
+REPLACEABLE ssize_t writev(int file, const struct iovec *parts, int count) { return traffic(SYS_writev, file, parts, count); }
+
+REPLACEABLE int sched_yield(void) NEVER_THROWS {
+    const long waited = now() - last_traffic;
+    struct timespec pause = {0, LONGEST_SLEEP_NANOSECONDS};
+    if (is_polling || waited < SPIN_NANOSECONDS) return (int)syscall(SYS_sched_yield);
+    if (waited / 8 < pause.tv_nsec) pause.tv_nsec = waited / 8;
+    nanosleep(&pause, NULL);
+    return 0;
+}
+
+/* A rank that only asks whether a message has come has work of its own, and must not be put to sleep. */
+#define POLLS(name, parameters, arguments)  \
+    REPLACEABLE int MPI_##name parameters { \
+        int status;                         \
+        is_polling = 1;                     \
+        status = PMPI_##name arguments;     \
+        is_polling = 0;                     \
+        return status;                      \
+    }
+
+POLLS(Test, (MPI_Request *a, int *b, MPI_Status *c), (a, b, c))
+POLLS(Testall, (int a, MPI_Request b[], int *c, MPI_Status d[]), (a, b, c, d))
+POLLS(Testany, (int a, MPI_Request b[], int *c, int *d, MPI_Status *e), (a, b, c, d, e))
+POLLS(Testsome, (int a, MPI_Request b[], int *c, int d[], MPI_Status e[]), (a, b, c, d, e))
+POLLS(Iprobe, (int a, int b, MPI_Comm c, int *d, MPI_Status *e), (a, b, c, d, e))
+POLLS(Improbe, (int a, int b, MPI_Comm c, int *d, MPI_Message *e, MPI_Status *f), (a, b, c, d, e, f))
+POLLS(Request_get_status, (MPI_Request a, int *b, MPI_Status *c), (a, b, c))
+POLLS(Win_test, (MPI_Win a, int *b), (a, b))
