@@ -8,7 +8,7 @@ int main(void) {
     static struct trace storage;
     char line[256];
     trace = &storage;
-    most_hits = 1000;
+    most_hits = 20000;
     while (fgets(line, sizeof line, stdin)) {
         long a, b, c;
         if (sscanf(line, "function 0 count 3 i %ld i %ld i %ld", &a, &b, &c) != 3) {

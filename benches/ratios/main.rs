@@ -8,6 +8,7 @@ mod cover;
 mod endurance;
 mod hunt;
 mod judging;
+mod mpi;
 mod papers;
 mod papers_plot;
 mod runs;
@@ -27,6 +28,7 @@ const QUICK: &[Benchmark] = &[
     ("compare", judging::compare),
     ("hunt", hunt::against_a_bare_loop),
     ("cover", cover::against_new_processes),
+    ("mpi", mpi::against_plain_mpirun),
 ];
 const SLOW: &[Benchmark] = &[
     ("soak", endurance::soak),
@@ -34,6 +36,7 @@ const SLOW: &[Benchmark] = &[
     ("class", class::against_a_loop),
     ("school", class::growth),
     ("papers", papers::against_libfuzzer),
+    ("launches", mpi::methods),
     ("verify", verify::against_problemtools),
 ];
 

@@ -159,8 +159,9 @@ fn row(bench: &Bench, judge: &Judge, program: &'static str, paths: usize, range:
             }),
         }
     };
-    let medians = COLUMNS.into_iter().map(measure).collect::<Result<_>>()?;
+    let medians: Vec<_> = COLUMNS.into_iter().map(measure).collect::<Result<_>>()?;
     harness.child.wait()?;
+    eprintln!("{program} {least}..{most}: {medians:?}");
     Ok(Row {
         program,
         range: format!("{least}..{most}").replace("1000000000", "10⁹").replace("1000000", "10⁶"),

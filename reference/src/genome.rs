@@ -1,7 +1,13 @@
 //! An input as a fixed row of bounded numbers, which is all that a search method needs to know of it.
 
-use crate::{Constants, Random, model::Style};
+use crate::{
+    Constants, Random,
+    model::{Style, Taste},
+};
 use assize_judge::Result;
+
+/// The first and last letter of a text, which programs often want to be all of one kind.
+const LETTERS: [[u8; 2]; 7] = [*b"09", *b"az", *b"AZ", *b"ab", *b"aa", *b" ~", *b" ~"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -56,12 +62,19 @@ impl dyn Genome + '_ {
     /// Values of one taste, such as small, at the bounds, alike, or the sources' own constants.
     pub fn biased(&self, random: &mut Random, constants: &Constants) -> Vec<i64> {
         let size = *random.pick(&[2, 3, 4, 8, 8, 100]);
+        let (letters, is_small) = (*random.pick(&LETTERS), random.one_in(3));
         let mut style = Style::varied(random, size);
+        if is_small {
+            style.taste = Taste::Small(*style.random.pick(&[6, 13, 30]));
+        }
         style.constants = &constants.numbers;
         let mut values: Vec<i64> = (self.genes().iter())
             .map(|gene| match gene.role {
                 Role::Count | Role::Text(_) => style.count(gene.least, gene.most),
-                Role::Letter if !style.random.one_in(4) => style.random.between(gene.least, gene.most),
+                Role::Letter if !style.random.one_in(50) => {
+                    let [first, last] = letters.map(|letter| i64::from(letter).clamp(gene.least, gene.most));
+                    style.random.between(first, last)
+                }
                 _ => style.number(gene.least, gene.most, gene.unit),
             })
             .collect();

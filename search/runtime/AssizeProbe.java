@@ -9,7 +9,7 @@ import java.util.Arrays;
 /** Records the trace of an instrumented program. docs/coverage.md has the format. */
 public final class AssizeProbe {
     private static final int NOT_TAKEN = 0, TAKEN = 1, MARK = 2, WHOLE = 3, REAL = 4, TEXT = 5;
-    private static final int SITES = 1 << 16, TRACE_BYTES = 1 << 20, TEXT_BYTES = 64;
+    private static final int MOST_VALUES = 200, SITES = 1 << 16, TRACE_BYTES = 1 << 20, TEXT_BYTES = 64;
 
     /** Unwinds a program that has called `System.exit`, or has run out of time. */
     static final class Stop extends Error {
@@ -45,7 +45,8 @@ public final class AssizeProbe {
 
     private static boolean wants(int site, int kind) {
         if (stopping) throw new Stop();
-        return HITS[2 * site + (kind == TAKEN ? 1 : 0)] < mostHits && (kind > MARK || depth <= 1);
+        int hits = HITS[2 * site + (kind == TAKEN ? 1 : 0)];
+        return hits < mostHits && (kind > MARK ? hits < MOST_VALUES : depth <= 1);
     }
 
     private static synchronized void write(int site, int kind, long number, byte[] text) {

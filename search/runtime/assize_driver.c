@@ -42,6 +42,7 @@ void assize_put_whole(long value) { printf("%ld", value); }
 void assize_put_unsigned(unsigned long value) { printf("%lu", value); }
 void assize_put_real(double value) { printf(value - value == 0 ? "%.17g" : "\"%g\"", value); }
 void assize_put_boolean(long value) { assize_put(value ? "true" : "false"); }
+void assize_put_unknown(void) { assize_put("\"(a value that cannot be shown)\""); }
 
 static void put_string(const char *text, size_t length) {
     putchar('"');

@@ -18,11 +18,14 @@ void assize_put_real(double value);
 void assize_put_boolean(long value);
 void assize_put_character(char value);
 void assize_put_text(const char *text);
+void assize_put_unknown(void);
 #ifdef __cplusplus
 }
 
 #include <tuple>
 #include <type_traits>
+
+#define ASSIZE_RESULT auto &&assize_result
 
 template <class Value> void assize_put_any(const Value &value) {
     const char *comma = "";
@@ -43,7 +46,18 @@ template <class Value> void assize_put_any(const Value &value) {
         assize_put("[");
         std::apply([&](const auto &...items) { (put_item(items), ...); }, value);
         assize_put("]");
-    } else assize_put("null");
+    } else assize_put_unknown();
 }
+#else
+#define ASSIZE_RESULT __auto_type assize_result
+#define assize_put_any(value)                                                                                      \
+    _Generic(value, _Bool: assize_put_boolean, char: assize_put_character, signed char: assize_put_whole,          \
+             unsigned char: assize_put_whole, short: assize_put_whole, unsigned short: assize_put_whole,           \
+             int: assize_put_whole, unsigned: assize_put_whole, long: assize_put_whole, long long: assize_put_whole, \
+             unsigned long: assize_put_unsigned, unsigned long long: assize_put_unsigned, float: assize_put_real,  \
+             double: assize_put_real, long double: assize_put_real, char *: assize_put_text,                       \
+             const char *: assize_put_text, default: assize_put_ignored)(value)
+/* It takes a value of any type. */
+static void (*const assize_put_ignored)() = (void (*)())assize_put_unknown;
 #endif
 #endif

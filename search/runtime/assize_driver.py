@@ -1,5 +1,6 @@
 """Calls one function, with the arguments on standard input, and prints its result as JSON."""
 
+import contextlib
 import json
 import sys
 import types
@@ -26,34 +27,51 @@ def plain(value: object) -> object:
     return type(value).__name__ if " at 0x" in repr(value) else repr(value)
 
 
+def exact(digits: str) -> object:
+    """Most readers of JSON would round a longer integer."""
+    return int(digits) if len(digits) < 19 else digits
+
+
+def load(path: str, namespace: dict[str, Any]) -> None:
+    try:
+        exec(probe.compiled(path), namespace)
+    except (Exception, SystemExit) as stop:
+        # A script goes on to read its input, and there is none. What it defines further down is still wanted.
+        import ast
+
+        line = stop.__traceback__.tb_next.tb_lineno if stop.__traceback__ and stop.__traceback__.tb_next else 0
+        wanted = ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign
+        with open(path, "rb") as source:
+            rest = [it for it in ast.parse(source.read()).body if it.lineno > line and isinstance(it, wanted)]
+        for statement in rest:
+            with contextlib.suppress(Exception):
+                exec(compile(ast.Module([statement], []), path, "exec"), namespace)
+
+
 def main() -> None:
-    file, owner_name, name, named, values = sys.stdin.read().split("\n")
+    file, owner_name, name, named, gives, values = sys.stdin.read().split("\n")
     names, words = named.split(), iter(values.split())
     arguments = [read(words) for _ in range(int(next(words)))]
-    path = f"{__file__.rpartition('/')[0]}/{file}"
-    sys.path.insert(0, path.rpartition("/")[0])
     module = sys.modules["assize_subject"] = types.ModuleType("assize_subject")
-    module.__file__ = path
-    try:
-        exec(probe.compiled(path), vars(module))
-    except (Exception, SystemExit):
-        # A script goes on to read its input, and there is none. Its functions are defined by then.
-        if (owner_name or name) not in vars(module):
-            raise
+    module.__file__ = f"{__file__.rpartition('/')[0]}/{file}"
+    module.__package__ = file.rpartition("/")[0].replace("/", ".")
+    sys.path.insert(0, module.__file__.rpartition("/")[0])
+    load(module.__file__, vars(module))
 
-    owner = getattr(module, owner_name) if owner_name else module
-    subject = owner() if owner_name and isinstance(vars(owner)[name], types.FunctionType) else owner
-    function = probe.focus(getattr(subject, name))
-    setattr(subject, name, function)
+    owner: Any = getattr(module, owner_name) if owner_name else module
+    is_bound = not owner_name or isinstance(vars(owner)[name], (staticmethod, classmethod))
+    function = getattr(owner if is_bound else owner(), name)
+    probe.focus(name)
     sys.stdout.write("\x1d")
     first_named = len(arguments) - len(names)
     result = function(*arguments[:first_named], **dict(zip(names, arguments[first_named:])))
     lists = [argument for argument in arguments if isinstance(argument, list)]
     if isinstance(result, types.GeneratorType):
         result = list(result)
-    elif result is None and lists:
+    elif gives == "nothing" and lists:
         result = lists[0] if len(lists) == 1 else lists
-    sys.stdout.write("\n\x1e" + json.dumps(result, default=plain, skipkeys=True))
+    text = json.dumps(result, default=plain, skipkeys=True)
+    sys.stdout.write("\n\x1e" + (text if len(text) < 19 else json.dumps(json.loads(text, parse_int=exact))))
 
 
 main()

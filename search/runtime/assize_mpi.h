@@ -18,10 +18,10 @@ static void trace_to_file(const char *folder) {
     snprintf(identity, sizeof identity, "%s%s#%s", parent ? parent : "", program_invocation_short_name, rank);
     snprintf(path, sizeof path, "%s/%s", folder, identity);
     mkdir(folder, 0777);
-    if ((file = open(path, O_CREAT | O_EXCL | O_RDWR, 0666)) < 0) return;
+    if ((file = OPEN(path, O_CREAT | O_EXCL | O_RDWR, 0666)) < 0) return;
     need(ftruncate(file, sizeof *trace) == 0);
     need((memory = mmap(NULL, sizeof *trace, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)) != MAP_FAILED);
-    close(file);
+    CLOSE(file);
     trace = (struct trace *)memory;
     most_hits = atoi(hits);
 }

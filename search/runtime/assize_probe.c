@@ -12,14 +12,24 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* A program may well have a `read`, a `kill` or a `fork` of its own, so the calls with such names are made by others. */
+#ifdef __cplusplus
+extern "C"
+#endif
+pid_t __fork(void);
+#define OPEN(path, flags, mode) (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode)
+#define CLOSE(file) syscall(SYS_close, file)
+
 enum { NOT_TAKEN, TAKEN, MARK, WHOLE, REAL, TEXT };
 enum { FINISHED, FAILED, TIMED_OUT };
-enum { SITES = 1 << 16, TRACE_BYTES = 1 << 20, TEXT_BYTES = 64, OUTPUT_BYTES = 8 << 20, REPLY_OUTPUT_BYTES = 1 << 16 };
+enum { MOST_VALUES = 200, SITES = 1 << 16 };
+enum { TRACE_BYTES = 1 << 20, TEXT_BYTES = 64, OUTPUT_BYTES = 8 << 20, REPLY_OUTPUT_BYTES = 1 << 16 };
 
 struct trace {
     uint32_t length;
@@ -35,7 +45,7 @@ static int focused = -1, depth;
 static void record(unsigned site, unsigned kind, const void *payload, unsigned length) {
     uint32_t head = site << 3 | kind, start;
     uint16_t *count = &hits[2 * site + (kind == TAKEN)];
-    if (*count >= most_hits || (kind <= MARK && depth > 1)) return;
+    if (*count >= most_hits || (kind <= MARK ? depth > 1 : *count >= MOST_VALUES)) return;
     ++*count;
     if (site > last_site) last_site = site;
     if (trace->length > TRACE_BYTES) return;
@@ -93,7 +103,7 @@ static void *mapped(size_t bytes, int sharing) {
 
 static void read_whole(int from, void *into, size_t length) {
     ssize_t count;
-    for (; length; length -= count, into = (char *)into + count) need((count = read(from, into, length)) > 0);
+    for (; length; length -= count, into = (char *)into + count) need((count = syscall(SYS_read, from, into, length)) > 0);
 }
 
 static void start_timer(__itimer_which_t clock, long milliseconds) {
@@ -107,16 +117,16 @@ static void start_timer(__itimer_which_t clock, long milliseconds) {
 /* Returns in each child, which then runs the program from its static initialisers on. */
 static void serve(const char *scratch) {
     const struct rlimit output_limit = {OUTPUT_BYTES, OUTPUT_BYTES};
-    const int requests = dup(0), replies = dup(1);
+    const int requests = syscall(SYS_dup, 0), replies = syscall(SYS_dup, 1);
     char *buffer = (char *)mapped(REPLY_OUTPUT_BYTES, MAP_PRIVATE);
     struct stat clean, now;
     int stream;
     for (stream = 0; stream < 3; stream++) {
-        int file = stream < 2 ? open(scratch, O_TMPFILE | O_RDWR, 0600) : open("/dev/null", O_WRONLY);
-        need(dup2(file, stream) == stream && close(file) == 0);
+        int file = stream < 2 ? OPEN(scratch, O_TMPFILE | O_RDWR, 0600) : OPEN("/dev/null", O_WRONLY, 0);
+        need(dup2(file, stream) == stream && CLOSE(file) == 0);
     }
     trace = (struct trace *)mapped(sizeof *trace, MAP_SHARED);
-    need(setrlimit(RLIMIT_FSIZE, &output_limit) == 0 && stat(scratch, &clean) == 0);
+    need(setrlimit(RLIMIT_FSIZE, &output_limit) == 0 && fstatat(AT_FDCWD, scratch, &clean, 0) == 0);
     for (;;) {
         struct { uint32_t input_length, milliseconds, most_hits; } request;
         struct { uint32_t ending, is_spoilt, output_length, trace_length; } reply;
@@ -133,20 +143,20 @@ static void serve(const char *scratch) {
         }
         need(lseek(0, 0, SEEK_SET) == 0 && lseek(1, 0, SEEK_SET) == 0);
         trace->length = 0;
-        need((child = fork()) >= 0);
+        need((child = __fork()) >= 0);
         if (child == 0) {
-            need(close(requests) == 0 && close(replies) == 0 && setpgid(0, 0) == 0);
+            need(CLOSE(requests) == 0 && CLOSE(replies) == 0 && setpgid(0, 0) == 0);
             start_timer(ITIMER_PROF, request.milliseconds);
             start_timer(ITIMER_REAL, 2L * request.milliseconds + 200);
             most_hits = request.most_hits;
             return;
         }
         need(waitpid(child, &status, 0) == child);
-        kill(-child, SIGKILL);
+        syscall(SYS_kill, -child, SIGKILL);
         reply.ending = status == 0 ? FINISHED : FAILED;
         if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM)) reply.ending = TIMED_OUT;
         /* A file left behind would be state for the next run. In tmpfs, a folder grows with each entry. */
-        reply.is_spoilt = stat(scratch, &now) != 0 || now.st_size != clean.st_size;
+        reply.is_spoilt = fstatat(AT_FDCWD, scratch, &now, 0) != 0 || now.st_size != clean.st_size;
         need((count = pread(1, buffer, REPLY_OUTPUT_BYTES, 0)) >= 0);
         reply.output_length = count;
         reply.trace_length = trace->length < TRACE_BYTES ? trace->length : +TRACE_BYTES;

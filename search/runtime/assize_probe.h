@@ -19,7 +19,14 @@ void assize_leave(const int *entered);
 }
 #endif
 
-#define ASSIZE_ENTER(function) int assize_entered __attribute__((cleanup(assize_leave))) = assize_enter(function);
+/* The macros below are expanded among the program's own, and contest programs redefine these words. */
+typedef int assize_int;
+typedef long assize_long;
+typedef float assize_float;
+typedef double assize_double;
+typedef long double assize_long_double;
+
+#define ASSIZE_ENTER(function) assize_int assize_entered __attribute__((cleanup(assize_leave))) = assize_enter(function);
 
 #ifndef __cplusplus
 
@@ -35,10 +42,10 @@ void assize_leave(const int *entered);
     __extension__({                                                                                                 \
         __auto_type assize_value = ((void)0, operand);                                                              \
         if (__builtin_classify_type(assize_value) == __builtin_classify_type(0.0))                                  \
-            assize_record_real(site, _Generic(assize_value, float: assize_value, double: assize_value,              \
-                                              long double: assize_value, default: 0));                              \
+            assize_record_real(site, _Generic(assize_value, assize_float: assize_value, assize_double: assize_value, \
+                                              assize_long_double: assize_value, default: 0));                       \
         else if (__builtin_classify_type(assize_value) == __builtin_classify_type(0))                               \
-            assize_record_whole(site, (long)assize_value);                                                          \
+            assize_record_whole(site, (assize_long)assize_value);                                                   \
         assize_value;                                                                                               \
     })
 

@@ -1,22 +1,27 @@
 """Records the trace of an instrumented program. docs/coverage.md has the format."""
 
+from __future__ import annotations
+
 import functools
 import mmap
 import struct
+import sys
 import types
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 Value = TypeVar("Value")
 NOT_TAKEN, TAKEN, MARK, WHOLE, REAL, TEXT = range(6)
-TRACE_BYTES, TEXT_BYTES = 1 << 20, 64
+TRACE_BYTES, TEXT_BYTES, MOST_VALUES = 1 << 20, 64, 200
 HEAD, WITH_WHOLE, WITH_REAL = struct.Struct("<I"), struct.Struct("<Iq"), struct.Struct("<Id")
 
 # A length and then the records. It is shared with the server, so that it outlives a crash.
 trace = mmap.mmap(-1, 4 + TRACE_BYTES)
 most_hits = 0
 _hits: dict[int, int] = {}
-_depth = 0
+# The name of the function under test, and its first frame. Its calls to itself are left out of the trace.
+_focused = ""
+_outermost: types.FrameType | None = None
 
 
 @functools.cache
@@ -40,7 +45,12 @@ def _write(key: int, record: bytes) -> None:
 
 
 def _step(head: int) -> None:
-    if _hits.get(head, 0) < most_hits and _depth <= 1:
+    global _outermost
+    if _hits.get(head, 0) < most_hits:
+        if _focused and (frame := sys._getframe(2)).f_code.co_name == _focused:
+            _outermost = _outermost or frame
+            if frame.f_code is _outermost.f_code and frame is not _outermost:
+                return
         _write(head, HEAD.pack(head))
 
 
@@ -56,7 +66,7 @@ def mark(site: int) -> bool:
 
 
 def select(site: int, subject: Value) -> Value:
-    mark(site)
+    _step(site << 3 | MARK)
     return subject
 
 
@@ -69,7 +79,8 @@ def each(site: int, items: Iterable[Value]) -> Iterator[Value]:
 
 def tap(site: int, operand: Value) -> Value:
     key = site << 3
-    if _hits.get(key, 0) < most_hits:
+    hits = _hits.get(key, 0)
+    if hits < most_hits and hits < MOST_VALUES:
         if isinstance(operand, int) and -(1 << 63) <= operand < 1 << 63:
             _write(key, WITH_WHOLE.pack(key | WHOLE, operand))
         elif isinstance(operand, float) or isinstance(operand, int) and operand.bit_length() < 1000:
@@ -80,16 +91,7 @@ def tap(site: int, operand: Value) -> Value:
     return operand
 
 
-def focus(function: Callable[..., Value]) -> Callable[..., Value]:
-    """Starts the trace again. It leaves out the decisions of the returned function's calls to itself."""
-
-    def counted(*arguments: Any, **named: Any) -> Value:
-        global _depth
-        _depth += 1
-        try:
-            return function(*arguments, **named)
-        finally:
-            _depth -= 1
-
+def focus(name: str) -> None:
+    global _focused
+    _focused = name
     restart()
-    return counted

@@ -50,7 +50,10 @@ def run(code: types.CodeType, milliseconds: int) -> NoReturn:
 def serve(scratch: str, path: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for stream in 0, 1, 2:
-        file = os.open(scratch, os.O_TMPFILE | os.O_RDWR, 0o600) if stream < 2 else os.open(os.devnull, os.O_WRONLY)
+        name = f"{scratch}/{stream}" if stream < 2 else os.devnull
+        file = os.open(name, os.O_CREAT | os.O_RDWR, 0o600)
+        if stream < 2:
+            os.unlink(name)
         os.dup2(file, stream)
         os.close(file)
     resource.setrlimit(resource.RLIMIT_FSIZE, (OUTPUT_BYTES, OUTPUT_BYTES))

@@ -14,9 +14,10 @@ use crate::{
 };
 use assize_judge::{Build, Error, Limits, Program, Recipe, Result, Source, text};
 use assize_reference::{Constants, Progress};
+use std::collections::BTreeSet;
 
-/// A loop of more turns than this is not followed to its end.
-const MOST_HITS: usize = 1000;
+/// A decision is recorded for this many turns of a loop.
+const MOST_HITS: usize = 20_000;
 const MAX_PRINTED_BYTES: usize = 4 << 10;
 
 /// A source whose functions can be listed and covered.
@@ -82,8 +83,8 @@ impl<'a> Functions<'a> {
     }
 
     fn original(&self, functions: &[usize]) -> Result<Program> {
-        let mut recipe = self.recipe.clone();
-        driver::attach(&mut recipe, self.dialect, &self.outline, functions);
+        let (mut recipe, functions) = (self.recipe.clone(), BTreeSet::from_iter(functions.iter().copied()));
+        driver::attach(&mut recipe, self.dialect, &self.outline, &Vec::from_iter(functions));
         runtime::add(&mut recipe, self.dialect, Part::Probe);
         built(&recipe, &self.name)
     }
@@ -91,6 +92,27 @@ impl<'a> Functions<'a> {
     /// Fails, with the compiler's message, unless the source compiles. It needs no `main`.
     pub fn check(&self) -> Result<()> {
         self.original(&[]).map(drop)
+    }
+
+    /// Takes out the functions that turn out not to be callable, and says why for each.
+    pub fn sift(&self, functions: &mut Vec<usize>) -> Result<Vec<String>> {
+        let mut refusals = Vec::new();
+        loop {
+            let Err(error) = self.original(functions) else { return Ok(refusals) };
+            let mut uncallable = driver::uncallable(&error.to_string());
+            uncallable.retain(|(function, _)| functions.contains(function));
+            if uncallable.is_empty() {
+                return Err(error);
+            }
+            self.check()?;
+            for (function, why) in uncallable {
+                functions.retain(|other| *other != function);
+                refusals.push(format!(
+                    "`{}` cannot be called on its own: {why}",
+                    self.outline.functions[function].signature.full_name
+                ));
+            }
+        }
     }
 
     /// The instrumented sources and their runtime, which build and run as the original does, and what was left alone.
@@ -107,7 +129,7 @@ impl<'a> Functions<'a> {
             .files()
             .filter(|(name, _)| is_wanted(name))
             .map(|(name, content)| (named(name).into(), content.into()));
-        Ok((files.collect(), outline.notes))
+        Ok((files.collect(), outline.notes_on(None).collect()))
     }
 
     fn arguments(&self, index: usize, domain: &Domain) -> Result<Arguments> {
@@ -184,7 +206,7 @@ impl<'a> Functions<'a> {
                     .notes
                     .push(format!("there are more than {} paths, so the targets are basis paths", settings.max_paths));
             }
-            coverage.notes.extend(outline.notes.iter().cloned());
+            coverage.notes.extend(outline.notes_on(Some(*function)));
             Ok(coverage)
         };
         requests.iter().map(cover_one).collect()

@@ -38,6 +38,12 @@ impl<'a> Rewritten<'a> {
     fn sparing(original: &Recipe<'a>, is_driven: bool, spared: &Spared) -> Result<Self> {
         let (dialect, mut recipe, mut outline) = (dialect_of(original)?, original.clone(), Outline::default());
         let rewrite_all = || {
+            // Headers are left as they are, but they name types and macros.
+            for (name, source) in original.files().filter(|(name, _)| original.language.is_header(name)) {
+                let header = File { name, own_name: name, source, spared: &BTreeSet::new(), is_driven };
+                let _ = syntax::rewrite(dialect, &header, &mut outline);
+            }
+            (outline.sites, outline.comparisons, outline.functions, outline.notes) = Default::default();
             for (name, source) in original.sources() {
                 let (own_name, none) = (original.own_name(name), BTreeSet::new());
                 let file = File { name, own_name, source, spared: spared.get(own_name).unwrap_or(&none), is_driven };

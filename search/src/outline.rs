@@ -1,7 +1,10 @@
 //! What is known of a program without running it: its functions, its decisions and their conditions.
 
 use crate::{flow::Flow, function::Signature, trace::Value};
-use std::ops::Range;
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+};
 
 /// The number of a place in the source that reports to the trace.
 pub(crate) type SiteId = u32;
@@ -14,8 +17,14 @@ pub(crate) struct Outline {
     pub sites: Vec<Site>,
     pub comparisons: Vec<Comparison>,
     pub functions: Vec<Function>,
-    /// What was left as it is, and why.
-    pub notes: Vec<String>,
+    /// What was left as it is and why, with the function that it is in.
+    pub notes: Vec<(Option<usize>, String)>,
+    /// What each typedef, alias and plain macro stands for.
+    pub aliases: HashMap<String, String>,
+    pub macros: BTreeSet<String>,
+    /// The macros that make text of their arguments.
+    pub quoting_macros: BTreeSet<String>,
+    pub classes: BTreeSet<String>,
 }
 
 pub(crate) struct Site {
@@ -116,6 +125,11 @@ pub(crate) struct Function {
 impl Outline {
     pub fn site(&self, id: SiteId) -> &Site {
         &self.sites[id as usize]
+    }
+
+    /// On one function, or on the whole program.
+    pub fn notes_on(&self, owner: Option<usize>) -> impl Iterator<Item = String> {
+        self.notes.iter().filter(move |(own, _)| owner.is_none() || *own == owner).map(|(_, note)| note.clone())
     }
 
     /// Of one function, or of the whole program.

@@ -118,7 +118,7 @@ pub fn cover_program(
             .notes
             .push(format!("there are more than {} paths, so the targets are each process's own", settings.max_paths));
     }
-    coverage.notes.extend(outline.notes.iter().cloned());
+    coverage.notes.extend(outline.notes_on(None));
     Ok(coverage)
 }
 

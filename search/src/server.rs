@@ -53,13 +53,21 @@ struct Server<'scope, 'env> {
     /// Of the first runs that finished, shortest first.
     times: Vec<Duration>,
     barren_starts: usize,
+    has_answered: bool,
 }
 
 impl Service<'_> {
     /// The server lives as long as the work.
     pub fn with<T>(&self, work: impl FnOnce(&mut dyn Executor) -> Result<T>) -> Result<T> {
         thread::scope(|scope| {
-            work(&mut Server { service: self, scope, running: None, times: Vec::new(), barren_starts: 0 })
+            work(&mut Server {
+                service: self,
+                scope,
+                running: None,
+                times: Vec::new(),
+                barren_starts: 0,
+                has_answered: false,
+            })
         })
     }
 }
@@ -158,14 +166,17 @@ impl<'scope> Server<'scope, '_> {
         let reply = self.running.insert(running).exchange(input, time, most_hits);
         let Some((execution, is_spoilt)) = reply else {
             let (is_late, ended) = (started.elapsed() > SILENCE, self.stop()?);
-            self.barren_starts += if is_late { MAX_BARREN_STARTS / 2 } else { 1 };
+            self.barren_starts += if is_late || !self.has_answered { MAX_BARREN_STARTS / 2 } else { 1 };
+            if !self.has_answered && self.barren_starts < MAX_BARREN_STARTS {
+                return self.execute(input, most_hits);
+            }
             if self.barren_starts >= MAX_BARREN_STARTS {
                 let how = ended.unwrap_or_else(|| "stopped answering".into());
                 return Err(Error::Input(format!("the instrumented program cannot be run: again and again, it {how}")));
             }
             return Ok(Execution::new(if is_late { Ending::TimedOut } else { Ending::Failed }, Vec::new(), Vec::new()));
         };
-        self.barren_starts = 0;
+        (self.barren_starts, self.has_answered) = (0, true);
         if execution.ending != Ending::TimedOut && self.times.len() < 8 * TIMED_RUNS {
             self.times.push(started.elapsed());
             self.times.sort();

@@ -92,8 +92,16 @@ impl Walk {
         let placed: Vec<(Step, usize)> = events.iter().enumerate().filter_map(own).collect();
         let steps: Vec<Step> = placed.iter().map(|(step, _)| *step).collect();
         let mut hits = HashMap::<Step, usize>::new();
-        let is_capped = |step: &Step| *hits.entry(*step).and_modify(|count| *count += 1).or_insert(1) >= most_hits;
-        let is_whole = bytes.len() < FULL_BYTES && (steps.len() < most_hits || !steps.iter().any(is_capped));
+        let mut is_capped = |step: &Step| *hits.entry(*step).and_modify(|count| *count += 1).or_insert(1) >= most_hits;
+        // The turns of a loop that has no other decision are all alike, so none is missed.
+        let has_plain_turns = |step: &Step| match &outline.site(step.site).role {
+            Role::Decision { repeats: Some(it), .. } => outline
+                .decisions(function)
+                .all(|other| other == step.site || !it.span.contains(&outline.site(other).offset)),
+            _ => false,
+        };
+        let is_whole = bytes.len() < FULL_BYTES
+            && (steps.len() < most_hits || steps.iter().filter(|step| is_capped(step)).all(has_plain_turns));
         let (route, places) =
             if function.is_some() { folded(placed, outline) } else { thinned(placed) }.into_iter().unzip();
         Self { events, steps, route, places, is_whole }

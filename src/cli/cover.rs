@@ -220,8 +220,14 @@ impl Job<'_> {
                 );
             }
         }
+        let domain = Domain { values: arguments.range.clone(), lengths: arguments.length.clone() };
+        functions.admit(&chosen, &domain)?;
+        let refusals = functions.sift(&mut chosen)?;
+        if let (Some(why), true) = (refusals.first(), chosen.is_empty()) {
+            return Err(bad_input(why.clone()));
+        }
+        refusals.iter().for_each(|why| terminal.warn(why));
         if chosen.is_empty() {
-            functions.check()?;
             return Err(bad_input(format!(
                 "{} has no function that can be searched; cover it whole with --problem",
                 source.name
@@ -229,7 +235,6 @@ impl Job<'_> {
         }
         let requests: Vec<_> =
             chosen.into_iter().map(|function| Request { function, settings: self.settings.clone() }).collect();
-        let domain = Domain { values: arguments.range.clone(), lengths: arguments.length.clone() };
         let all = functions.cover(&requests, &domain, &|label, done, total| terminal.progress(label, done, total))?;
         self.report(all, None)
     }

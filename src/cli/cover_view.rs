@@ -38,14 +38,10 @@ pub fn print_list(terminal: &Terminal, program: &str, listings: &[Listing]) -> R
 }
 
 pub fn print(terminal: &Terminal, all: &[Coverage], settings: &Settings) {
-    let mut noted = Vec::new();
     for coverage in all {
         print_cases(terminal, coverage);
         print_missing(terminal, coverage);
-        for note in coverage.notes.iter().filter(|note| !noted.contains(note)) {
-            terminal.warn(note);
-        }
-        noted.extend(&coverage.notes);
+        coverage.notes.iter().for_each(|note| terminal.warn(note));
         terminal.say("");
     }
     terminal.say(style(format!("Every case was confirmed on the original program. Seed {}.", settings.seed)).dim());
@@ -110,7 +106,7 @@ fn print_missing(terminal: &Terminal, coverage: &Coverage) {
     let has_processes = coverage.not_found.iter().any(|it| !it.way.processes.is_empty());
     terminal.say(format!(
         "\n{why}{}",
-        if has_processes { " (in brackets, the similarity of the nearest case)" } else { "" }
+        if has_processes { "\n    (in brackets, the similarity of the nearest case)" } else { "" }
     ));
     for Missing { way, .. } in coverage.not_found.iter().take(MISSING_SHOWN) {
         terminal.say(match (coverage.aim, way.steps.first()) {

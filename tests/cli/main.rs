@@ -10,6 +10,7 @@ mod hunt;
 mod languages;
 mod lifecycle;
 mod limits;
+mod mpi;
 mod packages;
 mod scoring;
 mod strengthen;

@@ -112,7 +112,7 @@ impl Language {
         self.run.iter().any(|word| word.contains("{processes}"))
     }
 
-    pub(crate) fn is_header(&self, file: &str) -> bool {
+    pub fn is_header(&self, file: &str) -> bool {
         split_extension(file)
             .is_some_and(|(_, found)| self.headers.iter().any(|known| known.eq_ignore_ascii_case(found)))
     }

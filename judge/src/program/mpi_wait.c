@@ -6,6 +6,7 @@
 #endif
 #include <mpi.h>
 #include <sched.h>
+#include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <time.h>
@@ -46,6 +47,14 @@ REPLACEABLE int sched_yield(void) NEVER_THROWS {
     if (waited / 8 < pause.tv_nsec) pause.tv_nsec = waited / 8;
     nanosleep(&pause, NULL);
     return 0;
+}
+
+/* Open MPI's own notice of this is often lost. */
+REPLACEABLE int MPI_Abort(MPI_Comm group, int status) {
+    int rank = 0;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    fprintf(stderr, "\n[sandbox:] MPI_ABORT was invoked on rank %d\n", rank);
+    return PMPI_Abort(group, status);
 }
 
 /* A rank that only asks whether a message has come has work of its own, and must not be put to sleep. */

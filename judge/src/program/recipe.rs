@@ -60,11 +60,12 @@ impl<'a> Recipe<'a> {
         self.staged.renamed.iter().find(|(staged, _)| staged == file).map_or(file, |(_, own)| own)
     }
 
-    /// Adds a file, or replaces one.
+    /// Replaces a file, or adds one, which does not count as the author's.
     pub fn put(&mut self, name: &str, content: impl Into<Vec<u8>>) {
         let is_new = self.staged.files.insert(name.into(), content.into()).is_none();
         if is_new && self.language.extension_of(name).is_some() {
             self.staged.sources.push(name.into());
+            self.staged.included.push(name.into());
         }
     }
 }

@@ -15,7 +15,8 @@ pub(super) struct Staged {
     pub sources: Vec<String>,
     /// (staged name, the author's name), for messages.
     pub renamed: Vec<(String, String)>,
-    included: Vec<String>,
+    /// The files that are not the author's.
+    pub included: Vec<String>,
 }
 
 impl Staged {

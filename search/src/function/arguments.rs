@@ -87,7 +87,10 @@ impl Arguments {
                 Shape::One(scalar) => arguments.genes.extend(scalar_genes(scalar, parameter, domain, false)?),
                 Shape::List(scalar) | Shape::Pointer(scalar, _) => {
                     let length = signature.parameters.iter().find(|it| it.shape == Some(Shape::LengthOf(index)));
-                    let names: Vec<&str> = [parameter].into_iter().chain(length).map(|it| it.name.as_str()).collect();
+                    // Arrays such as those of `dot(a, b, n)` share one length, which none may fall short of.
+                    let shared = signature.parameters.iter().find(|it| matches!(it.shape, Some(Shape::LengthOf(_))));
+                    let names: Vec<&str> =
+                        [parameter].into_iter().chain(length.or(shared)).map(|it| it.name.as_str()).collect();
                     let (least, most) = match (shape, length, lengths(domain, &names, DEFAULT_ITEMS)?) {
                         // Nothing tells the function of a shorter array.
                         (Shape::Pointer(_, declared), None, (_, most)) => {

@@ -9,6 +9,8 @@ use crate::{
 use assize_judge::Recipe;
 use serde_json::Value;
 
+/// The file that a compiler takes the calls to be in, each on the line of its function's number.
+const CALLS: &str = "assize-calls";
 /// Follows what a Python module printed as it was loaded.
 const CALL_MARK: char = '\u{1d}';
 /// Stands between what the function printed and its result.
@@ -26,7 +28,8 @@ pub(crate) fn header(dialect: Dialect, index: usize, function: &Function) -> Str
         }
         Dialect::Python => {
             let named: Vec<&str> = parameters.iter().filter(|it| it.is_named).map(|it| it.name.as_str()).collect();
-            format!("{}\n{scope}\n{name}\n{}\n", function.file, named.join(" "))
+            let gives = if function.signature.gives_result { "a result" } else { "nothing" };
+            format!("{}\n{scope}\n{name}\n{}\n{gives}\n", function.file, named.join(" "))
         }
     }
 }
@@ -52,13 +55,13 @@ pub(crate) fn attach(recipe: &mut Recipe, dialect: Dialect, outline: &Outline, f
         recipe.sources().map(|(name, content)| (name.into(), content.into())).collect();
     for (name, mut content) in sources {
         let own = functions.iter().filter(|&&index| outline.functions[index].file == name);
-        let calls: String = own.map(|&index| c_call(dialect, index, &outline.functions[index].signature)).collect();
+        let calls: String = own.map(|&index| c_call(index, &outline.functions[index].signature)).collect();
         if !calls.is_empty() {
-            // Contest programs redefine `int`.
+            // The program's macros may redefine anything, `int` included.
+            let undone: String =
+                outline.macros.iter().filter(|it| *it != "main").map(|it| format!("#undef {it}\n")).collect();
             let up = "../".repeat(name.matches('/').count());
-            content.extend(
-                format!("\n\n#undef int\n#include \"{up}assize_driver.h\"\n#line 1 \"driver\"\n{calls}").bytes(),
-            );
+            content.extend(format!("\n\n{undone}#include \"{up}assize_driver.h\"\n{calls}").bytes());
             recipe.put(&name, content);
         }
     }
@@ -79,26 +82,18 @@ fn reader(scalar: Scalar) -> &'static str {
     }
 }
 
-fn writer(dialect: Dialect, scalar: Scalar) -> &'static str {
-    match scalar {
-        _ if dialect == Dialect::Cpp => "assize_put_any",
-        Scalar::Integer { least: 0, .. } => "assize_put_unsigned",
-        Scalar::Integer { .. } => "assize_put_whole",
-        Scalar::Float => "assize_put_real",
-        Scalar::Boolean => "assize_put_boolean",
-        Scalar::Character => "assize_put_character",
-        Scalar::Text => "assize_put_text",
-    }
-}
-
-/// A function without a result gives its arrays, as it left them.
-fn c_call(dialect: Dialect, index: usize, signature: &Signature) -> String {
+/// A function without a result gives the arguments that it may change, as it left them.
+fn c_call(index: usize, signature: &Signature) -> String {
     let (mut code, mut arguments, mut lists) = (String::from("assize_read_whole();"), Vec::new(), Vec::new());
     for (number, parameter) in signature.parameters.iter().enumerate() {
         let (name, kind, count) = (format!("assize_{number}"), &parameter.built_as, format!("assize_count_{number}"));
         let each = format!("for (long assize_item = 0; assize_item < {count}; assize_item++)");
         code += &match parameter.shape {
-            Some(Shape::One(scalar)) => format!("{kind} {name} = ({kind}){};", reader(scalar)),
+            Some(Shape::One(scalar)) => {
+                let may_change = parameter.written.ends_with(['&', '*', ']']) && !parameter.written.contains("const");
+                lists.extend(may_change.then(|| format!("assize_put_any({name});")));
+                format!("{kind} {name} = ({kind}){};", reader(scalar))
+            }
             Some(Shape::List(scalar)) => {
                 lists.push(format!("assize_put_any({name});"));
                 format!(
@@ -107,10 +102,8 @@ fn c_call(dialect: Dialect, index: usize, signature: &Signature) -> String {
                 )
             }
             Some(Shape::Pointer(scalar, _)) => {
-                let put = format!(
-                    "{each} assize_put(assize_item ? \",\" : \"\"), {}({name}[assize_item]);",
-                    writer(dialect, scalar)
-                );
+                let put =
+                    format!("{each} assize_put(assize_item ? \",\" : \"\"), assize_put_any({name}[assize_item]);");
                 lists.push(format!("assize_put(\"[\"); {put} assize_put(\"]\");"));
                 format!(
                     "long {count} = assize_read_whole(); {kind} *{name} = ({kind} *)assize_allocate({count}, sizeof({kind})); \
@@ -132,19 +125,23 @@ fn c_call(dialect: Dialect, index: usize, signature: &Signature) -> String {
         code += &format!("static {scope} assize_subject;");
         call = format!("assize_subject.{name}({})", arguments.join(", "));
     }
-    let (keep, put) = match (&lists[..], signature.result) {
-        ([], _) if signature.written_result == "void" => ("", "assize_put(\"null\");".into()),
-        ([list], _) if signature.written_result == "void" => ("", list.clone()),
-        _ if signature.written_result == "void" => {
-            ("", format!("assize_put(\"[\"); {} assize_put(\"]\");", lists.join("assize_put(\",\");")))
-        }
-        _ if dialect == Dialect::Cpp => ("auto &&assize_result =", "assize_put_any(assize_result);".into()),
-        (_, Some(Shape::One(scalar))) => {
-            ("__auto_type assize_result =", format!("{}(assize_result);", writer(dialect, scalar)))
-        }
-        _ => ("", "assize_put(\"null\");".into()),
+    let (keep, put) = match &lists[..] {
+        _ if signature.gives_result => ("ASSIZE_RESULT =", "assize_put_any(assize_result);".into()),
+        [] => ("", "assize_put(\"null\");".into()),
+        [list] => ("", list.clone()),
+        _ => ("", format!("assize_put(\"[\"); {} assize_put(\"]\");", lists.join("assize_put(\",\");"))),
     };
-    format!(
-        "void assize_call_{index}(void) {{ {code} assize_focus({index}); {keep} {call}; assize_start_result(); {put} }}\n"
-    )
+    let body = format!("{code} assize_focus({index}); {keep} {call}; assize_start_result(); {put}");
+    format!("#line {} \"{CALLS}\"\nvoid assize_call_{index}(void) {{ {body} }}\n", index + 1)
+}
+
+/// The functions whose calls a compiler's message finds fault with, each with its first complaint.
+pub(crate) fn uncallable(message: &str) -> Vec<(usize, String)> {
+    let complaint = |line: &str| {
+        let (number, rest) = line.strip_prefix(CALLS)?.strip_prefix(':')?.split_once(':')?;
+        Some((number.parse::<usize>().ok()?.checked_sub(1)?, rest.split_once("error: ")?.1.to_owned()))
+    };
+    let mut all: Vec<_> = message.lines().filter_map(complaint).collect();
+    all.dedup_by_key(|(function, _)| *function);
+    all
 }

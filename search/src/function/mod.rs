@@ -10,7 +10,7 @@ pub use bounds::{Bounds, Domain};
 
 /// What a C function calls the parameter that holds an array's length.
 const LENGTH_NAMES: &[&str] = &["n", "m", "num", "cnt", "sz"];
-const LENGTH_WORDS: &[&str] = &["len", "size", "count"];
+const LENGTH_WORDS: &[&str] = &["len", "length", "size", "count"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Scalar {
@@ -54,23 +54,20 @@ pub(crate) struct Signature {
     pub scope: String,
     pub needs_instance: bool,
     pub parameters: Vec<Parameter>,
-    pub written_result: String,
-    /// Known only in C, where the driver cannot find it out.
-    pub result: Option<Shape>,
+    pub gives_result: bool,
     /// Why no driver can call it.
     pub obstacle: Option<&'static str>,
 }
 
 impl Signature {
-    pub fn new(name: &str, scope: &str, separator: &str, written_result: String) -> Self {
+    pub fn new(name: &str, scope: &str, separator: &str, gives_result: bool) -> Self {
         Self {
             name: name.into(),
             full_name: if scope.is_empty() { name.into() } else { format!("{scope}{separator}{name}") },
             scope: scope.into(),
             needs_instance: false,
             parameters: Vec::new(),
-            written_result,
-            result: None,
+            gives_result,
             obstacle: None,
         }
     }
@@ -78,15 +75,25 @@ impl Signature {
     /// Ties each C array to the length that is passed beside it, as in `int values[], int n`.
     pub fn bind_lengths(&mut self) {
         let is_length = |parameter: &Parameter| {
-            let name = parameter.name.to_lowercase();
-            let sounds_so = LENGTH_NAMES.contains(&name.trim_end_matches(char::is_numeric))
-                || LENGTH_WORDS.iter().any(|word| name.contains(word));
+            let spaced = parameter
+                .name
+                .chars()
+                .flat_map(|it| it.is_uppercase().then_some('_').into_iter().chain(it.to_lowercase()));
+            let name: String = spaced.filter(|letter| !letter.is_numeric()).collect();
+            let sounds_so = LENGTH_NAMES.contains(&name.trim_matches('_'))
+                || name.split('_').any(|word| LENGTH_WORDS.contains(&word));
             sounds_so && matches!(parameter.shape, Some(Shape::One(Scalar::Integer { .. })))
         };
         for index in 0..self.parameters.len() {
             let beside = [Some(index + 1), index.checked_sub(1)].into_iter().flatten();
             let length = beside.into_iter().find(|&other| self.parameters.get(other).is_some_and(is_length));
-            if let (Some(Shape::Pointer(..)), Some(length)) = (self.parameters[index].shape, length) {
+            // A C string ends itself, so only a telling name makes a number its length.
+            let is_told = |length: &usize| self.parameters[*length].name.to_lowercase().contains("len");
+            let length = match &self.parameters[index] {
+                Parameter { shape: Some(Shape::Pointer(..)), .. } => length,
+                Parameter { built_as, .. } => length.filter(|length| built_as == "char *" && is_told(length)),
+            };
+            if let Some(length) = length {
                 self.parameters[length].shape = Some(Shape::LengthOf(index));
             }
         }

@@ -19,6 +19,7 @@ pub(crate) const TEXT_METHODS: &[&str] = &[
     "replace",
     "find",
 ];
+pub(crate) const TEXT_NAMES: &[&str] = &["s", "text", "word", "string", "name", "line", "sentence", "password"];
 pub(crate) const LIST_FUNCTIONS: &[&str] =
     &["len", "sum", "sorted", "min", "max", "enumerate", "reversed", "set", "list"];
 const MAX_TYPE_BYTES: usize = 400;

@@ -117,6 +117,9 @@ impl Rewriter<'_> {
 
     /// `None`, with nothing read, for any other node.
     fn comparison(&mut self, node: Node) -> Option<Condition> {
+        if let Some(membership) = self.membership(node) {
+            return Some(membership);
+        }
         let name = if node.kind() == "comparison_operator" { "operators" } else { "operator" };
         let relations = super::fields(node, name).into_iter().map(|operator| Relation::of(operator.kind()));
         let (relations, operands) = (relations.collect::<Option<Vec<_>>>()?, parts(node));
@@ -145,16 +148,26 @@ impl Rewriter<'_> {
         ))
     }
 
+    /// Python's `x in (1, 2)`, where all the choices are literals.
+    fn membership(&mut self, node: Node) -> Option<Condition> {
+        let (operator, &[item, choices]) = (field(node, "operators")?.kind(), &parts(node)[..]) else { return None };
+        let is_listed = matches!(operator, "in" | "not in") && matches!(choices.kind(), "tuple" | "list" | "set");
+        let values =
+            parts(choices).into_iter().map(|it| self.literal(it)).collect::<Option<Vec<_>>>().filter(|_| is_listed)?;
+        let item = self.operand(item, "tap");
+        let each = values
+            .into_iter()
+            .map(|value| self.compare(Relation::Equal, [item.clone(), Some(Operand::Literal(value))]));
+        let any = Condition::Any(each.collect());
+        Some(if operator == "in" { any } else { Condition::Not(any.into()) })
+    }
+
     /// A call such as `strcmp` or `equals`, as the condition under which it is true. `None` for any other node.
     pub(super) fn text_comparison(&mut self, node: Node) -> Option<Condition> {
         let arguments = parts(field(node, "arguments")?);
         let callee = field(node, "name").or(field(node, "function")).filter(|it| it.byte_range().len() < 20)?;
         let (relation, tap, texts) = match (&*self.text(callee), field(node, "object"), &arguments[..]) {
-            // Without types, only a literal shows that an `equals` is of texts.
-            (name, Some(object), &[other])
-                if TEXT_EQUALITIES.contains(&name)
-                    && [object, other].iter().any(|it| it.kind() == "string_literal") =>
-            {
+            (name, Some(object), &[other]) if TEXT_EQUALITIES.contains(&name) => {
                 (Relation::Equal, "tap", [object, other])
             }
             (name, None, &[left, right]) if TEXT_ORDERINGS.contains(&name) && self.dialect.is_c_like() => {

@@ -52,6 +52,20 @@ impl Rewriter<'_> {
         self.body.flow.place(after);
     }
 
+    /// The body of a loop whose head is a macro. Its turns leave no trace of their own.
+    pub(super) fn hidden_loop(&mut self, block: Option<Node>) {
+        let [start, end] = std::array::from_fn(|_| self.body.flow.label());
+        self.body.flow.push(Instruction::Enter(start));
+        self.body.flow.place(start);
+        self.body.flow.push(Instruction::Unless(Test::Unseen, end));
+        self.body.flow.push(Instruction::Turn(start));
+        self.body.jumps.push(Jumps { name: None, is_innermost: true, end, next_turn: Some(start) });
+        block.into_iter().for_each(|block| self.visit(block));
+        self.body.jumps.pop();
+        self.body.flow.push(Instruction::Jump(start));
+        self.body.flow.place(end);
+    }
+
     fn each(&mut self, node: Node, items: Node, repeats: Option<Repetition>) -> Option<SiteId> {
         let block = field(node, "body").filter(|block| !block.has_error())?;
         if !self.may_touch(items) || token(node, "async").is_some() {

@@ -70,8 +70,6 @@ struct Rewriter<'s> {
     outline: &'s mut Outline,
     edits: Edits,
     body: Body,
-    /// What each typedef, alias and plain macro stands for.
-    aliases: HashMap<String, String>,
 }
 
 /// Adds to the outline, and returns the rewritten source. It needs a stack of [`STACK_BYTES`].
@@ -83,7 +81,7 @@ pub(crate) fn rewrite(dialect: Dialect, file: &File, outline: &mut Outline) -> R
         return Err(format!("{} nests more than {MAX_DEPTH} levels deep; split its longest expression", file.own_name));
     }
     let body = Body { is_code: dialect == Dialect::Python, ..Body::default() };
-    let mut rewriter = Rewriter { dialect, file, outline, edits: Edits::default(), body, aliases: HashMap::new() };
+    let mut rewriter = Rewriter { dialect, file, outline, edits: Edits::default(), body };
     rewriter.load_runtime(tree.root_node());
     rewriter.visit(tree.root_node());
     match rewriter.outline.sites.len() > MAX_SITES {
@@ -160,7 +158,7 @@ impl<'s> Rewriter<'s> {
     }
 
     fn note(&mut self, node: Node, why: &str) {
-        let note = format!("{}:{}: {why}", self.file.own_name, line(node));
+        let note = (self.body.owner, format!("{}:{}: {why}", self.file.own_name, line(node)));
         if self.outline.notes.last() != Some(&note) {
             self.outline.notes.push(note);
         }

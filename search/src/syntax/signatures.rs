@@ -4,6 +4,8 @@ use super::{Dialect, Rewriter, contains, field, parts, token};
 use crate::function::{Parameter, Shape, Signature, types};
 use tree_sitter::Node;
 
+const NO_OBJECT: &str = "it needs an object, and none of its class can be made without arguments";
+
 fn ancestors(node: Node) -> impl Iterator<Item = Node> {
     std::iter::successors(node.parent(), Node::parent)
 }
@@ -22,11 +24,21 @@ fn tidy(text: &str) -> String {
 
 impl Rewriter<'_> {
     pub(super) fn learn_alias(&mut self, node: Node) {
+        if node.kind().starts_with("preproc") {
+            let name = self.field_text(node, "name").into_owned();
+            self.outline.macros.insert(name.clone());
+            if node.kind() == "preproc_function_def" {
+                return self
+                    .outline
+                    .quoting_macros
+                    .extend(self.field_text(node, "value").contains('#').then_some(name));
+            }
+        }
         let meaning = field(node, "type").or(field(node, "value"));
         if let (Some(name), Some(meaning)) = (field(node, "name").or(field(node, "declarator")), meaning) {
             let meaning = if meaning.kind() == "enum_specifier" { "int".into() } else { self.text(meaning) };
-            let meaning = types::resolved(meaning.split("//").next().unwrap_or_default(), &self.aliases);
-            self.aliases.insert(self.text(name).into_owned(), meaning);
+            let meaning = types::resolved(meaning.split("//").next().unwrap_or_default(), &self.outline.aliases);
+            self.outline.aliases.insert(self.text(name).into_owned(), meaning);
         }
     }
 
@@ -52,13 +64,14 @@ impl Rewriter<'_> {
         let path = scopes.iter().rev().map(|scope| self.field_text(*scope, "name").into_owned()).chain([written_name]);
         let path = path.collect::<Vec<_>>().join("::");
         let (scope, name) = path.rsplit_once("::").unwrap_or(("", &path));
-        let mut signature = Signature::new(name, scope, "::", tidy(&result));
+        let mut signature =
+            Signature::new(name, scope, "::", types::resolved(&result, &self.outline.aliases) != "void");
         if !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
             return None;
         }
-        signature.result = types::c_shape(&types::resolved(&result, &self.aliases)).map(|(shape, _)| shape);
         let class = scopes.first().filter(|scope| scope.kind() != "namespace_definition");
-        signature.needs_instance = class.is_some() && !self.has_specifier(node, &["static"]);
+        signature.needs_instance =
+            self.outline.classes.contains(scope.rsplit("::").next()?) && !self.has_specifier(node, &["static"]);
         let mut before = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling);
         let is_public = match before.find(|it| it.kind() == "access_specifier") {
             Some(access) => self.text(access).starts_with("public"),
@@ -85,7 +98,7 @@ impl Rewriter<'_> {
         let cut = name.map_or(end..end, |name| name.byte_range());
         let written = [&self.file.source[node.start_byte()..cut.start], &self.file.source[cut.end..end]].concat();
         let written = tidy(&String::from_utf8_lossy(&written));
-        let (shape, built_as) = types::c_shape(&types::resolved(&written, &self.aliases)).unzip();
+        let (shape, built_as) = types::c_shape(&types::resolved(&written, &self.outline.aliases)).unzip();
         let name = name.map_or_else(|| format!("argument{number}"), |name| self.text(name).into_owned());
         Parameter { name, written, shape, built_as: built_as.unwrap_or_default(), is_named: false }
     }
@@ -94,7 +107,7 @@ impl Rewriter<'_> {
         let classes: Vec<Node> = ancestors(node).filter(|it| it.kind().ends_with("_declaration")).collect();
         let scope = classes.iter().rev().map(|it| self.field_text(*it, "name")).collect::<Vec<_>>().join(".");
         let name = self.field_text(node, "name");
-        let mut signature = Signature::new(&name, &scope, ".", tidy(&self.field_text(node, "type")));
+        let mut signature = Signature::new(&name, &scope, ".", self.field_text(node, "type") != "void");
         let package = token(ancestors(node).last()?, "package_declaration").and_then(|it| parts(it).pop());
         signature.scope =
             package.map(|it| format!("{}.", self.text(it))).unwrap_or_default() + &scope.replace('.', "$");
@@ -103,6 +116,7 @@ impl Rewriter<'_> {
         let constructors: Vec<&Node> = members.iter().filter(|it| it.kind() == "constructor_declaration").collect();
         let is_plain = |it: &&Node| field(**it, "parameters").is_some_and(|list| parts(list).is_empty());
         let can_be_made = classes.first()?.kind() == "class_declaration"
+            && token(classes[0], "modifiers").is_none_or(|modifiers| token(modifiers, "abstract").is_none())
             && (classes.len() == 1 || is_static(classes[0]))
             && (constructors.is_empty() || constructors.iter().any(is_plain));
         signature.obstacle = match () {
@@ -111,9 +125,7 @@ impl Rewriter<'_> {
             {
                 Some("its class has no name of its own")
             }
-            () if !is_static(node) && !can_be_made => {
-                Some("it needs an object, and its class has no constructor without parameters")
-            }
+            () if !is_static(node) && !can_be_made => Some(NO_OBJECT),
             () => None,
         };
         for declared in parts(field(node, "parameters")?) {
@@ -144,7 +156,8 @@ impl Rewriter<'_> {
             ancestors(node).filter(|it| matches!(it.kind(), "class_definition" | "function_definition")).collect();
         let scope = scopes.iter().rev().map(|it| self.field_text(*it, "name")).collect::<Vec<_>>().join(".");
         let name = Some(self.field_text(node, "name")).filter(|name| !name.starts_with("__"))?;
-        let mut signature = Signature::new(&name, &scope, ".", tidy(&self.field_text(node, "return_type")));
+        let gives_result = contains(node, &|it| it.kind() == "return_statement" && !parts(it).is_empty());
+        let mut signature = Signature::new(&name, &scope, ".", gives_result);
         let decorators = node.parent().filter(|it| it.kind() == "decorated_definition").map(parts).unwrap_or_default();
         let is_decorated =
             |with: &str| decorators.iter().any(|it| it.kind() == "decorator" && self.text(*it).trim() == with);
@@ -154,7 +167,9 @@ impl Rewriter<'_> {
             _ if token(node, "async").is_some() => Some("it is async"),
             _ if is_decorated("@property") => Some("it is a property"),
             [] => None,
-            [class] if class.kind() == "class_definition" => None,
+            [class] if class.kind() == "class_definition" => {
+                (has_self && !is_decorated("@classmethod") && self.needs_arguments(*class)).then_some(NO_OBJECT)
+            }
             _ => Some("it is inside another function or class"),
         };
         let mut is_named = false;
@@ -176,6 +191,23 @@ impl Rewriter<'_> {
             });
         }
         Some(signature)
+    }
+
+    /// Whether a Python class has an `__init__`, or the fields of a dataclass, that must be given values.
+    fn needs_arguments(&self, class: Node) -> bool {
+        let is_dataclass =
+            class.parent().is_some_and(|it| it.kind() == "decorated_definition" && self.text(it).contains("dataclass"));
+        let demands = |member: Node| match (member.kind(), field(member, "parameters")) {
+            (_, Some(all)) if self.field_text(member, "name") == "__init__" => {
+                parts(all).iter().skip(1).any(|it| matches!(it.kind(), "identifier" | "typed_parameter"))
+            }
+            ("expression_statement", _) => {
+                is_dataclass
+                    && parts(member).iter().any(|it| it.kind() == "assignment" && field(*it, "right").is_none())
+            }
+            _ => false,
+        };
+        field(class, "body").is_some_and(|body| parts(body).into_iter().any(demands))
     }
 
     /// From the default value, or else from what the function does with the parameter.
@@ -208,6 +240,7 @@ impl Rewriter<'_> {
             Some("true" | "false") => "bool",
             Some("string") => "str",
             _ if contains(function, &is_text) => "str",
+            _ if contains(function, &is_list) && types::TEXT_NAMES.contains(&name) => "str",
             _ if contains(function, &is_list) => "list[int]",
             _ => "int",
         }

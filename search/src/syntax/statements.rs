@@ -35,7 +35,14 @@ fn communicates(function: &str) -> bool {
 
 impl Rewriter<'_> {
     pub(super) fn visit_parts(&mut self, node: Node) {
-        parts(node).into_iter().for_each(|part| self.visit(part));
+        let mut parts = parts(node).into_iter();
+        while let Some(part) = parts.next() {
+            // A call with no semicolon after it, as in `rep(i, n) sum += i;`.
+            let is_macro = self.dialect.is_c_like()
+                && part.kind() == "expression_statement"
+                && token(part, ";").is_some_and(|it| it.is_missing());
+            if is_macro { self.hidden_loop(parts.next()) } else { self.visit(part) }
+        }
     }
 
     pub(super) fn visit_field(&mut self, node: Node, name: &str) {
@@ -51,13 +58,15 @@ impl Rewriter<'_> {
             }
             // In `f"{a < b=}"`, the source text is part of the output.
             "interpolation" if token(node, "=").is_some() => {}
-            "type_definition" | "alias_declaration" | "preproc_def" => self.learn_alias(node),
+            "type_definition" | "alias_declaration" | "preproc_def" | "preproc_function_def" => self.learn_alias(node),
+            "class_specifier" | "struct_specifier" => {
+                self.outline.classes.insert(self.field_text(node, "name").into_owned());
+                self.visit_parts(node);
+            }
             "declaration" if self.has_specifier(node, &["constexpr", "constinit"]) => {}
             "declaration" if self.dialect == Dialect::C && self.has_specifier(node, &["static"]) => {}
             // In C, only a macro that stands for a loop's head looks like a function inside another.
-            "function_definition" if self.body.is_code && !is_python => {
-                self.optionally(|this| this.visit_field(node, "body"))
-            }
+            "function_definition" if self.body.is_code && !is_python => self.hidden_loop(field(node, "body")),
             "function_definition" | "method_declaration" => self.function(node),
             "constructor_declaration"
             | "compact_constructor_declaration"
@@ -160,7 +169,7 @@ impl Rewriter<'_> {
         );
     }
 
-    /// A handler is entered from the start of the block or from a `throw`. Other ways into it are found by running.
+    /// A handler is entered from a `throw`, or with none from the start of the block. Other ways into it are found by running.
     fn try_statement(&mut self, node: Node) {
         let is_handler = |part: &Node| matches!(part.kind(), "catch_clause" | "except_clause");
         let (handlers, rest): (Vec<Node>, Vec<Node>) = parts(node).into_iter().partition(is_handler);
@@ -168,7 +177,11 @@ impl Rewriter<'_> {
         let (caught, end) = (self.body.flow.label(), self.body.flow.label());
         let depth = self.body.jumps.len();
         if !handlers.is_empty() {
-            self.body.flow.push(Instruction::Unless(Test::Unseen, caught));
+            let throws = |part: Node| matches!(part.kind(), "throw_statement" | "raise_statement");
+            let is_entered_by_throw = tried.iter().any(|part| super::contains(*part, &throws));
+            self.body
+                .flow
+                .push(Instruction::Unless(if is_entered_by_throw { Test::Always(true) } else { Test::Unseen }, caught));
             self.body.jumps.push(Jumps {
                 name: Some("catch".into()),
                 is_innermost: false,
@@ -231,12 +244,14 @@ impl Rewriter<'_> {
                 }
             }
         };
-        // Without a target, it is in a loop that a macro hides.
         target.into_iter().for_each(|label| self.body.flow.push(Instruction::Jump(label)));
     }
 
     fn call(&mut self, node: Node) {
-        if self.text_comparison(node).is_some() {
+        let name = field(node, "function").filter(|it| it.kind() == "identifier");
+        if name.is_some_and(|name| self.outline.quoting_macros.contains(&*self.text(name)))
+            || self.text_comparison(node).is_some()
+        {
             return;
         }
         let is_java_exit =

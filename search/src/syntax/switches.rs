@@ -30,7 +30,8 @@ impl Rewriter<'_> {
             }
             "case_clause" => {
                 let (patterns, code): (Vec<Node>, _) = code.into_iter().partition(|part| part.kind() == "case_pattern");
-                let is_default = field(holder, "guard").is_none() && patterns.iter().all(|it| self.text(*it) == "_");
+                let is_default =
+                    field(holder, "guard").is_none() && matches!(&patterns[..], [only] if self.is_capture(*only));
                 let alternatives = patterns.iter().flat_map(|pattern| parts(*pattern));
                 let values =
                     alternatives.flat_map(|it| if it.kind() == "union_pattern" { parts(it) } else { vec![it] });
@@ -48,6 +49,12 @@ impl Rewriter<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// Whether a pattern is a bare name, which takes any value.
+    fn is_capture(&self, pattern: Node) -> bool {
+        self.text(pattern) == "_"
+            || matches!(parts(pattern)[..], [name] if name.kind() == "dotted_name" && parts(name).len() == 1)
     }
 
     pub(super) fn switch(&mut self, node: Node) {

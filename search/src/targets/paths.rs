@@ -65,16 +65,23 @@ impl Targets for Paths {
         let is_better =
             |target: usize| self.targets[target].1.as_ref().is_none_or(|old| merit(sight) < merit(&old.sight));
         self.target_of(sight, walk).map_or_else(|| self.is_unforeseen(sight, walk), is_better)
-            || self.trie.would_reach_more(&walk.route)
+            || walk.is_whole && self.trie.would_reach_more(&walk.route)
     }
 
     fn record(&mut self, point: &Point) {
         let (sight, Some((_, walk))) = (&point.sight, point.sight.walks.first()) else { return };
         let target = self.target_of(sight, walk).or_else(|| {
-            let is_new = self.trie.get(&walk.route).is_none_or(|node| node.end.is_none());
-            (is_new && self.is_unforeseen(sight, walk)).then(|| self.add(walk.route.clone()))
+            let is_unforeseen = self.is_unforeseen(sight, walk);
+            // A route with gaps is not held against later runs.
+            if is_unforeseen && !walk.is_whole {
+                self.targets.push((walk.route.clone(), None));
+                return Some(self.targets.len() - 1);
+            }
+            is_unforeseen.then(|| self.add(walk.route.clone()))
         });
-        self.trie.reach(&walk.route);
+        if walk.is_whole {
+            self.trie.reach(&walk.route);
+        }
         let Some(case) = target.map(|target| &mut self.targets[target].1) else { return };
         self.covered += usize::from(case.is_none());
         if case.as_ref().is_none_or(|old| merit(sight) < merit(&old.sight)) {

@@ -39,8 +39,8 @@ int main(int argc, char **argv) {
         close(1), close(2);
         execl("/bin/sleep", "sleep", "86.421", NULL);
     }
-    for (int turn = 0; what == 12 && turn < 4000; turn++) MPI_Allreduce(&turn, &port, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-    for (int turn = 0; what == 12 && turn < 20000; turn++) MPI_Iprobe(0, 5, MPI_COMM_WORLD, &port, MPI_STATUS_IGNORE);
+    for (int turn = 0; what == 12 && turn < 500; turn++) MPI_Allreduce(&turn, &port, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    for (int turn = 0; what == 12 && turn < 5000; turn++) MPI_Iprobe(0, 5, MPI_COMM_WORLD, &port, MPI_STATUS_IGNORE);
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0) printf("%d\n", result);
     return MPI_Finalize();
