@@ -16,6 +16,7 @@ use std::{
 use tokio::{
     runtime::{Builder, Runtime},
     signal::unix::{SignalKind, signal},
+    sync::watch,
 };
 
 pub const INTERRUPTED: u8 = 130;
@@ -25,6 +26,7 @@ pub struct App {
     pub data: PathBuf,
     pub language_file: PathBuf,
     runtime: Runtime,
+    is_stopping: watch::Sender<bool>,
 }
 
 impl App {
@@ -43,7 +45,7 @@ impl App {
         let judge = Arc::new(Judge::new(&cache, Some(&language_file), jobs)?);
         judge.hide(&data);
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let app = Self { judge, data, language_file, runtime };
+        let app = Self { judge, data, language_file, runtime, is_stopping: watch::Sender::new(false) };
         app.unwind_on_signals()?;
         Ok(app)
     }
@@ -52,15 +54,27 @@ impl App {
     fn unwind_on_signals(&self) -> Result<()> {
         let _inside = self.runtime.enter();
         let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-        let judge = Arc::downgrade(&self.judge);
+        let (judge, is_stopping) = (Arc::downgrade(&self.judge), self.is_stopping.clone());
         self.runtime.spawn(async move {
             for _ in 0..2 {
                 tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
                 judge.upgrade().inspect(|judge| judge.interrupt());
+                is_stopping.send_replace(true);
             }
             process::exit(INTERRUPTED.into());
         });
         Ok(())
+    }
+
+    /// Ends at the first signal.
+    pub fn stopping(&self) -> impl Future<Output = ()> + use<> {
+        let mut is_stopping = self.is_stopping.subscribe();
+        async move { _ = is_stopping.wait_for(|is_stopping| *is_stopping).await }
+    }
+
+    /// For a thread that may block.
+    pub fn wait_for<T>(&self, work: impl Future<Output = T>) -> T {
+        self.runtime.handle().block_on(work)
     }
 
     /// A path if it exists, and else the name of a bundled problem.
@@ -110,4 +124,9 @@ impl App {
         // If it does not start, builds only stay slower.
         let _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
     }
+}
+
+/// Small enough to read out, and exact in any JSON parser.
+pub fn fresh_seed<Seed: From<u32>>() -> Seed {
+    uuid::Uuid::new_v4().as_fields().0.into()
 }

@@ -4,6 +4,13 @@ use crate::spreadsheet::{self, Cell};
 use anyhow::Result;
 use assize_search::{Call, Case, Coverage, Listing, Way};
 
+/// One of the numbers that start a case's id, which names a test file too.
+pub fn id_part(text: &str) -> Result<String, &'static str> {
+    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter));
+    let is_fit = is_plain && (1..=40).contains(&text.len()) && text.starts_with(char::is_alphanumeric);
+    is_fit.then(|| text.into()).ok_or("use up to 40 letters, digits, dots, dashes and underscores, such as REQ-1.2")
+}
+
 /// Such as `a: int, b: int`.
 pub fn parameters(listing: &Listing) -> String {
     listing.parameters.iter().map(|it| format!("{}: {}", it.name, it.written_type)).collect::<Vec<_>>().join(", ")

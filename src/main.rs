@@ -5,8 +5,11 @@ mod bundled;
 mod classroom;
 mod cli;
 mod coverage;
+mod queue;
 mod spreadsheet;
+mod statement;
 mod store;
+mod web;
 
 use std::process::ExitCode;
 

@@ -11,7 +11,12 @@ mod judging;
 mod mpi;
 mod papers;
 mod papers_plot;
+#[path = "../../tests/servers/postgres.rs"]
+mod postgres;
+#[path = "../../tests/servers/process.rs"]
+mod process;
 mod runs;
+mod site;
 mod support;
 mod verify;
 
@@ -37,6 +42,8 @@ const SLOW: &[Benchmark] = &[
     ("school", class::growth),
     ("papers", papers::against_libfuzzer),
     ("launches", mpi::methods),
+    ("burst", site::burst),
+    ("workers", site::workers),
     ("verify", verify::against_problemtools),
 ];
 

@@ -133,7 +133,7 @@ fn row(bench: &Bench, judge: &Judge, program: &'static str, paths: usize, range:
     let folder = format!("{program}-{most}-traced");
     functions
         .instrumented()?
-        .0
+        .files
         .iter()
         .try_for_each(|(name, content)| bench.write(&format!("{folder}/{name}"), content))?;
     let (subject, binary) =
@@ -147,7 +147,7 @@ fn row(bench: &Bench, judge: &Judge, program: &'static str, paths: usize, range:
     let domain =
         Domain { values: vec![format!("{least}..{most}").parse().map_err(anyhow::Error::msg)?], lengths: Vec::new() };
     let measure = |column: &str| {
-        let mut request = Request { function: 0, settings: settings(column, population) };
+        let mut request = Request { function: 0, settings: settings(column, population), domain: domain.clone() };
         harness.batch = if column == "Guided" { 1 } else { population };
         request.settings.enough = Some(paths);
         match column {
@@ -155,7 +155,7 @@ fn row(bench: &Bench, judge: &Judge, program: &'static str, paths: usize, range:
             "libFuzzer" => libfuzzer(bench, program, paths, range),
             _ => median(|seed| {
                 request.settings.seed = seed;
-                Ok(functions.measure(&request, &domain, &mut harness)?)
+                Ok(functions.measure(&request, &mut harness)?)
             }),
         }
     };

@@ -55,6 +55,8 @@ pub struct Judgement {
     pub problem: String,
     pub submission: String,
     pub language: String,
+    /// A site withholds it from students.
+    #[serde(default)]
     pub seed: u64,
     pub verdict: Verdict,
     #[serde(serialize_with = "plain_number")]
@@ -77,6 +79,35 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    /// A judge error for a submission that nothing is known of but its names.
+    pub fn not_made(problem: &str, submission: &str, language: &str, why: String, isolation: Isolation) -> Self {
+        Self {
+            format: 1,
+            problem: problem.into(),
+            submission: submission.into(),
+            language: language.into(),
+            seed: 0,
+            verdict: Verdict::JE,
+            score: 0.0,
+            max_score: None,
+            scoring: false,
+            cases: Vec::new(),
+            groups: Vec::new(),
+            failure: Some(Failure::saying(why)),
+            record: Record {
+                assize: env!("CARGO_PKG_VERSION").into(),
+                problem_digest: String::new(),
+                drawn_digest: String::new(),
+                submission_digest: String::new(),
+                toolchain: String::new(),
+                limits: RecordedLimits { seconds: 0.0, memory_mib: 0, output_mib: 0 },
+                isolation,
+                draw: 0,
+                exhaustive: false,
+            },
+        }
+    }
+
     /// Makes this the judge's own failure, which has no score.
     pub fn fail_as_judge(&mut self, why: String) {
         (self.verdict, self.score, self.failure) = (Verdict::JE, 0.0, Some(Failure::saying(why)));

@@ -34,6 +34,15 @@ pub struct Request {
     /// Its place in [`Functions::list`].
     pub function: usize,
     pub settings: Settings,
+    pub domain: Domain,
+}
+
+#[non_exhaustive]
+pub struct Instrumented {
+    /// The rewritten sources and their runtime, by name. They build and run as the original does.
+    pub files: Vec<(String, Vec<u8>)>,
+    /// What was left as it is.
+    pub notes: Vec<String>,
 }
 
 pub(crate) fn built(recipe: &Recipe, name: &str) -> Result<Program> {
@@ -115,8 +124,7 @@ impl<'a> Functions<'a> {
         }
     }
 
-    /// The instrumented sources and their runtime, which build and run as the original does, and what was left alone.
-    pub fn instrumented(&self) -> Result<(Vec<(String, Vec<u8>)>, Vec<String>)> {
+    pub fn instrumented(&self) -> Result<Instrumented> {
         self.check()?;
         let attach =
             |rewritten: &mut Rewritten| driver::attach(&mut rewritten.recipe, self.dialect, &rewritten.outline, &[]);
@@ -129,7 +137,7 @@ impl<'a> Functions<'a> {
             .files()
             .filter(|(name, _)| is_wanted(name))
             .map(|(name, content)| (named(name).into(), content.into()));
-        Ok((files.collect(), outline.notes_on(None).collect()))
+        Ok(Instrumented { files: files.collect(), notes: outline.notes_on(None).collect() })
     }
 
     fn arguments(&self, index: usize, domain: &Domain) -> Result<Arguments> {
@@ -140,29 +148,29 @@ impl<'a> Functions<'a> {
         arguments.map_err(|why| Error::Input(format!("{}: {why}", function.signature.full_name)))
     }
 
-    /// Fails if the domain does not suit these functions.
-    pub fn admit(&self, functions: &[usize], domain: &Domain) -> Result<()> {
-        let Some(chosen) = functions.iter().map(|index| self.outline.functions.get(*index)).collect::<Option<Vec<_>>>()
+    /// Fails unless each request's domain suits its function.
+    pub fn admit(&self, requests: &[Request]) -> Result<()> {
+        let Some(chosen) =
+            requests.iter().map(|it| self.outline.functions.get(it.function)).collect::<Option<Vec<_>>>()
         else {
             return Err(Error::Input(format!("{} has no function of that number", self.name)));
         };
         let known: Vec<&str> =
             chosen.iter().flat_map(|it| &it.signature.parameters).map(|it| it.name.as_str()).collect();
-        if let Some(unknown) = domain.names().find(|name| !known.contains(name)) {
+        if let Some(unknown) = requests.iter().flat_map(|it| it.domain.names()).find(|name| !known.contains(name)) {
             return Err(Error::Input(format!(
                 "a range names `{unknown}`, which is no parameter; there are: {}",
                 known.join(", ")
             )));
         }
-        functions.iter().try_for_each(|index| self.arguments(*index, domain).map(drop))
+        requests.iter().try_for_each(|it| self.arguments(it.function, &it.domain).map(drop))
     }
 
     /// The cases have no ids yet.
-    pub fn cover(&self, requests: &[Request], domain: &Domain, progress: Progress) -> Result<Vec<Coverage>> {
-        let (judge, mut functions) = (self.recipe.judge(), requests.iter().map(|it| it.function).collect::<Vec<_>>());
-        functions.sort_unstable();
-        functions.dedup();
-        self.admit(&functions, domain)?;
+    pub fn cover(&self, requests: &[Request], progress: Progress) -> Result<Vec<Coverage>> {
+        let (judge, functions) =
+            (self.recipe.judge(), Vec::from_iter(BTreeSet::from_iter(requests.iter().map(|it| it.function))));
+        self.admit(requests)?;
         progress("Compiling", 0, 0);
         let original = self.original(&functions)?;
         let (Rewritten { outline, .. }, program) = Rewritten::build(&self.recipe, true, &|rewritten| {
@@ -170,7 +178,7 @@ impl<'a> Functions<'a> {
             runtime::add(&mut rewritten.recipe, self.dialect, Part::Server);
         })?;
         let limits = Limits::default();
-        let cover_one = |Request { function, settings }: &Request| {
+        let cover_one = |Request { function, settings, domain }: &Request| {
             let (arguments, listing) = (self.arguments(*function, domain)?, self.listing(&outline, *function));
             let (mut paths, label) = (
                 Paths::new(&outline.functions[*function].flow, settings.max_paths),
@@ -233,8 +241,8 @@ impl<'a> Functions<'a> {
 
     /// For experiments: how many executions a method takes to cover enough, if it does. The executor runs
     /// [`Self::instrumented`], in a way of its own.
-    pub fn measure(&self, request: &Request, domain: &Domain, executor: &mut dyn Executor) -> Result<Option<u64>> {
-        let Request { function, settings } = request;
+    pub fn measure(&self, request: &Request, executor: &mut dyn Executor) -> Result<Option<u64>> {
+        let Request { function, settings, domain } = request;
         let (arguments, mut paths) = (
             self.arguments(*function, domain)?,
             Paths::new(&self.outline.functions[*function].flow, settings.max_paths),

@@ -13,8 +13,9 @@
 //! assize_sandbox::enter_if_launcher();
 //! let judge = Judge::new(Path::new("cache"), None, 4)?;
 //! let functions = Functions::read(&judge, &Source::read(Path::new("triangle.c"))?)?;
-//! let request = Request { function: functions.named("classify")?[0], settings: Settings::default() };
-//! let coverage = &functions.cover(&[request], &Domain::default(), &|_, _, _| {})?[0];
+//! let function = functions.named("classify")?[0];
+//! let request = Request { function, settings: Settings::default(), domain: Domain::default() };
+//! let coverage = &functions.cover(&[request], &|_, _, _| {})?[0];
 //! println!("{} of {} paths", coverage.covered, coverage.targets);
 //! # Ok::<(), assize_judge::Error>(())
 //! ```
@@ -39,7 +40,7 @@ mod targets;
 mod trace;
 
 pub use function::{Bounds, Domain};
-pub use functions::{Functions, Request};
+pub use functions::{Functions, Instrumented, Request};
 pub use program::{BranchGuide, cover_program};
 pub use report::{Aim, Call, Case, Coverage, Listing, Missing, Parameter, Stop, SubPath, Turning, Way, number_cases};
 pub use search::{Ending, Execution, Executor};

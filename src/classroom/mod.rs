@@ -12,7 +12,7 @@ mod worksheet;
 pub use gradebook::{Grade, Gradebook, Mark, Scale};
 pub use intake::{Class, Intake, Platform};
 pub use marking::{Exercise, mark_class};
-pub use output::{Moved, OutFolder, Publication, Secrecy, gradescope};
+pub use output::{Moved, OutFolder, Publication, ResultView, Secrecy, gradescope};
 pub use roster::Roster;
 pub use worksheet::Worksheet;
 

@@ -44,6 +44,7 @@ const ID: &[&str] = &[
     "Email",
     "Email address",
 ];
+const LOGIN: [&str; 6] = ["Username", "Login", "SIS Login ID", "GitHub username", "Email", "Email address"];
 const CANVAS_COLUMNS: [&str; 3] = ["SIS User ID", "SIS Login ID", "Section"];
 
 #[derive(Default)]
@@ -52,6 +53,7 @@ pub(super) struct Person {
     /// The first is the one to show.
     pub ids: Vec<String>,
     pub canvas_columns: [String; 3],
+    pub login: Option<String>,
 }
 
 impl Person {
@@ -101,11 +103,30 @@ pub(super) fn full_name(header: &Row) -> impl Fn(&Row) -> String + use<> {
     move |row| parts.map(|part| cell(row, part)).join(" ").trim().to_owned()
 }
 
+fn is_header(rows: &[Row]) -> bool {
+    [NAME, FIRST_NAME, LAST_NAME, ID].iter().any(|words| column(&rows[0], words).is_some())
+}
+
+fn no_header(file: &str) -> anyhow::Error {
+    bad_input(format!("{file} has no header that names the students; add a first row with `Name`, `ID` or both"))
+}
+
 impl Roster {
+    pub fn with_header(content: &[u8]) -> Result<Self> {
+        Ok(Self::under_header(&sheet::parse(content, "The roster", is_header)?.ok_or_else(|| no_header("The roster"))?))
+    }
+
+    /// Each person's login and name. A login that people know is preferred to a number, and the name is the last resort.
+    pub fn logins(self) -> Vec<(String, String)> {
+        let login = |person: &Person| match person.login.as_ref().or(person.ids.first()) {
+            Some(id) => id.to_lowercase(),
+            None => person.name.split_whitespace().map(sheet::heading).collect::<Vec<_>>().join("."),
+        };
+        self.0.into_iter().map(|person| (login(&person), person.name)).collect()
+    }
+
     /// Without a header, the list starts at the first row that names someone in the class.
     pub fn read(path: &Path, class: &Class) -> Result<Self> {
-        let is_header =
-            |rows: &[Row]| [NAME, FIRST_NAME, LAST_NAME, ID].iter().any(|words| column(&rows[0], words).is_some());
         if let Some(rows) = sheet::read(path, is_header)? {
             return Ok(Self::under_header(&rows));
         }
@@ -117,12 +138,7 @@ impl Roster {
                 .partition(|cell| cell.contains('@') || cell.parse::<u64>().is_ok());
             Person { name: if names.is_empty() { ids.concat() } else { names.join(" ") }, ids, ..Person::default() }
         };
-        let refuse = || {
-            bad_input(format!(
-                "{} has no header that names the students; add a first row with `Name`, `ID` or both",
-                path.display()
-            ))
-        };
+        let refuse = || no_header(&path.to_string_lossy());
         let rows = sheet::read(path, |_| true)?.ok_or_else(refuse)?;
         let roster = Self(rows.iter().map(headless).collect());
         // An unknown first row may be a title or a header just as well as a student.
@@ -132,14 +148,21 @@ impl Roster {
     fn under_header(rows: &[Row]) -> Self {
         let (header, name) = (&rows[0], full_name(&rows[0]));
         let id_columns: Vec<_> = ID.iter().map(|word| column(header, &[word])).collect();
+        let login_columns = LOGIN.map(|word| column(header, &[word]));
         let canvas_columns = CANVAS_COLUMNS.map(|word| column(header, &[word]));
         let person = |row: &Row| {
             let ids: Vec<String> =
                 id_columns.iter().map(|&at| cell(row, at).to_owned()).filter(|id| !id.is_empty()).collect();
             let name = Some(name(row)).filter(|name| !name.is_empty()).or(ids.first().cloned())?;
+            let login = login_columns.iter().map(|at| cell(row, *at)).find(|it| !it.is_empty()).map(String::from);
             // Canvas's gradebook has two rows that are nobody.
             let is_person = !["pointspossible", "studenttest"].contains(&&*sheet::heading(&name));
-            is_person.then(|| Person { name, ids, canvas_columns: canvas_columns.map(|at| cell(row, at).into()) })
+            is_person.then(|| Person {
+                name,
+                ids,
+                login,
+                canvas_columns: canvas_columns.map(|at| cell(row, at).into()),
+            })
         };
         let mut seen = HashSet::new();
         let people = rows[1..].iter().filter(|row| *row != header).filter_map(person);

@@ -22,9 +22,16 @@ pub fn read(path: &Path, is_header: impl Fn(&[Row]) -> bool) -> Result<Option<Ve
     if bytes.len() as u64 > MAX_BYTES {
         return Err(refuse(&format!("is larger than {} MiB", MAX_BYTES >> 20)));
     }
-    let text = text::decode(&bytes);
+    parse(&bytes, &path.to_string_lossy(), is_header)
+}
+
+/// As [`read`] does, for a file that is called `name` in messages.
+pub fn parse(bytes: &[u8], name: &str, is_header: impl Fn(&[Row]) -> bool) -> Result<Option<Vec<Row>>> {
+    let text = text::decode(bytes);
     if text.contains(['\0', char::REPLACEMENT_CHARACTER]) {
-        return Err(refuse("is not a CSV file in UTF-8; in your spreadsheet, save it as \"CSV UTF-8\""));
+        return Err(bad_input(format!(
+            "{name} is not a CSV file in UTF-8; in your spreadsheet, save it as \"CSV UTF-8\""
+        )));
     }
     let table = |separator| {
         let mut reader = csv::ReaderBuilder::new();

@@ -6,7 +6,7 @@ use super::{
     submit::{time_limit, warn_of_faults},
     terminal::Terminal,
 };
-use crate::app::App;
+use crate::{app::App, coverage::id_part};
 use anyhow::Result;
 use assize_judge::{Source, Trial};
 use assize_reference::{Draw, Exam, Genome, Hunter, Oracle};
@@ -139,13 +139,6 @@ fn velocity(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|velocity| (0.01..=100.0).contains(velocity)).ok_or("give a number from 0.01 to 100")
 }
 
-/// An id names a test file too.
-fn id_part(text: &str) -> Result<String, &'static str> {
-    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter));
-    let is_fit = is_plain && (1..=40).contains(&text.len()) && text.starts_with(char::is_alphanumeric);
-    is_fit.then(|| text.into()).ok_or("use up to 40 letters, digits, dots, dashes and underscores, such as REQ-1.2")
-}
-
 impl SearchArguments {
     fn settings(&self) -> Settings {
         let mut settings = Settings::default();
@@ -221,7 +214,9 @@ impl Job<'_> {
             }
         }
         let domain = Domain { values: arguments.range.clone(), lengths: arguments.length.clone() };
-        functions.admit(&chosen, &domain)?;
+        let request =
+            |function: &usize| Request { function: *function, settings: self.settings.clone(), domain: domain.clone() };
+        functions.admit(&chosen.iter().map(request).collect::<Vec<_>>())?;
         let refusals = functions.sift(&mut chosen)?;
         if let (Some(why), true) = (refusals.first(), chosen.is_empty()) {
             return Err(bad_input(why.clone()));
@@ -233,9 +228,8 @@ impl Job<'_> {
                 source.name
             )));
         }
-        let requests: Vec<_> =
-            chosen.into_iter().map(|function| Request { function, settings: self.settings.clone() }).collect();
-        let all = functions.cover(&requests, &domain, &|label, done, total| terminal.progress(label, done, total))?;
+        let requests: Vec<_> = chosen.iter().map(request).collect();
+        let all = functions.cover(&requests, &|label, done, total| terminal.progress(label, done, total))?;
         self.report(all, None)
     }
 

@@ -8,7 +8,7 @@ use crate::coverage;
 use anyhow::Result;
 use assize_judge::{Error, Verdict, files};
 use assize_reference::Oracle;
-use assize_search::{Call, Coverage, Functions};
+use assize_search::{Call, Coverage, Functions, Instrumented};
 use console::style;
 use serde_json::{Value, json};
 use std::{
@@ -54,7 +54,7 @@ fn write_folder(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<()> {
 
 pub fn emit(terminal: &Terminal, functions: &Functions, folder: &Path) -> Result<()> {
     check_folder(folder, "--emit")?;
-    let (files, notes) = functions.instrumented()?;
+    let Instrumented { files, notes, .. } = functions.instrumented()?;
     notes.iter().for_each(|note| terminal.warn(note));
     write_folder(folder, &files)?;
     let names: Vec<&str> = files.iter().map(|(name, _)| name.as_str()).collect();

@@ -41,15 +41,8 @@ pub fn problems(app: &App, terminal: &Terminal) -> Result<Status> {
 
 pub fn statement(app: &App, terminal: &Terminal, problem: &std::path::Path) -> Result<Status> {
     let problem = app.problem(problem)?;
-    let candidates = [
-        "statement/problem.en.md",
-        "statement/problem.en.tex",
-        "problem_statement/problem.en.tex",
-        "problem_statement/problem.tex",
-    ];
-    let bytes = candidates.iter().find_map(|file| std::fs::read(problem.root.join(file)).ok());
-    let bytes =
-        bytes.ok_or_else(|| Error::Input(format!("{} has no English statement in Markdown or LaTeX", problem.name)))?;
+    let missing = || Error::Input(format!("{} has no statement in Markdown or LaTeX", problem.name));
+    let bytes = std::fs::read(crate::statement::find(&problem, &["md", "tex"]).ok_or_else(missing)?)?;
     let mut text = format!("# {}\n\n{}", problem.title, assize_judge::text::decode(&bytes));
     for case in problem.cases.iter().filter(|case| case.name.starts_with("sample/") && !problem.interactive) {
         for (part, data) in [("input", &case.input), ("output", &case.answer)] {

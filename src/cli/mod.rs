@@ -11,6 +11,8 @@ mod hunt;
 mod listings;
 mod new;
 mod precompute;
+mod remote;
+mod serve;
 mod strengthen;
 mod strengthen_view;
 mod submit;
@@ -19,7 +21,7 @@ mod verdict_view;
 mod verify;
 mod verify_view;
 
-use crate::app::{App, INTERRUPTED};
+use crate::app::{App, INTERRUPTED, fresh_seed};
 use anyhow::Result;
 use assize_judge::Error;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -52,6 +54,8 @@ enum Command {
     Hunt(hunt::Arguments),
     Strengthen(strengthen::Arguments),
     Cover(Box<cover::Arguments>),
+    Serve(serve::Arguments),
+    Worker(serve::WorkerArguments),
     New(new::Arguments),
     /// List the bundled problems, or print one problem's statement
     #[command(after_help = "Example:\n  assize problems twinprimes")]
@@ -117,6 +121,8 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
         Command::Hunt(arguments) => hunt::run(&app()?, terminal, &arguments),
         Command::Strengthen(arguments) => strengthen::run(&app()?, terminal, &arguments),
         Command::Cover(arguments) => cover::run(&app()?, terminal, &arguments),
+        Command::Serve(arguments) => serve::run(app()?.into(), terminal, &arguments),
+        Command::Worker(arguments) => serve::work(app()?.into(), terminal, &arguments),
         Command::New(arguments) => new::run(terminal, &arguments),
         Command::Problems { problem: None } => listings::problems(&app()?, terminal),
         Command::Problems { problem: Some(problem) } => listings::statement(&app()?, terminal, &problem),
@@ -140,9 +146,4 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
 
 fn bad_input(message: String) -> anyhow::Error {
     Error::Input(message).into()
-}
-
-/// Small enough to read out, and exact in any JSON parser.
-fn fresh_seed() -> u64 {
-    uuid::Uuid::new_v4().as_fields().0.into()
 }

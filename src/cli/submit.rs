@@ -1,5 +1,6 @@
 use super::{
-    Status, fresh_seed,
+    Status, fresh_seed, remote,
+    serve::site_address,
     terminal::{Destination, Terminal, json_bytes, safe_line},
     verdict_view,
 };
@@ -8,7 +9,7 @@ use crate::{
     classroom::{Scale, Secrecy, gradescope},
 };
 use anyhow::Result;
-use assize_judge::{CaseResult, Options, Problem, Severity, Source, Trial, Verdict};
+use assize_judge::{CaseResult, Judgement, Options, Problem, Severity, Source, Trial, Verdict};
 use assize_reference::{Draw, Exam, Oracle};
 use std::{
     path::PathBuf,
@@ -43,6 +44,9 @@ pub struct Arguments {
     /// Where to write the verdict file [default: <program name>.verdict.json]
     #[arg(long, value_name = "PATH")]
     verdict: Option<PathBuf>,
+    /// Submit to a site, with the token in ASSIZE_TOKEN. PROBLEM is then one of its problems
+    #[arg(long, value_name = "URL", value_parser = site_address, conflicts_with_all = ["seed", "draw", "exhaustive", "gradescope"])]
+    server: Option<String>,
     /// Also write Gradescope's results.json, with partial credit as `grade` gives it
     #[arg(long, value_name = "PATH")]
     gradescope: Option<PathBuf>,
@@ -59,13 +63,23 @@ pub(super) fn points(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
-    let problem = app.problem(&arguments.problem)?;
     let mut source = Source::read(&arguments.program)?;
     source.language.clone_from(&arguments.language);
     app.judge.hide(&arguments.program);
     let verdict_path = arguments.verdict.clone().unwrap_or_else(|| format!("{}.verdict.json", source.name).into());
     let verdict_file = Destination::new(&verdict_path, "--verdict")?;
     verdict_file.spare(&arguments.program, "--verdict")?;
+    if let Some(server) = &arguments.server {
+        let (document, page) = remote::judge(app, terminal, server, &arguments.problem.to_string_lossy(), &source)?;
+        let judgement: Judgement = serde_json::from_value(document.clone())?;
+        verdict_view::print(terminal, &judgement);
+        terminal.document(&document)?;
+        verdict_file.write(&json_bytes(&document)?)?;
+        terminal
+            .say(console::style(safe_line(&format!("Written to {}; also at {page}", verdict_path.display()))).dim());
+        return Ok(status_of(judgement.verdict));
+    }
+    let problem = app.problem(&arguments.problem)?;
     let results_file =
         arguments.gradescope.as_deref().map(|path| Destination::new(path, "--gradescope")).transpose()?;
     let scale = Scale::share_out(std::slice::from_ref(&problem), arguments.points)?[0];
@@ -99,11 +113,15 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let recall = stored.map(|id| format!("; `assize show {id}` shows it again")).unwrap_or_default();
     terminal.say(console::style(format!("\nWritten to {}{recall}", safe_line(&verdict_path.to_string_lossy()))).dim());
     app.make_missed_caches_later();
-    Ok(match judgement.verdict {
+    Ok(status_of(judgement.verdict))
+}
+
+fn status_of(verdict: Verdict) -> Status {
+    match verdict {
         Verdict::AC => Status::Fine,
         Verdict::JE => Status::JudgeFailed,
         _ => Status::Rejected,
-    })
+    }
 }
 
 pub(super) fn time_limit(terminal: &Terminal, trial: &Trial) -> Result<f64> {

@@ -1,7 +1,8 @@
-//! Everything that is kept in SQLite. The callers are synchronous, and wait here for the runtime.
+//! Everything that is kept in a database. But for the site's, the callers are synchronous, and wait here for the runtime.
 
 mod history;
 mod outcomes;
+pub mod site;
 mod tables;
 
 pub use history::History;
@@ -20,6 +21,15 @@ use std::{
     time::Duration,
 };
 
+fn connection_options(path: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new()
+        .filename(path)
+        .create_if_missing(true)
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Normal)
+        .busy_timeout(Duration::from_secs(60))
+}
+
 /// Opens or creates a database that several processes may use at once, and brings its schema up to date.
 async fn open_shared(path: &Path, migrator: &Migrator) -> Result<SqliteConnection> {
     let open = async {
@@ -27,13 +37,7 @@ async fn open_shared(path: &Path, migrator: &Migrator) -> Result<SqliteConnectio
         // sqlx takes no lock around SQLite migrations, and a switch to WAL does not wait for one.
         let lock = File::create(path.with_extension("lock"))?;
         lock.lock()?;
-        let options = SqliteConnectOptions::new()
-            .filename(path)
-            .create_if_missing(true)
-            .journal_mode(SqliteJournalMode::Wal)
-            .synchronous(SqliteSynchronous::Normal)
-            .busy_timeout(Duration::from_secs(60));
-        let mut connection = options.connect().await?;
+        let mut connection = connection_options(path).connect().await?;
         migrator.run(&mut connection).await?;
         anyhow::Ok(connection)
     };

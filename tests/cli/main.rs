@@ -12,7 +12,12 @@ mod lifecycle;
 mod limits;
 mod mpi;
 mod packages;
+#[path = "../servers/postgres.rs"]
+mod postgres;
+#[path = "../servers/process.rs"]
+mod process;
 mod scoring;
+mod site;
 mod strengthen;
 mod submit;
 mod support;

@@ -203,6 +203,11 @@ impl Judge {
         self.languages.all().filter(|language| language.for_submissions())
     }
 
+    /// With those for MPI problems and for a package's own programs.
+    pub fn all_languages(&self) -> impl Iterator<Item = &Language> {
+        self.languages.all()
+    }
+
     /// The language that a submitted file of this name would be judged in.
     pub fn language_of(&self, file: &str) -> Option<&Language> {
         self.languages.of_file(file, b"").filter(|language| language.for_submissions())

@@ -5,6 +5,7 @@ mod case;
 mod config;
 mod examples;
 mod groups;
+mod languages;
 mod layout;
 mod metadata;
 mod package_data;

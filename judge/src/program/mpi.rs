@@ -1,7 +1,7 @@
 //! What is particular to MPI programs: one executable for each `main`, a job's sandbox, and mpirun's last words.
 
 use super::{discover::defines_main, recipe::Recipe, run::describe_exit};
-use crate::{Error, Judge, Language, Problem, Result, language::split_extension, text};
+use crate::{Judge, Language, Problem, Result, language::split_extension, text};
 use assize_sandbox::{Exit, Layout};
 use regex::Regex;
 use std::sync::LazyLock;
@@ -34,12 +34,6 @@ const SETTINGS: &[(&str, &str)] = &[
 const LAUNCHED: &str = "main";
 
 impl Judge {
-    /// The variant of a language that builds and runs MPI programs.
-    pub(crate) fn mpi_variant(&self, language: &Language) -> Result<&Language> {
-        let refusal = || Error::Input(format!("this is an MPI problem, which takes C and C++, not {}", language.name));
-        self.language(language.mpi.as_ref().ok_or_else(refusal)?)
-    }
-
     /// Why no submission to a problem could be judged here, and what to install.
     pub fn missing_for(&self, problem: &Problem) -> Option<String> {
         let toolchains = self.mpi_languages().filter(|_| problem.processes.is_some()).map(|it| self.toolchain(&it.id));
@@ -48,7 +42,7 @@ impl Judge {
 
     /// The languages that MPI programs are built as, installed or not.
     pub fn mpi_languages(&self) -> impl Iterator<Item = &Language> {
-        self.languages().filter_map(|language| self.mpi_variant(language).ok())
+        self.languages().filter_map(|language| self.language(language.mpi.as_ref()?).ok())
     }
 }
 

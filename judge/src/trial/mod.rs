@@ -102,26 +102,12 @@ impl<'a> Trial<'a> {
 
     /// Checks that a source can be a submission to this problem, and that its language is installed.
     pub fn admit(&self, source: &Source) -> Result<&'a Language> {
-        let language = source.detect_language(self.judge, true)?;
-        source.check_submission(language, self.problem.limits.code_kib)?;
-        if let Some(allowed) =
-            self.problem.metadata.languages.as_ref().filter(|all| !all.iter().any(|id| id == language.family()))
-        {
-            return Err(Error::Input(format!(
-                "{} takes only {}, not {}",
-                self.problem.name,
-                allowed.join(", "),
-                language.name
-            )));
-        }
-        if self.problem.processes.is_some() {
-            return self.judge.toolchain(&self.judge.mpi_variant(language)?.id).map(|_| language);
-        }
+        let language = self.problem.admit(self.judge, source)?;
         let for_contest =
             source.language.is_none() && self.problem.format != Format::Plain && self.problem.config_text.is_none();
         match language.in_contests.as_ref().filter(|id| for_contest && self.judge.toolchain(id).is_ok()) {
             Some(id) => self.judge.language(id),
-            None => self.judge.toolchain(&language.id).map(|_| language),
+            None => self.judge.toolchain(&self.problem.built_as(self.judge, language)?.id).map(|_| language),
         }
     }
 
@@ -139,15 +125,11 @@ impl<'a> Trial<'a> {
         Ok(Digest::of(&(source.digest(), &language.id, self.flags(language), includes, &self.problem.template.args)))
     }
 
-    fn built_as(&self, language: &Language) -> Result<&'a Language> {
-        let is_job = self.problem.processes.is_some() && !language.is_mpi();
-        if is_job { self.judge.mpi_variant(language) } else { self.judge.language(&language.id) }
-    }
-
     /// A submission with the problem's flags and included files.
     pub fn recipe(&self, source: &Source, language: &'a Language) -> Result<Recipe<'a>> {
         let (includes, limits) = (self.problem.includes(language.family())?, &self.problem.limits);
-        let mut recipe = Recipe::new(self.judge, source, self.built_as(language)?, includes.as_ref());
+        let mut recipe =
+            Recipe::new(self.judge, source, self.problem.built_as(self.judge, language)?, includes.as_ref());
         self.problem.processes.into_iter().for_each(|processes| recipe.launch_as_job(processes));
         recipe.flags = self.flags(language);
         (recipe.seconds, recipe.memory_mib) = (limits.compile_seconds, limits.compile_memory_mib);
@@ -187,30 +169,21 @@ impl<'a> Trial<'a> {
     /// A judgement with no case run yet, whose verdict is `JE`.
     pub fn unjudged(&self, source: &Source, language: &Language, seconds: f64) -> Result<Judgement> {
         let limits = &self.problem.limits;
+        let blank =
+            Judgement::not_made(&self.problem.name, &source.name, &language.id, String::new(), self.judge.isolation()?);
+        let record = Record {
+            problem_digest: self.problem.digest.to_string(),
+            submission_digest: source.digest().to_string(),
+            toolchain: self.judge.toolchain(&self.problem.built_as(self.judge, language)?.id)?.version.clone(),
+            limits: RecordedLimits { seconds, memory_mib: limits.memory_mib, output_mib: limits.output_mib },
+            ..blank.record
+        };
         Ok(Judgement {
-            format: 1,
-            problem: self.problem.name.clone(),
-            submission: source.name.clone(),
-            language: language.id.clone(),
-            seed: 0,
-            verdict: Verdict::JE,
-            score: 0.0,
             max_score: self.problem.max_score(),
             scoring: self.problem.scoring,
-            cases: Vec::new(),
-            groups: Vec::new(),
             failure: None,
-            record: Record {
-                assize: env!("CARGO_PKG_VERSION").into(),
-                problem_digest: self.problem.digest.to_string(),
-                drawn_digest: String::new(),
-                submission_digest: source.digest().to_string(),
-                toolchain: self.judge.toolchain(&self.built_as(language)?.id)?.version.clone(),
-                limits: RecordedLimits { seconds, memory_mib: limits.memory_mib, output_mib: limits.output_mib },
-                isolation: self.judge.isolation()?,
-                draw: 0,
-                exhaustive: false,
-            },
+            record,
+            ..blank
         })
     }
 }

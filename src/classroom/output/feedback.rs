@@ -18,15 +18,21 @@ pub enum Secrecy {
 }
 
 impl Secrecy {
-    /// The judgement with only what a student may see of its failure.
-    pub fn redact(self, mut judgement: Judgement, problem: &Problem) -> (Judgement, bool) {
+    /// The judgement with only what a student may see of its failure, and whether its case is withheld.
+    /// Without the problem, every case counts as secret.
+    pub fn redact(self, mut judgement: Judgement, problem: Option<&Problem>) -> (Judgement, bool) {
         let Some(failure) = &mut judgement.failure else { return (judgement, false) };
-        let needs = match failure.case.as_ref().map(|name| problem.cases.iter().find(|case| case.name == *name)) {
+        let is_public = |name: &String| {
+            problem.map_or(Some(false), |problem| {
+                problem.cases.iter().find(|case| case.name == *name).map(|case| case.public)
+            })
+        };
+        let needs = match failure.case.as_ref().map(is_public) {
             _ if judgement.verdict == Verdict::JE => {
                 *failure = Failure::saying("The judge failed. This is not your fault, and your teacher has been told.");
                 return (judgement, false);
             }
-            Some(Some(stored)) if !stored.public => Self::All,
+            Some(Some(false)) => Self::All,
             Some(None) => Self::Drawn,
             _ => Self::Samples,
         };
@@ -34,8 +40,10 @@ impl Secrecy {
             return (judgement, false);
         }
         // A validator's message may quote the case. Ours say only what kind of fault it was.
-        let message =
-            failure.message.take().filter(|_| judgement.verdict != Verdict::WA || !problem.has_output_validator());
+        let message = failure
+            .message
+            .take()
+            .filter(|_| judgement.verdict != Verdict::WA || problem.is_some_and(|it| !it.has_output_validator()));
         let mut shown = Failure::default();
         (shown.case, shown.hint, shown.message) = (failure.case.take(), failure.hint.take(), message);
         *failure = shown;
@@ -46,7 +54,7 @@ impl Secrecy {
 /// One exercise of one student.
 #[derive(Template)]
 #[template(path = "result.html")]
-pub(super) struct ResultView<'a> {
+pub struct ResultView<'a> {
     /// `None` where there is only one.
     exercise: Option<&'a str>,
     mark: &'a Mark,
@@ -58,7 +66,18 @@ pub(super) struct ResultView<'a> {
 }
 
 impl<'a> ResultView<'a> {
-    pub fn all(
+    pub fn alone(mark: &'a Mark, judgement: Judgement, is_secret: bool) -> Self {
+        Self {
+            exercise: None,
+            mark,
+            points: judgement.max_score,
+            judgement: Some(judgement),
+            is_secret,
+            sources: Vec::new(),
+        }
+    }
+
+    pub(super) fn all(
         out: &OutFolder,
         gradebook: &'a Gradebook,
         grade: &'a Grade,
@@ -71,7 +90,9 @@ impl<'a> ResultView<'a> {
             let (judgement, is_secret) = mark
                 .verdict
                 .and_then(|_| out.judgement(&grade.key, index))
-                .map(|whole| if for_teacher { (whole, false) } else { publication.secrecy.redact(whole, problem) })
+                .map(
+                    |whole| if for_teacher { (whole, false) } else { publication.secrecy.redact(whole, Some(problem)) },
+                )
                 .unzip();
             let files = grade.student.programs[index]
                 .iter()

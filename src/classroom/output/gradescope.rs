@@ -6,7 +6,7 @@ use assize_judge::{Judgement, Problem, Verdict};
 use serde_json::{Value, json};
 
 pub fn results(judgement: &Judgement, problem: &Problem, scale: Scale, secrecy: Secrecy) -> Value {
-    let (mark, (shown, _)) = (scale.mark(judgement), secrecy.redact(judgement.clone(), problem));
+    let (mark, (shown, _)) = (scale.mark(judgement), secrecy.redact(judgement.clone(), Some(problem)));
     let failure = shown.failure.unwrap_or_default();
     let parts = [
         ("", &failure.message),

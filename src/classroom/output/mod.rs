@@ -5,7 +5,7 @@ pub mod gradescope;
 mod report;
 mod tables;
 
-pub use feedback::Secrecy;
+pub use feedback::{ResultView, Secrecy};
 
 use super::{Class, Gradebook, Platform, Worksheet, bad_input};
 use anyhow::{Context, Result};

@@ -1,0 +1,154 @@
+//! The site under a burst: its throughput against `grade`, its pages meanwhile, and what a second worker adds.
+
+use crate::{
+    postgres::Postgres,
+    process::Process,
+    support::{Target::*, *},
+};
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use std::{
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    thread,
+    time::Duration,
+};
+use ureq::Agent;
+
+const ADMIN: &str = "the benchmark's token";
+const ACCOUNTS: usize = 200;
+const BURST: usize = 1000;
+const FOR_WORKERS: usize = 200;
+const SENDERS: usize = 8;
+const PAGES: [&str; 4] = ["/", "/problems/sums", "/submissions", "/submissions/1"];
+
+struct Site {
+    process: Process,
+    address: String,
+    agent: Agent,
+    tokens: Vec<String>,
+}
+
+/// No two are alike, and every fourth is wrong.
+fn program(number: usize) -> String {
+    format!("{}// {number}\n", if number.is_multiple_of(4) { SUM_C.replace("a + b", "a - b") } else { SUM_C.into() })
+}
+
+impl Site {
+    fn start(bench: &Bench, home: &str, flags: &[&str]) -> Result<Self> {
+        let mut serve = bench.assize(&[&["serve", "--listen=127.0.0.1:0", "--problems=sums"], flags].concat());
+        let (process, printed) =
+            Process::start(serve.env("ASSIZE_HOME", bench.path(home)).env("ASSIZE_ADMIN_TOKEN", ADMIN));
+        let (address, agent) =
+            (printed["address"].as_str().context("no address")?.into(), Agent::config_builder().proxy(None).build());
+        let mut site = Self { process, address, agent: agent.into(), tokens: Vec::new() };
+        let roster: String = (0..ACCOUNTS).map(|number| format!("\ns{number}")).collect();
+        for account in site.post(ADMIN, "/accounts", json!({ "roster": format!("Username{roster}") }))?["created"]
+            .as_array()
+            .context("no accounts")?
+        {
+            let token = site.post(ADMIN, &format!("/accounts/{}/token", account["id"]), json!({}))?;
+            site.tokens.extend(token["token"].as_str().map(String::from));
+        }
+        Ok(site)
+    }
+
+    fn post(&self, token: &str, path: &str, body: Value) -> Result<Value> {
+        let request = self
+            .agent
+            .post(format!("{}/api/v1{path}", self.address))
+            .header("authorization", format!("Bearer {token}"));
+        Ok(request.send_json(body)?.body_mut().read_json()?)
+    }
+
+    fn page(&self, path: &str) -> Result<String> {
+        let request = self
+            .agent
+            .get(format!("{}{path}", self.address))
+            .header("cookie", format!("assize_session={}", self.tokens[0]));
+        Ok(request.call()?.body_mut().read_to_string()?)
+    }
+
+    /// Returns once they are all judged, and rightly. All those before them must have been sent too.
+    fn judge(&self, numbers: std::ops::Range<usize>) -> Result<()> {
+        let send = |sender: usize| {
+            let handin = |number| json!({ "problem": "sums", "file_name": "sum.c", "source": program(number) });
+            numbers
+                .clone()
+                .skip(sender)
+                .step_by(SENDERS)
+                .try_for_each(|it| self.post(&self.tokens[it % ACCOUNTS], "/submissions", handin(it)).map(drop))
+        };
+        thread::scope(|scope| {
+            let senders: Vec<_> = (0..SENDERS).map(|sender| scope.spawn(move || send(sender))).collect();
+            senders.into_iter().try_for_each(|sender| sender.join().ok().context("a sender panicked")?)
+        })?;
+        while !self.page("/metrics")?.contains(&format!("{{status=\"done\"}} {}\n", numbers.end)) {
+            thread::sleep(Duration::from_millis(100));
+        }
+        let request = self
+            .agent
+            .get(format!("{}/api/v1/submissions?limit=1000", self.address))
+            .header("authorization", format!("Bearer {ADMIN}"));
+        let listed: Value = request.call()?.body_mut().read_json()?;
+        // A program's number and its account's are alike modulo 4.
+        let is_wrong = |it: &Value| {
+            it["login"]
+                .as_str()
+                .and_then(|login| login[1..].parse::<usize>().ok())
+                .is_some_and(|number| number % 4 == 0)
+        };
+        let is_right = |it: &Value| it["verdict"] == if is_wrong(it) { "WA" } else { "AC" };
+        ensure!(listed["items"].as_array().is_some_and(|all| all.iter().all(is_right)), "a verdict is wrong");
+        Ok(())
+    }
+
+    /// The 99th percentile of a student's pages, asked for one after another with a pause between.
+    fn page_time(&self, goes_on: &dyn Fn(usize) -> bool) -> Result<f64> {
+        let mut times = Vec::new();
+        while goes_on(times.len()) {
+            times.push(seconds(|| self.page(PAGES[times.len() % PAGES.len()]))?);
+            thread::sleep(Duration::from_millis(20));
+        }
+        times.sort_by(f64::total_cmp);
+        Ok(times[times.len() * 99 / 100])
+    }
+}
+
+pub fn burst(bench: &Bench) -> Result<()> {
+    bench.write_sums("sums", 10)?;
+    (1..=BURST).try_for_each(|number| bench.write(&format!("class/s{number}.c"), program(number)))?;
+    let graded = timed(&mut bench.assize(&["grade", "sums", "class", "--out=grades"]))?;
+    let (site, is_over) = (Site::start(bench, "site", &[])?, AtomicBool::new(false));
+    site.judge(0..1)?;
+    let idle = site.page_time(&|count| count < 500)?;
+    let (served, busy) = thread::scope(|scope| {
+        let pages = scope.spawn(|| site.page_time(&|_| !is_over.load(Relaxed)));
+        let served = seconds(|| site.judge(1..BURST + 1));
+        is_over.store(true, Relaxed);
+        anyhow::Ok((served?, pages.join().ok().context("the reader panicked")??))
+    })?;
+    report_ratio("Throughput in a burst of 1,000, the site ÷ grade", graded, served, AtLeast(0.8));
+    report_ratio("99th percentile of a page, in the burst ÷ idle", busy, idle, AtMost(10.0));
+    let memory = status_mib(&site.process.0.id().to_string(), "VmHWM:").unwrap_or_default();
+    let stored = std::fs::metadata(bench.path("site/site.sqlite"))?.len() / BURST as u64;
+    println!("The server's memory: {memory:.0} MiB. Stored for each submission: {stored} bytes.");
+    Ok(())
+}
+
+pub fn workers(bench: &Bench) -> Result<()> {
+    bench.write_sums("sums", 10)?;
+    let postgres = Postgres::new();
+    let site = Site::start(bench, "site", &["--database", &postgres.url])?;
+    let worker = |core: &str| {
+        let mut pinned = bench
+            .command("taskset", &["-c", core, env!("CARGO_BIN_EXE_assize"), "worker", "--database", &postgres.url]);
+        Process::start(pinned.env("ASSIZE_HOME", bench.path(&format!("worker-{core}")))).0
+    };
+    let _first = worker("0");
+    let one = seconds(|| site.judge(0..FOR_WORKERS))?;
+    let _second = worker("1");
+    let two = seconds(|| site.judge(FOR_WORKERS..2 * FOR_WORKERS))?;
+    ensure!(postgres.ask("SELECT max(attempts) FROM submissions") == "1", "a job was started twice");
+    report_ratio("Throughput, two one-core workers ÷ one", one, two, AtLeast(1.7));
+    Ok(())
+}

@@ -1,0 +1,38 @@
+//! The languages that a problem takes and needs. None of this asks what is installed.
+
+use super::{CheckerKind, Problem};
+use crate::{Error, Judge, Language, Result, Source};
+use std::collections::BTreeSet;
+
+impl Problem {
+    pub fn takes(&self, language: &Language) -> bool {
+        let is_listed = self.metadata.languages.as_ref().is_none_or(|all| all.iter().any(|id| id == language.family()));
+        is_listed && (self.processes.is_none() || language.mpi.is_some())
+    }
+
+    /// Checks that a source can be a submission, and returns its language.
+    pub fn admit<'j>(&self, judge: &'j Judge, source: &Source) -> Result<&'j Language> {
+        let language = source.detect_language(judge, true)?;
+        source.check_submission(language, self.limits.code_kib)?;
+        if !self.takes(language) {
+            let taken: Vec<&str> = judge.languages().filter(|it| self.takes(it)).map(|it| it.id.as_str()).collect();
+            return Err(Error::Input(format!("{} takes only {}, not {}", self.name, taken.join(", "), language.name)));
+        }
+        Ok(language)
+    }
+
+    /// The language itself, or in an MPI problem its variant.
+    pub fn built_as<'j>(&self, judge: &'j Judge, language: &Language) -> Result<&'j Language> {
+        judge.language(language.mpi.as_ref().filter(|_| self.processes.is_some()).unwrap_or(&language.id))
+    }
+
+    /// Of the programs that judging cannot do without: output validators, the grader and the reference.
+    pub fn tool_languages(&self, judge: &Judge) -> Vec<String> {
+        let validators = if let CheckerKind::Programs(paths) = &self.checker { &paths[..] } else { &[] };
+        let tools = validators.iter().chain(&self.grader).map(|path| self.source(path)?.detect_language(judge, false));
+        let reference = self.references.first().filter(|_| self.names_reference);
+        let reference =
+            reference.map(|it| self.built_as(judge, self.example_source(it)?.detect_language(judge, true)?));
+        BTreeSet::from_iter(tools.chain(reference).flatten().map(|language| language.id.clone())).into_iter().collect()
+    }
+}

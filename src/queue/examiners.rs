@@ -1,0 +1,101 @@
+//! One thread for each problem. It prepares the problem once, and lends it to a thread for each submission.
+
+use super::package;
+use crate::{
+    app::App,
+    store::site::{Claim, Database, Progress, Verdicted},
+};
+use anyhow::{Result, anyhow};
+use assize_judge::{CaseResult, Options, Problem, Source, Trial};
+use assize_reference::{Draw, Exam, Oracle};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError, mpsc},
+    thread,
+};
+use tokio::sync::{oneshot, watch};
+
+struct Task {
+    source: Source,
+    progress: watch::Sender<Progress>,
+    verdict: oneshot::Sender<Result<Verdicted>>,
+}
+
+pub struct Examiners {
+    app: Arc<App>,
+    database: Database,
+    /// By problem, with the package that each was started for. One ends when it is replaced here.
+    running: Mutex<HashMap<String, (String, mpsc::Sender<Task>)>>,
+}
+
+impl Examiners {
+    pub fn new(app: Arc<App>, database: Database) -> Self {
+        Self { app, database, running: Mutex::default() }
+    }
+
+    pub async fn judge(&self, claim: &Claim, source: Source, progress: watch::Sender<Progress>) -> Result<Verdicted> {
+        let (verdict, received) = oneshot::channel();
+        self.hand_over(claim, Task { source, progress, verdict })?;
+        received.await.map_err(|_| anyhow!("the thread that judged it ended"))?
+    }
+
+    fn hand_over(&self, claim: &Claim, task: Task) -> Result<()> {
+        let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        let task = match running.get(&claim.problem).filter(|(package, _)| *package == claim.package) {
+            Some((_, tasks)) => match tasks.send(task) {
+                Ok(()) => return Ok(()),
+                Err(mpsc::SendError(task)) => task,
+            },
+            None => task,
+        };
+        let (tasks, inbox) = mpsc::channel();
+        let _ = tasks.send(task);
+        let (app, database, name, digest, seed) =
+            (self.app.clone(), self.database.clone(), claim.problem.clone(), claim.package.clone(), claim.seed as u64);
+        thread::Builder::new().spawn(move || {
+            let archive = app.wait_for(package::fetch(&database, app.judge.cache(), &name, &digest));
+            let problem = archive.and_then(|archive| Ok(Problem::load(&archive, app.judge.cache())?));
+            // The next task starts another thread, which tries again.
+            if let Err(error) = problem.and_then(|problem| examine(&app, &problem, seed, &inbox)) {
+                let copy = || app.judge.check_interrupted().map_or_else(Into::into, |()| anyhow!("{error:#}"));
+                inbox.try_iter().for_each(|task| _ = task.verdict.send(Err(copy())));
+            }
+        })?;
+        running.insert(claim.problem.clone(), (claim.package.clone(), tasks));
+        Ok(())
+    }
+}
+
+fn examine(app: &App, problem: &Problem, seed: u64, inbox: &mpsc::Receiver<Task>) -> Result<()> {
+    let (trial, tables) = (Trial::prepare(&app.judge, problem, None)?, app.tables());
+    let oracle = Oracle::new(&trial)?;
+    let (exam, seconds) =
+        (&Exam::prepare(&oracle, &tables, Draw::new(seed, None, false), &|_, _, _| {})?, trial.time_limit()?);
+    thread::scope(|scope| {
+        for Task { source, progress, verdict } in inbox {
+            scope.spawn(move || {
+                let _ = verdict.send(mark(exam, seconds, &source, &progress));
+                // Without one, builds only stay slower.
+                app.judge
+                    .missed_toolchain_caches()
+                    .iter()
+                    .for_each(|language| _ = app.judge.make_toolchain_cache(language));
+            });
+        }
+    });
+    Ok(())
+}
+
+/// As `grade` does, so that both give the same score.
+fn mark(exam: &Exam, seconds: f64, source: &Source, progress: &watch::Sender<Progress>) -> Result<Verdicted> {
+    let on_case = |case: &CaseResult, total| {
+        progress.send_modify(|so_far| {
+            so_far.cases.push((case.name.clone(), case.verdict));
+            so_far.total = total;
+        });
+    };
+    let (trial, mut options) = (exam.oracle.trial, Options::new(seconds));
+    (options.all_cases, options.cut_short) = (!trial.problem.scoring, true);
+    options.on_case = Some(&on_case);
+    Verdicted::of(&exam.judge(source, &options)?, Some(trial.problem))
+}

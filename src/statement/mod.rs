@@ -1,0 +1,133 @@
+//! A problem's statement: finding it, and showing it as safe HTML with its mathematics as MathML.
+
+mod latex;
+
+use assize_judge::{Problem, files, text};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_latex::{RenderConfig, Storage, config::DisplayMode};
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+const MAX_BYTES: u64 = 1 << 20;
+const PICTURES: [(&str, &str); 6] = [
+    ("png", "image/png"),
+    ("jpg", "image/jpeg"),
+    ("jpeg", "image/jpeg"),
+    ("svg", "image/svg+xml"),
+    ("gif", "image/gif"),
+    ("pdf", PDF),
+];
+const PDF: &str = "application/pdf";
+const MATH_TAGS: &str = "math mi mn mo mrow ms mspace mtext msub msup msubsup munder mover munderover mfrac msqrt mroot \
+    mstyle mpadded mphantom mtable mtr mtd merror semantics";
+const MATH_ATTRIBUTES: &str = "display mathvariant stretchy symmetric displaystyle scriptlevel linethickness movablelimits \
+    largeop accent accentunder minsize maxsize lspace rspace form width";
+
+#[derive(Default)]
+pub struct Statement {
+    pub html: String,
+    /// Whether `files` has the statement itself, as [`Self::PDF_NAME`].
+    pub has_pdf: bool,
+    /// The only files of the problem that may be served, by the name that the page uses, with their media types.
+    pub files: BTreeMap<String, (PathBuf, &'static str)>,
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The statement with one of these extensions, in English if there is one.
+pub fn find(problem: &Problem, extensions: &[&str]) -> Option<PathBuf> {
+    let all = ["statement", "problem_statement", ""]
+        .iter()
+        .flat_map(|folder| files::entries(&problem.root.join(folder)).unwrap_or_default());
+    let ranked = all.filter_map(|path| {
+        let name = files::file_name(&path).to_lowercase();
+        let (kind, parts) =
+            (extensions.iter().position(|it| *it == extension(&path))?, name.split('.').collect::<Vec<_>>());
+        let is_foreign = parts.len() > 2 && parts[1] != "en";
+        (["problem", "statement"].contains(&parts[0]) && parts.len() <= 3 && path.is_file())
+            .then_some(((is_foreign, kind), path))
+    });
+    ranked.min().map(|(_, path)| path)
+}
+
+/// A formula that cannot be read is shown as it was written.
+fn mathematics(formula: &str, display_mode: DisplayMode) -> Event<'static> {
+    let (storage, mut markup) = (Storage::new(), String::new());
+    let events = pulldown_latex::Parser::new(formula, &storage).collect::<Result<Vec<_>, _>>();
+    let config = RenderConfig { display_mode, ..RenderConfig::default() };
+    let render = |events: Vec<_>| {
+        pulldown_latex::push_mathml(&mut markup, events.into_iter().map(Ok::<_, std::fmt::Error>), config)
+    };
+    match events.map(render) {
+        Ok(Ok(())) => Event::InlineHtml(markup.into()),
+        _ => Event::Code(formula.to_owned().into()),
+    }
+}
+
+impl Statement {
+    pub const PDF_NAME: &str = "statement.pdf";
+
+    /// `address` is that of the folder that the page finds the files in.
+    pub fn of(problem: &Problem, address: &str) -> Self {
+        let mut statement = Self::default();
+        if let Some(pdf) = find(problem, &["pdf"]) {
+            statement.has_pdf = statement.files.insert(Self::PDF_NAME.into(), (pdf, PDF)).is_none();
+        }
+        let path = find(problem, &["md", "tex"]).filter(|path| path.metadata().is_ok_and(|it| it.len() <= MAX_BYTES));
+        if let Some((path, Ok(bytes))) = path.as_ref().map(|path| (path, fs::read(path))) {
+            let written = text::decode(&bytes).replace("\r\n", "\n");
+            let markdown = if extension(path) == "tex" { latex::to_markdown(&written) } else { written };
+            statement.render(&markdown, path.parent().unwrap_or(path), address);
+        }
+        statement
+    }
+
+    /// LaTeX leaves out a picture's extension.
+    fn adopt_picture(&mut self, folder: &Path, written: &str) -> Option<(String, &'static str)> {
+        let endings = [String::new()].into_iter().chain(PICTURES.map(|(ending, _)| format!(".{ending}")));
+        let mut found = endings.filter_map(|ending| folder.join(format!("{written}{ending}")).canonicalize().ok());
+        let path =
+            found.find(|path| path.is_file() && folder.canonicalize().is_ok_and(|folder| path.starts_with(folder)))?;
+        let (ending, media_type) = PICTURES.into_iter().find(|(ending, _)| *ending == extension(&path))?;
+        let name = format!("{}.{ending}", self.files.len());
+        self.files.insert(name.clone(), (path, media_type));
+        Some((name, media_type))
+    }
+
+    fn render(&mut self, markdown: &str, folder: &Path, address: &str) {
+        let options =
+            Options::ENABLE_MATH | Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;
+        let mut is_picture = false;
+        let events = Parser::new_ext(markdown, options).flat_map(|event| match event {
+            Event::InlineMath(formula) => vec![mathematics(&formula, DisplayMode::Inline)],
+            Event::DisplayMath(formula) => vec![mathematics(&formula, DisplayMode::Block)],
+            Event::Start(Tag::Image { link_type, dest_url, title, id }) => {
+                let adopted = self.adopt_picture(folder, &dest_url);
+                is_picture = adopted.as_ref().is_some_and(|(_, media_type)| *media_type != PDF);
+                let dest_url = adopted.map_or(dest_url, |(name, _)| format!("{address}/{name}").into());
+                // A browser shows no PDF as a picture, and nothing is loaded from other sites.
+                match is_picture {
+                    true => vec![Event::Start(Tag::Image { link_type, dest_url, title, id })],
+                    false => {
+                        vec![Event::Start(Tag::Link { link_type, dest_url, title, id }), Event::Text("Figure ".into())]
+                    }
+                }
+            }
+            Event::End(TagEnd::Image) if !is_picture => vec![Event::End(TagEnd::Link)],
+            other => vec![other],
+        });
+        let mut html = String::new();
+        pulldown_cmark::html::push_html(&mut html, events);
+        let mut cleaner = ammonia::Builder::default();
+        cleaner.add_tags(MATH_TAGS.split_whitespace());
+        MATH_TAGS
+            .split_whitespace()
+            .for_each(|tag| _ = cleaner.add_tag_attributes(tag, MATH_ATTRIBUTES.split_whitespace()));
+        self.html = cleaner.clean(&html).to_string();
+    }
+}

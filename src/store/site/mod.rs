@@ -1,0 +1,88 @@
+//! The web site's database, in SQLite or in PostgreSQL. One text of each query serves both.
+
+/// Runs the same code on either kind of pool. sqlx's `Any` knows too few types.
+macro_rules! on {
+    ($database:expr, $pool:ident => $body:expr) => {
+        match $database {
+            Database::Sqlite($pool) => $body,
+            Database::Postgres($pool) => $body,
+        }
+    };
+}
+
+mod accounts;
+mod generations;
+mod jobs;
+mod problems;
+mod submissions;
+
+pub use accounts::{Account, Purpose, Role};
+pub use jobs::{Claim, Job, Progress, Redactions, Verdicted};
+pub use submissions::{Filter, NewSubmission, Standing, Submission};
+
+use super::connection_options;
+use anyhow::{Context, Result};
+use assize_judge::Error;
+use sqlx::{
+    Connection, PgPool, SqlitePool,
+    migrate::Migrator,
+    postgres::PgPoolOptions,
+    sqlite::{SqlitePoolOptions, SqliteSynchronous},
+};
+use std::{path::Path, time::Duration};
+
+static SQLITE: Migrator = sqlx::migrate!("migrations/site/sqlite");
+static POSTGRES: Migrator = sqlx::migrate!("migrations/site/postgres");
+const CONNECTIONS: u32 = 8;
+/// How long a request waits for PostgreSQL to come back.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// Any number will do, as long as every process uses the same.
+const MIGRATION_LOCK: i64 = 0x61_7373_697a_65;
+
+#[derive(Clone)]
+pub enum Database {
+    Sqlite(SqlitePool),
+    Postgres(PgPool),
+}
+
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_second()
+}
+
+impl Database {
+    pub async fn sqlite(path: &Path) -> Result<Self> {
+        super::open_shared(path, &SQLITE).await?.close().await?;
+        // A submission that was acknowledged must outlast a power cut.
+        let options = connection_options(path).synchronous(SqliteSynchronous::Full);
+        let pool = SqlitePoolOptions::new().max_connections(CONNECTIONS).test_before_acquire(false);
+        Ok(Self::Sqlite(pool.connect_with(options).await?))
+    }
+
+    /// `jobs` is how many submissions this process judges at once.
+    pub async fn postgres(url: &str, jobs: usize) -> Result<Self> {
+        let options = PgPoolOptions::new().max_connections(CONNECTIONS + jobs as u32).acquire_timeout(PATIENCE);
+        // The URL may hold a password, so it is not repeated.
+        let unreachable = |cause| {
+            Error::Input(format!("cannot connect to PostgreSQL ({cause}); check --database, and that the server runs"))
+        };
+        let pool = options.connect(url).await.map_err(unreachable)?;
+        // Processes that start together take turns.
+        let mut turn = pool.begin().await?;
+        sqlx::query("SELECT pg_advisory_xact_lock($1)").bind(MIGRATION_LOCK).execute(&mut *turn).await?;
+        POSTGRES.run(&pool).await.context("cannot bring the database up to date")?;
+        graphile_worker::WorkerUtils::new(pool.clone(), jobs::SCHEMA)
+            .migrate()
+            .await
+            .context("cannot set up the job queue")?;
+        turn.commit().await?;
+        Ok(Self::Postgres(pool))
+    }
+
+    pub async fn ping(&self) -> sqlx::Result<()> {
+        on!(self, pool => sqlx::query("SELECT 1").execute(pool).await.map(drop))
+    }
+
+    pub async fn close(&self) {
+        on!(self, pool => _ = tokio::time::timeout(PATIENCE, pool.close()).await)
+    }
+}

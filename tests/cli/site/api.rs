@@ -1,0 +1,161 @@
+//! The API's work, on both databases.
+
+use super::{
+    SECRET, course,
+    server::{ADMIN, Server, send},
+};
+use crate::{hunt::sum_after, postgres::Postgres, process::Process, support::*};
+use serde_json::{Value, json};
+
+fn a_term_of_teaching(desk: &Desk, server: &Server) {
+    let (ada, bob) = (server.student("ada"), server.student("bob"));
+    let judged = |token: &str, source: &str| server.when(token, server.submit(token, "sum", "a.c", source), "done");
+    assert_eq!(judged(&ada, SUM_C)["score"], 100.0);
+
+    // A drawn case is shown, made small, until the teacher says otherwise. A secret one never is.
+    let drawn = judged(&bob, &sum_after("if (a > 5000000) b++"));
+    assert_eq!(drawn["judgement"]["failure"]["input"], "5000001 0\n");
+    let secret = judged(&bob, &sum_after("if (a == 987654) fprintf(stderr, \"%ld\", a), b++"));
+    let for_teacher = server.get(ADMIN, &format!("/submissions/{}", secret["id"]));
+    assert_says(&for_teacher["judgement"]["failure"]["input"], SECRET);
+    assert_eq!((&secret["is_secret"], &secret["judgement"]["failure"]["input"]), (&json!(true), &Value::Null));
+    for withheld in ["987777", "987654", "seed", &for_teacher["judgement"]["seed"].to_string(), "drawn_digest"] {
+        assert!(!secret["judgement"].to_string().contains(withheld), "{withheld} is in {secret:#}");
+    }
+    server.call(ADMIN, "PATCH /problems/sum", json!({ "shown": "samples" })).expect(204);
+    assert_eq!(
+        server.get(&bob, &format!("/submissions/{}", drawn["id"]))["judgement"]["failure"]["input"],
+        Value::Null
+    );
+
+    let first = server.get(&bob, "/submissions?limit=1&account=2");
+    let second = server.get(&bob, &format!("/submissions?limit=1&cursor={}", first["next"]));
+    assert_eq!(
+        [&first["items"][0]["id"], &second["items"][0]["id"], &second["next"]],
+        [&secret["id"], &drawn["id"], &Value::Null]
+    );
+    assert_eq!(server.get(ADMIN, "/standings?limit=1&cursor=1")["items"][0]["problems"][1]["submissions"], 2);
+
+    // An edit on disk counts only from the rejudging on.
+    ["2.in", "2.ans"].iter().for_each(|file| std::fs::remove_file(desk.path(&format!("course/sum/{file}"))).unwrap());
+    assert_eq!(server.call(ADMIN, "POST /problems/sum/rejudge", Value::Null).expect(202)["queued"], 3);
+    (1..=3).for_each(|id| _ = server.when(ADMIN, id, "done"));
+    let changed = server.get(ADMIN, "/submissions?problem=sum&changed=true")["items"][0].clone();
+    assert_eq!(
+        [&changed["id"], &changed["previous_verdict"], &changed["verdict"]],
+        [&secret["id"], &json!("WA"), &json!("AC")]
+    );
+    let gradebook = server.call(ADMIN, "GET /gradebook?format=csv", Value::Null).text();
+    assert_eq!(gradebook, "\u{feff}student,id,slow,sum,total\r\nada,ada,0,100,100\r\nbob,bob,0,100,100\r\n");
+    let metrics = send("GET", &format!("{}/metrics", server.address), &[], "").text();
+    assert!(
+        metrics.contains("assize_verdicts{verdict=\"AC\"} 2\n")
+            && metrics.contains("assize_submissions{status=\"queued\"} 0\n"),
+        "{metrics}"
+    );
+
+    let source = std::fs::read_to_string(case_file("cover/triangle.c")).unwrap();
+    let prepare = json!({ "requirement": "R1", "design": "D2", "program": "P3", "file_name": "t.c", "source": source });
+    let path = format!("/generations/{}", server.call(&ada, "POST /generations", prepare).expect(201)["id"]);
+    server
+        .call(&ada, &format!("POST {path}/run"), json!({ "choices": [{ "function": 0, "ranges": "z=1..2" }] }))
+        .expect(400);
+    server
+        .call(&ada, &format!("POST {path}/run"), json!({ "choices": [{ "function": 0, "ranges": "0..100" }] }))
+        .expect(202);
+    let found = eventually("the tests are made", || Some(server.get(&ada, &path)).filter(|it| it["running"].is_null()));
+    assert_eq!(found["results"][0]["cases"][3]["id"], "R1-D2-P3-004");
+    assert!(server.call(&ada, &format!("GET {path}/export"), Value::Null).body.starts_with(b"PK"));
+}
+
+#[test]
+fn a_term_on_sqlite() {
+    let desk = course();
+    a_term_of_teaching(&desk, &Server::start(&desk, &[]));
+}
+
+#[test]
+fn a_term_on_postgresql() {
+    let (desk, postgres) = (course(), Postgres::new());
+    let _worker = Process::worker(&desk, "worker", &postgres.url);
+    a_term_of_teaching(&desk, &Server::start(&desk, &["--database", &postgres.url]));
+}
+
+#[test]
+fn a_broken_problem_gives_a_judge_error_whose_cause_only_teachers_see() {
+    let desk = course();
+    let server = Server::start(desk.write("course/sum/right.c", "int main(void) { return the_answer; }"), &[]);
+    let ada = server.student("ada");
+    let done = server.when(&ada, server.submit(&ada, "sum", "a.c", SUM_C), "done");
+    assert!(done["verdict"] == "JE" && !done.to_string().contains("the_answer"), "{done:#}");
+    assert_says(&server.get(ADMIN, "/submissions/1")["judgement"], "the_answer");
+    assert!(server.call(ADMIN, "GET /gradebook?format=csv", Value::Null).text().ends_with("ada,ada,0,,\r\n"));
+}
+
+#[test]
+fn bad_submissions_are_refused_with_their_cause() {
+    let desk = course();
+    let server = Server::start(&desk, &[]);
+    for (problem, file_name, source, status, words) in [
+        ("nope", "a.c", SUM_C.into(), 404, "no such problem"),
+        ("sum", "../a.c", SUM_C.into(), 400, "cannot be a file's name"),
+        ("sum", "a\0.c", SUM_C.into(), 400, "cannot be a file's name"),
+        ("sum", "a.doc", SUM_C.into(), 400, "no known language"),
+        ("sum", "a.c", " ".into(), 400, "is empty"),
+        ("sum", "a.c", "x".repeat(2 << 20), 400, "too large"),
+        ("sum", "a.c", "x".repeat((4 << 20) + 1), 413, "4 MiB"),
+    ] {
+        let refused = server.call(
+            ADMIN,
+            "POST /submissions",
+            json!({ "problem": problem, "file_name": file_name, "source": source }),
+        );
+        assert_says(&refused.expect(status)["error"], words);
+    }
+    assert_says(
+        &server.call(ADMIN, "POST /submissions", json!({ "problem": "sum" })).expect(422)["error"],
+        "file_name",
+    );
+    assert_eq!(server.get(ADMIN, "/submissions")["items"], json!([]));
+}
+
+#[test]
+fn a_roster_is_read_as_it_is_saved_and_ambiguity_is_named() {
+    let desk = course();
+    let server = Server::start(&desk, &[]);
+    let enrol = |roster: &str| server.call(ADMIN, "POST /accounts", json!({ "roster": roster }));
+    let made = enrol(
+        "\u{feff}Class 7\r\n\r\nFIRST NAME;Last name;ID;Email\r\n=Ada;L;17;Ada@Example.edu\r\n;;;\r\nZoë;Ng;;\r\n",
+    )
+    .expect(200);
+    assert_eq!([0, 1].map(|row| made["created"][row]["login"].clone()), ["ada@example.edu", "zoe.ng"]);
+    assert_eq!(enrol("Name\nZoe Ng").expect(200), json!({ "created": [], "existing": ["zoe.ng"] }));
+    assert_says(&enrol("Name\nLi Wei\nLi Wei").expect(400)["error"], "stands twice");
+    assert_says(&enrol("Li Wei").expect(400)["error"], "no header");
+    assert!(server.call(ADMIN, "GET /gradebook?format=csv", Value::Null).text().contains("\n'=Ada L,"));
+}
+
+#[test]
+fn submit_hands_a_folder_to_a_server() {
+    let desk = course();
+    let server = Server::start(&desk, &[]);
+    desk.write_all(
+        "mine",
+        &[
+            ("main.py", "from add import add\nprint(add(*map(int, input().split())))"),
+            ("add.py", "def add(a, b): return a + b + (a == 1)"),
+        ],
+    );
+    let submit = |token: &str| {
+        Ran::from(
+            desk.command(&["submit", "sum", "mine", "--server", &server.address])
+                .env("ASSIZE_TOKEN", token)
+                .output()
+                .unwrap(),
+        )
+    };
+    submit("").expect(2, "set ASSIZE_TOKEN");
+    submit("stale").expect(2, "unknown or has expired");
+    submit(&server.student("ada")).expect(1, "WA  Wrong answer on sample1");
+    assert_eq!(serde_json::from_str::<Value>(&desk.read("mine.verdict.json")).unwrap()["failure"]["got"], "4");
+}
