@@ -130,3 +130,8 @@ impl App {
 pub fn fresh_seed<Seed: From<u32>>() -> Seed {
     uuid::Uuid::new_v4().as_fields().0.into()
 }
+
+/// An error that the user can mend. Its text says how.
+pub fn bad_input(message: String) -> anyhow::Error {
+    Error::Input(message).into()
+}

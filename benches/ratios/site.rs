@@ -17,7 +17,7 @@ use ureq::Agent;
 const ADMIN: &str = "the benchmark's token";
 const ACCOUNTS: usize = 200;
 const BURST: usize = 1000;
-const FOR_WORKERS: usize = 200;
+const FOR_WORKERS: usize = 300;
 const SENDERS: usize = 8;
 const PAGES: [&str; 4] = ["/", "/problems/sums", "/submissions", "/submissions/1"];
 
@@ -83,7 +83,7 @@ impl Site {
             senders.into_iter().try_for_each(|sender| sender.join().ok().context("a sender panicked")?)
         })?;
         while !self.page("/metrics")?.contains(&format!("{{status=\"done\"}} {}\n", numbers.end)) {
-            thread::sleep(Duration::from_millis(100));
+            thread::sleep(Duration::from_millis(250));
         }
         let request = self
             .agent

@@ -152,8 +152,12 @@ pub struct RecordedLimits {
 pub struct CaseResult {
     pub name: String,
     pub verdict: Verdict,
+    /// A site withholds these three from students, but for the samples.
+    #[serde(default)]
     pub cpu_ms: f64,
+    #[serde(default)]
     pub wall_ms: f64,
+    #[serde(default)]
     pub memory_kib: u64,
     /// The first run was a borderline time-out, and this is the result of running it again alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -218,8 +222,8 @@ pub struct Failure {
 impl Failure {
     pub const INPUT_BYTES: usize = 16 << 10;
     pub const LINE_BYTES: usize = 1 << 10;
-    pub const MESSAGE_BYTES: usize = 8 << 10;
-    pub const STDERR_BYTES: usize = 2 << 10;
+    pub(crate) const MESSAGE_BYTES: usize = 8 << 10;
+    pub(crate) const STDERR_BYTES: usize = 2 << 10;
 
     pub fn saying(message: impl Into<String>) -> Self {
         Self { message: Some(message.into()), ..Self::default() }

@@ -18,7 +18,7 @@ pub fn head(bytes: &[u8], limit: usize) -> String {
 }
 
 /// At most the last `limit` bytes, with `…` where more came before.
-pub fn tail(bytes: &[u8], limit: usize) -> String {
+pub(crate) fn tail(bytes: &[u8], limit: usize) -> String {
     let text = String::from_utf8_lossy(bytes);
     match text.len().checked_sub(limit) {
         None | Some(0) => text.into_owned(),

@@ -15,14 +15,16 @@ const COMPARED_BYTES: usize = 1 << 16;
 /// What the original printed, or how it failed.
 pub(crate) type Ran = Result<Vec<u8>, String>;
 
+type Runner<'c, T> = &'c (dyn Fn(&[u8]) -> Result<T> + Sync);
+
 pub(crate) struct Confirmer<'c> {
     pub judge: &'c Judge,
     pub outline: &'c Outline,
-    pub run_original: &'c (dyn Fn(&[u8]) -> Result<Ran> + Sync),
+    pub run_original: Runner<'c, Ran>,
     /// Of a point, and what the original printed for it.
     pub describe: &'c dyn Fn(&Point, &[u8]) -> Call,
     /// For an MPI job: runs the instrumented program again, and gives the path that it took.
-    pub retrace: Option<&'c (dyn Fn(&[u8]) -> Result<Route> + Sync)>,
+    pub retrace: Option<Runner<'c, Route>>,
 }
 
 /// The second look at one input.

@@ -16,6 +16,4 @@ pub use output::{Moved, OutFolder, Publication, ResultView, Secrecy, gradescope}
 pub use roster::Roster;
 pub use worksheet::Worksheet;
 
-fn bad_input(message: String) -> anyhow::Error {
-    assize_judge::Error::Input(message).into()
-}
+use crate::app::bad_input;

@@ -3,7 +3,7 @@ use super::{
     cover_export::{self, Export},
     cover_view, fresh_seed,
     hunt::budget,
-    submit::{time_limit, warn_of_faults},
+    preparing::{time_limit, warn_of_faults},
     terminal::Terminal,
 };
 use crate::{app::App, coverage::id_part};

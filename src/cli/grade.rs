@@ -1,8 +1,8 @@
 use super::{
     Status, bad_input, fresh_seed, grade_view,
-    submit::{points, time_limit, warn_of_faults},
+    preparing::{find_problems, time_limit, warn_of_faults},
+    submit::points,
     terminal::Terminal,
-    verify::find_problems,
 };
 use crate::{
     app::App,

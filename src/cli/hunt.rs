@@ -1,6 +1,6 @@
 use super::{
     Status, fresh_seed,
-    submit::{time_limit, warn_of_faults},
+    preparing::{time_limit, warn_of_faults},
     terminal::{Destination, Terminal, coloured, counted, indented, safe_line},
     verdict_view,
 };

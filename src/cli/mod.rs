@@ -11,6 +11,7 @@ mod hunt;
 mod listings;
 mod new;
 mod precompute;
+mod preparing;
 mod remote;
 mod serve;
 mod strengthen;
@@ -21,7 +22,7 @@ mod verdict_view;
 mod verify;
 mod verify_view;
 
-use crate::app::{App, INTERRUPTED, fresh_seed};
+use crate::app::{App, INTERRUPTED, bad_input, fresh_seed};
 use anyhow::Result;
 use assize_judge::Error;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -63,15 +64,22 @@ enum Command {
         problem: Option<PathBuf>,
     },
     /// List the languages, and which are installed
+    #[command(after_help = "Example:\n  assize languages --json")]
     Languages,
     History(history::ListArguments),
     Show(history::ShowArguments),
     /// Check the sandbox and each toolchain, and say how to mend what is missing
+    #[command(after_help = "Example:\n  assize doctor")]
     Doctor,
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  assize completions bash > ~/.local/share/bash-completion/completions/assize")]
     Completions {
         shell: clap_complete::Shell,
+    },
+    /// Write the manual pages into a folder
+    #[command(hide = true)]
+    Manual {
+        folder: PathBuf,
     },
     #[command(hide = true)]
     MakeCaches {
@@ -136,14 +144,14 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
             let _ = io::Write::write_all(&mut io::stdout(), &script);
             Ok(Status::Fine)
         }
+        Command::Manual { folder } => {
+            clap_mangen::generate_to(Arguments::command(), folder)?;
+            Ok(Status::Fine)
+        }
         Command::MakeCaches { languages } => {
             let app = app()?;
             languages.iter().try_for_each(|language| app.judge.make_toolchain_cache(language))?;
             Ok(Status::Fine)
         }
     }
-}
-
-fn bad_input(message: String) -> anyhow::Error {
-    Error::Input(message).into()
 }

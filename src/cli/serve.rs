@@ -2,8 +2,8 @@
 
 use super::{
     Status, bad_input,
+    preparing::find_problems,
     terminal::{Terminal, counted, safe_line},
-    verify::find_problems,
 };
 use crate::{
     app::App,
@@ -107,7 +107,19 @@ fn publish(app: &App, terminal: &Terminal, database: &Database, folder: Option<&
     for (done, path) in (0..).zip(&paths) {
         terminal.progress("Reading the problems", done, paths.len() as u64);
         match catalogue.publish(app, database, path) {
-            Ok(offer) => super::submit::warn_of_faults(terminal, &offer.problem),
+            Ok(offer) => {
+                let name = &offer.problem.name;
+                super::preparing::warn_of_faults(terminal, &offer.problem);
+                if offer.is_changed {
+                    terminal.warn(&format!(
+                        "{name} has changed since its submissions were judged; its page can rejudge them"
+                    ));
+                }
+                if offer.problem.limits.seconds.is_none() {
+                    terminal
+                        .warn(&format!("{name} states no time limit, so each machine that judges will infer its own"));
+                }
+            }
             Err(error) if error.is::<assize_judge::Error>() => {
                 terminal.warn(&format!("{} is left out: {error:#}", path.display()))
             }

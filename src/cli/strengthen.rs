@@ -1,8 +1,8 @@
 use super::{
     Status, bad_input,
     hunt::{budget, print_faults},
+    preparing::{time_limit, warn_of_faults},
     strengthen_view,
-    submit::{time_limit, warn_of_faults},
     terminal::Terminal,
 };
 use crate::{app::App, classroom::Intake};

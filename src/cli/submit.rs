@@ -1,5 +1,7 @@
 use super::{
-    Status, fresh_seed, remote,
+    Status, fresh_seed,
+    preparing::{time_limit, warn_of_faults},
+    remote,
     serve::site_address,
     terminal::{Destination, Terminal, json_bytes, safe_line},
     verdict_view,
@@ -9,7 +11,7 @@ use crate::{
     classroom::{Scale, Secrecy, gradescope},
 };
 use anyhow::Result;
-use assize_judge::{CaseResult, Judgement, Options, Problem, Severity, Source, Trial, Verdict};
+use assize_judge::{CaseResult, Judgement, Options, Source, Trial, Verdict};
 use assize_reference::{Draw, Exam, Oracle};
 use std::{
     path::PathBuf,
@@ -121,22 +123,5 @@ fn status_of(verdict: Verdict) -> Status {
         Verdict::AC => Status::Fine,
         Verdict::JE => Status::JudgeFailed,
         _ => Status::Rejected,
-    }
-}
-
-pub(super) fn time_limit(terminal: &Terminal, trial: &Trial) -> Result<f64> {
-    if let Some(seconds) = trial.known_time_limit()? {
-        return Ok(seconds);
-    }
-    terminal.progress("Timing the problem's own solutions, once, to find its time limit", 0, 0);
-    Ok(trial.time_limit()?)
-}
-
-pub(super) fn warn_of_faults(terminal: &Terminal, problem: &Problem) {
-    let mut faults = problem.notes.iter().filter(|note| note.severity == Severity::Error);
-    if let Some(first) = faults.next() {
-        let more =
-            Some(faults.count()).filter(|more| *more > 0).map(|more| format!(" (`assize verify` lists {more} more)"));
-        terminal.warn(&format!("{}/{}: {}{}", problem.name, first.file, first.text, more.unwrap_or_default()));
     }
 }

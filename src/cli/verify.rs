@@ -1,5 +1,6 @@
 use super::{
     Status, bad_input,
+    preparing::find_problems,
     terminal::{Destination, Terminal},
     verify_view::{self, Verified},
 };
@@ -11,9 +12,6 @@ use std::{
     path::{Path, PathBuf},
     time::Instant,
 };
-
-/// Contests sort problems into days or rounds; nothing real goes deeper than this.
-const MAX_DEPTH: usize = 3;
 
 /// Check that problems and their solutions are sound
 #[derive(clap::Args)]
@@ -40,22 +38,6 @@ pub struct Arguments {
     /// How many queries to draw [default: 3000, or what fits in 20 inputs]
     #[arg(long, value_name = "N")]
     draw: Option<u64>,
-}
-
-/// The problem at a path, or those beneath it.
-pub(super) fn find_problems(path: &Path, depth: usize) -> Result<Vec<PathBuf>> {
-    // A package that has lost its problem.yaml must fail, not drop out of sight.
-    let has_parts = ["submissions", "data/secret", "problem_statement"].iter().any(|part| path.join(part).is_dir());
-    if Problem::is_at(path) || has_parts {
-        return Ok(vec![path.to_owned()]);
-    }
-    let mut found = Vec::new();
-    for entry in files::entries(path).map_err(|cause| bad_input(format!("cannot read {}: {cause}", path.display())))? {
-        if depth < MAX_DEPTH {
-            found.extend(find_problems(&entry, depth + 1)?);
-        }
-    }
-    Ok(found)
 }
 
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {

@@ -56,9 +56,10 @@ impl Examiners {
             let archive = app.wait_for(package::fetch(&database, app.judge.cache(), &name, &digest));
             let problem = archive.and_then(|archive| Ok(Problem::load(&archive, app.judge.cache())?));
             // The next task starts another thread, which tries again.
-            if let Err(error) = problem.and_then(|problem| examine(&app, &problem, seed, &inbox)) {
+            let mut inbox = Some(inbox);
+            if let Err(error) = problem.and_then(|problem| examine(&app, &problem, seed, &mut inbox)) {
                 let copy = || app.judge.check_interrupted().map_or_else(Into::into, |()| anyhow!("{error:#}"));
-                inbox.try_iter().for_each(|task| _ = task.verdict.send(Err(copy())));
+                inbox.iter().flat_map(|it| it.try_iter()).for_each(|task| _ = task.verdict.send(Err(copy())));
             }
         })?;
         running.insert(claim.problem.clone(), (claim.package.clone(), tasks));
@@ -66,13 +67,17 @@ impl Examiners {
     }
 }
 
-fn examine(app: &App, problem: &Problem, seed: u64, inbox: &mpsc::Receiver<Task>) -> Result<()> {
+fn examine(app: &App, problem: &Problem, seed: u64, inbox: &mut Option<mpsc::Receiver<Task>>) -> Result<()> {
     let (trial, tables) = (Trial::prepare(&app.judge, problem, None)?, app.tables());
     let oracle = Oracle::new(&trial)?;
     let (exam, seconds) =
         (&Exam::prepare(&oracle, &tables, Draw::new(seed, None, false), &|_, _, _| {})?, trial.time_limit()?);
     thread::scope(|scope| {
-        for Task { source, progress, verdict } in inbox {
+        // It is closed before the last tasks end, so that no other is left in it.
+        let Some(inbox) = inbox.take() else { return };
+        // A fault may pass, as a time-out of the reference does, so the next task then prepares the problem anew.
+        let next = || if exam.fault().is_some() { inbox.try_recv().ok() } else { inbox.recv().ok() };
+        while let Some(Task { source, progress, verdict }) = next() {
             scope.spawn(move || {
                 let _ = verdict.send(mark(exam, seconds, &source, &progress));
                 // Without one, builds only stay slower.

@@ -10,7 +10,7 @@ use crate::{
     store::site::{Claim, Database, Job, Progress, Redactions, Verdicted},
 };
 use anyhow::Result;
-use assize_judge::{Error, Judgement, Problem, Source};
+use assize_judge::{Error, Judgement, Problem, Source, Verdict};
 use examiners::Examiners;
 use std::{sync::Arc, time::Duration};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
@@ -43,9 +43,16 @@ impl Verdicted {
     /// The problem is `None` where it could not be read.
     fn of(judgement: &Judgement, problem: Option<&Problem>) -> Result<Self> {
         let redact = |secrecy: Secrecy| {
-            let (shown, is_secret) = secrecy.redact(judgement.clone(), problem);
+            let (mut shown, is_secret) = secrecy.redact(judgement.clone(), problem);
+            // With many tries, an exit status could spell out a secret case.
+            shown
+                .failure
+                .iter_mut()
+                .filter(|_| is_secret && judgement.verdict == Verdict::RTE)
+                .for_each(|it| it.message = None);
             (shown.failure, is_secret)
         };
+        let public = problem.iter().flat_map(|problem| &problem.cases).filter(|case| case.public);
         Ok(Self {
             verdict: judgement.verdict,
             score: Scale { points: judgement.max_score }.mark(judgement).score,
@@ -53,6 +60,7 @@ impl Verdicted {
             redactions: serde_json::to_string(&Redactions {
                 samples: redact(Secrecy::Samples),
                 drawn: redact(Secrecy::Drawn),
+                public: public.map(|case| case.name.clone()).collect(),
             })?,
         })
     }
@@ -107,6 +115,12 @@ impl Worker {
                 give_up(format!("{error:#}"))?
             }
         };
+        if verdicted.verdict == Verdict::JE {
+            (self.warn)(&format!(
+                "submission {} to {} got a judge error; its page says why",
+                job.submission, claim.problem
+            ));
+        }
         self.persist(|| self.database.finish(job, &verdicted)).await
     }
 

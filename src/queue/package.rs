@@ -24,7 +24,9 @@ pub fn pack(problem: &Problem, cache: &Path) -> Result<(String, PathBuf)> {
         (files::unfinished_file(&cache.join("package"))?, problem.root.parent().unwrap_or(&problem.root));
     let mut archive = ZipWriter::new(BufWriter::new(unfinished.as_file()));
     let is_wanted = |entry: &walkdir::DirEntry| {
-        let is_litter = entry.depth() > 0 && files::is_litter(&entry.file_name().to_string_lossy());
+        // A hidden file may matter, as `.timelimit` does.
+        let is_litter =
+            entry.depth() > 0 && entry.file_type().is_dir() && files::is_litter(&entry.file_name().to_string_lossy());
         !is_litter && entry.path().canonicalize().is_ok_and(|real| real.starts_with(boundary))
     };
     let walk = WalkDir::new(&problem.root).follow_links(true).sort_by_file_name().into_iter();

@@ -1,24 +1,26 @@
 //! The LaTeX that contest statements use, as Markdown. Of a command that is not known, the last argument is kept.
 
-use regex::Regex;
-use std::sync::LazyLock;
+use regex::{Captures, Regex};
+use std::{collections::HashMap, sync::LazyLock};
 
 const MAX_DEPTH: usize = 50;
-/// Commands whose arguments are not text.
-const SILENT: &[&str] = &[
-    "problemname",
-    "label",
-    "ref",
-    "vspace",
-    "hspace",
-    "setlength",
-    "usepackage",
-    "documentclass",
-    "newcommand",
-    "renewcommand",
-    "cline",
-    "input",
+const MAX_MACRO_BYTES: usize = 500;
+const LETTERS: &[(&str, &str)] = &[
+    ("aa", "å"),
+    ("AA", "Å"),
+    ("o", "ø"),
+    ("O", "Ø"),
+    ("ae", "æ"),
+    ("ss", "ß"),
+    ("textless", "\\<"),
+    ("textgreater", ">"),
+    ("textbackslash", "\\\\"),
+    ("ldots", "…"),
+    ("dots", "…"),
 ];
+/// Commands whose arguments are not text.
+const SILENT: &[&str] =
+    &["problemname", "label", "ref", "vspace", "hspace", "setlength", "usepackage", "documentclass", "cline", "input"];
 
 /// Takes a group such as `{…}` from the front, and returns its inside.
 fn group<'t>(text: &mut &'t str, [open, close]: [char; 2]) -> Option<&'t str> {
@@ -44,11 +46,39 @@ fn until<'t>(text: &mut &'t str, mark: &str) -> &'t str {
 
 /// Markdown takes no blank inside a formula's marks.
 fn formula(text: &str, mark: &str) -> String {
-    format!("{mark}{}{mark}", text.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\vert "))
+    static CHOOSE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"((?:[^{}]|\{[^{}]*\})+)\\choose\b((?:[^{}]|\{[^{}]*\})+)").expect("a valid pattern")
+    });
+    // A bar would part the cells of a table.
+    let text =
+        text.split_whitespace().collect::<Vec<_>>().join(" ").replace("\\|", "\\Vert{}").replace('|', "\\vert{}");
+    format!("{mark}{}{mark}", CHOOSE.replace_all(&text, r"\binom{$1}{$2}"))
 }
 
+/// Takes all up to the next dollar sign that has no backslash, and that sign.
+fn until_dollar<'t>(text: &mut &'t str) -> &'t str {
+    let whole = *text;
+    while until(text, "$").ends_with('\\') && !text.is_empty() {}
+    let inside = &whole[..whole.len() - text.len()];
+    inside.strip_suffix('$').unwrap_or(inside)
+}
+
+/// Macros without parameters are expanded, once.
 pub(super) fn to_markdown(latex: &str) -> String {
-    convert(latex, 0)
+    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [r"\\(?:def|(?:re|provide)?(?:new)?command\*?)\s*\{?\\([a-zA-Z]+)\}?\s*(\[\d\])?", r"\\([a-zA-Z]+)"]
+            .map(|it| Regex::new(it).expect("a valid pattern"))
+    });
+    let ([definition, name], mut macros, mut rest, mut kept) = (&*PATTERNS, HashMap::new(), latex, String::new());
+    while let Some(found) = definition.captures(rest) {
+        kept += &rest[..found.get_match().start()];
+        rest = &rest[found.get_match().end()..];
+        let meaning = group(&mut rest, ['{', '}']).filter(|it| found.get(2).is_none() && it.len() <= MAX_MACRO_BYTES);
+        macros.extend(meaning.map(|meaning| (found[1].to_owned(), meaning)));
+    }
+    let expanded =
+        |used: &Captures| macros.get(&used[1]).map_or(used[0].to_owned(), |meaning| format!("{{{meaning}}}"));
+    convert(&name.replace_all(&(kept + rest), expanded), 0)
 }
 
 fn convert(mut text: &str, depth: usize) -> String {
@@ -70,7 +100,7 @@ fn convert(mut text: &str, depth: usize) -> String {
                 text = &text[1..];
                 markdown += &formula(until(&mut text, "$$"), "$$");
             }
-            '$' => markdown += &formula(until(&mut text, "$"), "$"),
+            '$' => markdown += &formula(until_dollar(&mut text), "$"),
             '\\' => markdown += &command(&mut text, depth),
             // Indented text would be code.
             ' ' | '\t' if markdown.is_empty() || markdown.ends_with('\n') => {}
@@ -82,7 +112,13 @@ fn convert(mut text: &str, depth: usize) -> String {
 }
 
 fn tagged(tag: &str, inside: &str, depth: usize) -> String {
-    format!("<{tag}>{}</{tag}>", convert(inside, depth + 1).trim())
+    // Typewriter text is what a program must print, so its dashes and quotes stay apart.
+    let inside = if tag == "code" && !inside.contains('$') {
+        inside.replace('-', "{-}").replace("''", "{'}{'}")
+    } else {
+        inside.into()
+    };
+    format!("<{tag}>{}</{tag}>", convert(&inside, depth + 1).trim())
 }
 
 /// A group, which may start with a switch such as `\bf`.
@@ -122,8 +158,13 @@ fn command(text: &mut &str, depth: usize) -> String {
     }
     *text = text.trim_start_matches('*');
     let option = group(text, ['[', ']']);
-    let arguments: Vec<&str> =
-        std::iter::from_fn(|| group(text, ['{', '}'])).take(if name == "begin" { 1 } else { 3 }).collect();
+    let arguments: Vec<&str> = std::iter::from_fn(|| group(text, ['{', '}']))
+        .take(if ["begin", "section", "subsection", "textbf", "emph", "textit", "texttt"].contains(&name) {
+            1
+        } else {
+            3
+        })
+        .collect();
     let inner = |text: &str| convert(text, depth + 1);
     match (name, &arguments[..]) {
         ("begin", [environment]) => {
@@ -141,10 +182,8 @@ fn command(text: &mut &str, depth: usize) -> String {
         ("url", [address, ..]) => format!("<{address}>"),
         ("footnote", [note, ..]) => format!(" ({})", inner(note)),
         ("item", _) => format!("\u{1}{}", option.map(|label| tagged("strong", label, depth)).unwrap_or_default()),
-        ("ldots" | "dots", _) => "…".into(),
-        ("textbackslash", _) => "\\\\".into(),
         (_, [.., last]) if !SILENT.contains(&name) => inner(last),
-        _ => String::new(),
+        _ => LETTERS.iter().filter(|(command, _)| *command == name).map(|(_, letter)| *letter).collect(),
     }
 }
 
@@ -218,6 +257,12 @@ mod tests {
                 "|$x$|2|"
             ]
         );
+    }
+
+    #[test]
+    fn macros_bars_dollars_and_dashes_keep_their_meaning() {
+        let latex = r"\def\v{2}\newcommand{\game}{Go}\game{} $|t|$ $\$5$ ${m \choose k}$ \texttt{--x}";
+        assert_eq!(to_markdown(latex), r"Go $\vert{}t\vert{}$ $\$5$ ${\binom{m }{ k}}$ <code>--x</code>");
     }
 
     const PIECES: &[&str] = &[

@@ -100,8 +100,8 @@ impl Site {
         Client(address): Client,
     ) -> Reply<Account> {
         let login = login.trim().to_lowercase().replace('\0', "");
-        self.activity.limits.of_address.count(&address)?;
         self.activity.limits.of_login.count(&(Digest::of_bytes(login.as_bytes()), address))?;
+        self.activity.limits.of_address.count(&address)?;
         let account = self.database.account_called(&login).await?;
         let stored = account.as_ref().and_then(|account| PasswordHash::new(account.password_hash.as_ref()?).ok());
         let check = move |argon2: Argon2| match stored {

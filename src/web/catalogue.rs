@@ -25,6 +25,8 @@ pub struct Sample {
 pub struct Offer {
     /// Where it is read from again.
     pub origin: PathBuf,
+    /// Whether it took the place of another version, which has judged submissions.
+    pub is_changed: bool,
     pub problem: Problem,
     pub statement: Statement,
     pub samples: Vec<Sample>,
@@ -53,6 +55,9 @@ impl Catalogue {
         }
         let (digest, archive) = package::pack(&original, cache)?;
         let problem = Problem::load(&archive, cache)?;
+        if problem.digest != original.digest {
+            return Err(Error::Input("it links to files too far outside it; put copies in their place".into()).into());
+        }
         let mut samples = Vec::new();
         for case in problem.cases.iter().filter(|case| case.public && !problem.interactive).take(MAX_SAMPLES) {
             let shown =
@@ -61,10 +66,12 @@ impl Catalogue {
         }
         // Too many bits to find by trying, from the drawn cases that students see, and few enough for any JSON reader.
         let seed = (uuid::Uuid::new_v4().as_u64_pair().1 & ((1 << 53) - 1)) as i64;
+        let is_changed = app.wait_for(database.has_other_verdicts(&problem.name, &digest))?;
         app.wait_for(database.publish(&problem.name, &digest, &archive, seed))?;
         let statement = Statement::of(&problem, &format!("/problems/{}/files", path_part(&problem.name)));
         let offer = Arc::new(Offer {
             origin: origin.into(),
+            is_changed,
             tools: problem.tool_languages(&app.judge),
             problem,
             statement,

@@ -7,22 +7,22 @@ use super::{
     paging::{Page, Paging},
 };
 use crate::store::site::{Filter, NewSubmission, Progress, Redactions, Submission};
-use assize_judge::{Judgement, Source, text};
+use assize_judge::{Source, text};
 use axum::{
     Json,
     extract::{Path, Query, State},
     http::StatusCode,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use std::{collections::BTreeMap, sync::Arc};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 const MAX_FILES: usize = 100;
 const MAX_PATH_BYTES: usize = 200;
-/// With these, a student could draw the cases again.
-const WITHHELD: [&str; 3] = ["seed", "drawn_digest", "draw"];
+/// The failure is replaced. With the others, a student could draw the cases again.
+const WITHHELD: [&str; 4] = ["failure", "seed", "drawn_digest", "draw"];
 
 pub fn routes() -> OpenApiRouter<Arc<Site>> {
     OpenApiRouter::new().routes(routes!(submit, list)).routes(routes!(show))
@@ -82,6 +82,22 @@ pub(super) fn check_path(path: &str) -> Reply<()> {
             text::head(path.as_bytes(), 60)
         ))),
     }
+}
+
+/// Leaves what a student may see, and returns whether the failing case is withheld.
+fn redact(judgement: &mut Map<String, Value>, redactions: Redactions, shown: &str) -> Reply<bool> {
+    let (failure, is_secret) = if shown == "drawn" { redactions.drawn } else { redactions.samples };
+    judgement.retain(|name, _| !WITHHELD.contains(&name.as_str()));
+    judgement.extend(failure.map(serde_json::to_value).transpose()?.map(|failure| ("failure".into(), failure)));
+    for case in
+        judgement.get_mut("cases").and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
+    {
+        // A program could spell out a case in its time and its memory.
+        if !redactions.public.iter().any(|name| case["name"] == *name) {
+            case.retain(|name, _| !["cpu_ms", "wall_ms", "memory_kib"].contains(&name.as_str()));
+        }
+    }
+    Ok(is_secret)
 }
 
 impl Site {
@@ -153,16 +169,12 @@ pub async fn show(State(site): Shared, caller: Caller, Path(id): Path<i64>) -> R
     let submission = submission.ok_or_else(|| Refusal::not_found("submission"))?;
     let (progress, judgement, redactions, shown) = site.database.documents(&submission).await?;
     // The verdict may have come between the two queries.
-    let mut judgement: Option<Judgement> =
+    let mut judgement: Option<Value> =
         judgement.filter(|_| submission.status == "done").map(|it| serde_json::from_str(&it)).transpose()?;
     let mut is_secret = false;
-    if let (Some(judgement), false) = (&mut judgement, caller.account.is_teacher()) {
-        let redactions: Redactions = redactions.map(|it| serde_json::from_str(&it)).transpose()?.unwrap_or_default();
-        (judgement.failure, is_secret) = if shown == "drawn" { redactions.drawn } else { redactions.samples };
-    }
-    let mut judgement = judgement.map(serde_json::to_value).transpose()?;
     if let (Some(Value::Object(fields)), false) = (&mut judgement, caller.account.is_teacher()) {
-        fields.retain(|name, _| !WITHHELD.contains(&name.as_str()));
+        is_secret =
+            redact(fields, redactions.map(|it| serde_json::from_str(&it)).transpose()?.unwrap_or_default(), &shown)?;
     }
     let files =
         site.database.files(id).await?.into_iter().map(|(path, content)| (path, text::decode(&content).into_owned()));

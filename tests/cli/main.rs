@@ -4,12 +4,14 @@ mod bad_input;
 mod comparators;
 mod containment;
 mod cover;
+mod formats;
 mod grade;
 mod grade_intake;
 mod hunt;
 mod languages;
 mod lifecycle;
 mod limits;
+mod manual;
 mod mpi;
 mod packages;
 #[path = "../servers/postgres.rs"]

@@ -2,8 +2,9 @@
 
 use super::{
     cache::{self, Entry, Manifest},
+    ending::describe_end,
     recipe::Recipe,
-    run::{Program, describe_end},
+    run::Program,
     staging::restore_names,
     toolchain_cache,
 };

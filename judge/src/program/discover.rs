@@ -145,9 +145,8 @@ impl Judge {
                     .iter()
                     .any(|other| other.is_in(language) && other.may_start && other.uses(file) && !file.uses(other))
             };
-            (file.has_main || !language.has_main)
-                && !(language.follows_imports() && is_used())
-                && !files.iter().any(|other| other.spawns(file))
+            let is_helper = language.follows_imports() && is_used() || files.iter().any(|other| other.spawns(file));
+            (file.has_main || !language.has_main) && !is_helper
         };
         let mut starts: Vec<&File> = files.iter().filter(|file| could_start(file)).filter(is_start).collect();
         // A program that lacks its `main` is still the program, and the compiler will say what is wrong.

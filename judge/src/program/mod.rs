@@ -3,6 +3,7 @@
 mod build;
 mod cache;
 mod discover;
+mod ending;
 mod mpi;
 mod recipe;
 mod run;

@@ -1,6 +1,6 @@
 //! What is particular to MPI programs: one executable for each `main`, a job's sandbox, and mpirun's last words.
 
-use super::{discover::defines_main, recipe::Recipe, run::describe_exit};
+use super::{discover::defines_main, ending::describe_exit, recipe::Recipe};
 use crate::{Judge, Language, Problem, Result, language::split_extension, text};
 use assize_sandbox::{Exit, Layout};
 use regex::Regex;
@@ -133,7 +133,7 @@ pub(super) fn own_words(stderr: &[u8]) -> Vec<u8> {
     let is_own = |line: &&[u8]| {
         let is_rule = line.starts_with(&[b'-'; 70]);
         is_notice ^= is_rule;
-        !is_rule && !(is_notice && is_explained) && !line.starts_with(b"[sandbox:")
+        !(is_rule || is_notice && is_explained || line.starts_with(b"[sandbox:"))
     };
     stderr.split_inclusive(|byte| *byte == b'\n').filter(is_own).flatten().copied().collect()
 }

@@ -33,6 +33,7 @@ CREATE TABLE submissions (
     status           TEXT NOT NULL DEFAULT 'queued' CHECK (status IN ('queued', 'running', 'done')),
     round            BIGINT NOT NULL DEFAULT 0, -- counts the rejudgings
     attempts         BIGINT NOT NULL DEFAULT 0, -- in this round
+    priority         BIGINT NOT NULL, -- the lowest is judged first
     verdict          TEXT,
     score            DOUBLE PRECISION, -- null for a judge error
     previous_verdict TEXT,
@@ -40,7 +41,7 @@ CREATE TABLE submissions (
 );
 CREATE INDEX submissions_by_account ON submissions (account, id);
 CREATE INDEX submissions_by_problem ON submissions (problem, id);
-CREATE INDEX submissions_waiting ON submissions (round, id) WHERE status = 'queued';
+CREATE INDEX submissions_waiting ON submissions (priority, id) WHERE status = 'queued';
 
 CREATE TABLE submission_files (
     submission BIGINT NOT NULL REFERENCES submissions (id),

@@ -33,6 +33,7 @@ CREATE TABLE submissions (
     status           TEXT NOT NULL DEFAULT 'queued' CHECK (status IN ('queued', 'running', 'done')),
     round            INTEGER NOT NULL DEFAULT 0, -- counts the rejudgings
     attempts         INTEGER NOT NULL DEFAULT 0, -- in this round
+    priority         INTEGER NOT NULL, -- the lowest is judged first
     verdict          TEXT,
     score            REAL, -- null for a judge error
     previous_verdict TEXT,
@@ -40,7 +41,7 @@ CREATE TABLE submissions (
 ) STRICT;
 CREATE INDEX submissions_by_account ON submissions (account, id);
 CREATE INDEX submissions_by_problem ON submissions (problem, id);
-CREATE INDEX submissions_waiting ON submissions (round, id) WHERE status = 'queued';
+CREATE INDEX submissions_waiting ON submissions (priority, id) WHERE status = 'queued';
 
 CREATE TABLE submission_files (
     submission INTEGER NOT NULL REFERENCES submissions (id),

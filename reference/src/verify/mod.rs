@@ -161,8 +161,14 @@ impl<'a> Check<'a> {
                         continue;
                     }
                     Err(Error::Unavailable(why)) => {
-                        let why =
-                            if why.contains("no known language") { "its language is not known here" } else { &why };
+                        let is_known = |source: Source| {
+                            source.files.keys().any(|file| self.trial.judge.language_of(file).is_some())
+                        };
+                        let why = if self.problem.example_source(example).is_ok_and(is_known) {
+                            &why
+                        } else {
+                            "its language is not known here"
+                        };
                         self.update(|report| report.skipped.push(format!("{}: {why}", example.path.display())));
                         true
                     }

@@ -96,7 +96,8 @@ impl Database {
     }
 
     pub async fn account_called(&self, login: &str) -> Result<Option<Account>> {
-        on!(self, pool => sqlx::query_as("SELECT * FROM accounts WHERE login = $1").bind(login).fetch_optional(pool).await)
+        on!(self, pool => sqlx::query_as("SELECT * FROM accounts WHERE login = $1").bind(login)
+            .fetch_optional(pool).await)
     }
 
     /// By name.
@@ -125,18 +126,21 @@ impl Database {
     pub async fn holder(&self, secret: &str, is_invitation: bool) -> Result<Option<Account>> {
         const FIND: &str = "SELECT accounts.* FROM tokens JOIN accounts ON accounts.id = tokens.account
             WHERE digest = $1 AND (purpose = 'invitation') = $2 AND expires_at > $3";
-        on!(self, pool => sqlx::query_as(FIND).bind(digest(secret)).bind(is_invitation).bind(now()).fetch_optional(pool).await)
+        on!(self, pool => sqlx::query_as(FIND).bind(digest(secret)).bind(is_invitation).bind(now())
+            .fetch_optional(pool).await)
     }
 
     pub async fn revoke(&self, secret: &str) -> Result<()> {
-        on!(self, pool => sqlx::query("DELETE FROM tokens WHERE digest = $1").bind(digest(secret)).execute(pool).await.map(drop))
+        on!(self, pool => sqlx::query("DELETE FROM tokens WHERE digest = $1").bind(digest(secret))
+            .execute(pool).await.map(drop))
     }
 
     /// Ends all of the account's secrets. False, with nothing changed, unless `proof` was one of them.
     pub async fn set_password(&self, account: i64, hash: &str, proof: &str) -> Result<bool> {
         on!(self, pool => {
             let mut transaction = pool.begin().await?;
-            let ended = sqlx::query_scalar::<_, String>("DELETE FROM tokens WHERE account = $1 RETURNING digest").bind(account);
+            let ended = sqlx::query_scalar::<_, String>("DELETE FROM tokens WHERE account = $1 RETURNING digest")
+                .bind(account);
             if !ended.fetch_all(&mut *transaction).await?.contains(&digest(proof)) {
                 return Ok(false);
             }

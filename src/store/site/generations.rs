@@ -7,7 +7,8 @@ impl Database {
     pub async fn add_generation(&self, account: i64, file_name: &str, source: &[u8], document: &str) -> Result<i64> {
         const ADD: &str =
             "INSERT INTO generations (account, file_name, source, document) VALUES ($1, $2, $3, $4) RETURNING id";
-        let ids: Vec<i64> = on!(self, pool => sqlx::query_scalar(ADD).bind(account).bind(file_name).bind(source).bind(document).fetch_all(pool).await)?;
+        let ids: Vec<i64> = on!(self, pool => sqlx::query_scalar(ADD).bind(account).bind(file_name).bind(source)
+            .bind(document).fetch_all(pool).await)?;
         ids.first().copied().ok_or(sqlx::Error::RowNotFound)
     }
 

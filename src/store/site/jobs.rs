@@ -45,6 +45,8 @@ pub struct Progress {
 pub struct Redactions {
     pub samples: (Option<Failure>, bool),
     pub drawn: (Option<Failure>, bool),
+    /// The cases that students have.
+    pub public: Vec<String>,
 }
 
 pub struct Verdicted {
@@ -69,20 +71,20 @@ impl Enqueue for SqliteConnection {
 
 impl Enqueue for PgConnection {
     async fn enqueue(&mut self, job: Job, needs: &[String]) -> Result<()> {
-        const ADD: &str = "SELECT FROM graphile_worker.add_job(identifier => $1,
-            payload => json_build_object('submission', $2, 'round', $3), flags => $4, priority => $5)";
-        let add = sqlx::query(ADD).bind(Job::TASK).bind(job.submission).bind(job.round).bind(needs);
-        // A rejudging waits for new submissions.
-        add.bind(i32::from(job.round > 0)).execute(self).await.map(drop)
+        const ADD: &str = "SELECT graphile_worker.add_job(identifier => $1, flags => $4,
+            payload => json_build_object('submission', $2, 'round', $3), priority => least(priority, 32767)::int)
+            FROM submissions WHERE id = $2";
+        sqlx::query(ADD).bind(Job::TASK).bind(job.submission).bind(job.round).bind(needs).execute(self).await.map(drop)
     }
 }
 
 impl Database {
-    /// Queues every submission to a problem again, and returns their number. `needs` is given a submission's language.
+    /// Queues every submission to a problem again, behind new ones, and returns their number.
+    /// `needs` is given a submission's language.
     pub async fn rejudge(&self, problem: &str, needs: &(dyn Fn(&str) -> Vec<String> + Sync)) -> Result<usize> {
         const AGAIN: &str =
             "UPDATE submissions SET status = 'queued', round = round + 1, attempts = 0, verdict = NULL, score = NULL,
-            previous_verdict = coalesce(verdict, previous_verdict),
+            priority = 1000, previous_verdict = coalesce(verdict, previous_verdict),
             previous_score = CASE WHEN status = 'done' THEN score ELSE previous_score END
             WHERE problem = $1 RETURNING id, round, language";
         on!(self, pool => {
@@ -97,13 +99,13 @@ impl Database {
 
     /// For the only process that judges, at its start: whatever was running has lost its worker.
     pub async fn requeue_running(&self) -> Result<()> {
-        on!(self, pool => sqlx::query("UPDATE submissions SET status = 'queued' WHERE status = 'running'").execute(pool).await.map(drop))
+        on!(self, pool => sqlx::query("UPDATE submissions SET status = 'queued' WHERE status = 'running'")
+            .execute(pool).await.map(drop))
     }
 
-    /// A rejudging waits for new submissions.
     pub async fn next_job(&self) -> Result<Option<Job>> {
         const NEXT: &str =
-            "SELECT id AS submission, round FROM submissions WHERE status = 'queued' ORDER BY round, id LIMIT 1";
+            "SELECT id AS submission, round FROM submissions WHERE status = 'queued' ORDER BY priority, id LIMIT 1";
         on!(self, pool => sqlx::query_as(NEXT).fetch_optional(pool).await)
     }
 
@@ -112,34 +114,42 @@ impl Database {
         const CLAIM: &str = "UPDATE submissions SET status = 'running', attempts = attempts + 1
             WHERE id = $1 AND round = $2 AND status <> 'done' AND (attempts = 0 OR NOT $3)
             RETURNING attempts, problem, file_name, language,
-            (SELECT package FROM problems WHERE name = problem) AS package, (SELECT seed FROM problems WHERE name = problem) AS seed";
+            (SELECT package FROM problems WHERE name = problem) AS package, (SELECT seed FROM problems
+            WHERE name = problem) AS seed";
         // All rows are read, since SQLite commits only when the statement has run to its end.
-        on!(self, pool => Ok(sqlx::query_as(CLAIM).bind(job.submission).bind(job.round).bind(only_first).fetch_all(pool).await?.pop()))
+        on!(self, pool => Ok(sqlx::query_as(CLAIM).bind(job.submission).bind(job.round).bind(only_first)
+            .fetch_all(pool).await?.pop()))
     }
 
     /// Hands a job back. An attempt that was only interrupted does not count against it.
     pub async fn release(&self, job: Job, counts: bool) -> Result<()> {
-        const RELEASE: &str = "UPDATE submissions SET status = 'queued', attempts = attempts - $3 WHERE id = $1 AND round = $2 AND status = 'running'";
-        on!(self, pool => sqlx::query(RELEASE).bind(job.submission).bind(job.round).bind(i64::from(!counts)).execute(pool).await.map(drop))
+        const RELEASE: &str = "UPDATE submissions SET status = 'queued', attempts = attempts - $3
+            WHERE id = $1 AND round = $2 AND status = 'running'";
+        on!(self, pool => sqlx::query(RELEASE).bind(job.submission).bind(job.round).bind(i64::from(!counts))
+            .execute(pool).await.map(drop))
     }
 
     pub async fn report_progress(&self, job: Job, progress: &str) -> Result<()> {
         const SET: &str = "INSERT INTO results (submission, round, progress) VALUES ($1, $2, $3)
             ON CONFLICT (submission, round) DO UPDATE SET progress = excluded.progress WHERE results.judgement IS NULL";
-        on!(self, pool => sqlx::query(SET).bind(job.submission).bind(job.round).bind(progress).execute(pool).await.map(drop))
+        on!(self, pool => sqlx::query(SET).bind(job.submission).bind(job.round).bind(progress)
+            .execute(pool).await.map(drop))
     }
 
     /// Stores a verdict, unless the job has one or has been superseded.
     pub async fn finish(&self, job: Job, verdicted: &Verdicted) -> Result<()> {
-        const CLOSE: &str = "UPDATE submissions SET status = 'done', verdict = $3, score = $4 WHERE id = $1 AND round = $2 AND status <> 'done'";
-        const KEEP: &str = "INSERT INTO results (submission, round, judgement, redactions) VALUES ($1, $2, $3, $4) ON CONFLICT (submission, round)
+        const CLOSE: &str = "UPDATE submissions SET status = 'done', verdict = $3, score = $4
+            WHERE id = $1 AND round = $2 AND status <> 'done'";
+        const KEEP: &str = "INSERT INTO results (submission, round, judgement, redactions) VALUES ($1, $2, $3, $4)
+            ON CONFLICT (submission, round)
             DO UPDATE SET progress = NULL, judgement = excluded.judgement, redactions = excluded.redactions";
         let Verdicted { verdict, score, judgement, redactions } = verdicted;
         on!(self, pool => {
             let mut transaction = pool.begin().await?;
             let close = sqlx::query(CLOSE).bind(job.submission).bind(job.round).bind(verdict.to_string()).bind(score);
             if close.execute(&mut *transaction).await?.rows_affected() == 1 {
-                sqlx::query(KEEP).bind(job.submission).bind(job.round).bind(judgement).bind(redactions).execute(&mut *transaction).await?;
+                sqlx::query(KEEP).bind(job.submission).bind(job.round).bind(judgement).bind(redactions)
+                    .execute(&mut *transaction).await?;
             }
             transaction.commit().await
         })

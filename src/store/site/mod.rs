@@ -36,8 +36,9 @@ static POSTGRES: Migrator = sqlx::migrate!("migrations/site/postgres");
 const CONNECTIONS: u32 = 8;
 /// How long a request waits for PostgreSQL to come back.
 const PATIENCE: Duration = Duration::from_secs(5);
+const FRESH: Duration = Duration::from_millis(500);
 /// Any number will do, as long as every process uses the same.
-const MIGRATION_LOCK: i64 = 0x61_7373_697a_65;
+const MIGRATION_LOCK: i64 = 0x6173_7369_7a65;
 
 #[derive(Clone)]
 pub enum Database {
@@ -61,6 +62,12 @@ impl Database {
     /// `jobs` is how many submissions this process judges at once.
     pub async fn postgres(url: &str, jobs: usize) -> Result<Self> {
         let options = PgPoolOptions::new().max_connections(CONNECTIONS + jobs as u32).acquire_timeout(PATIENCE);
+        // Only a connection that has lain idle is worth a round trip to test.
+        let options = options.test_before_acquire(false).before_acquire(|connection, state| {
+            Box::pin(
+                async move { if state.idle_for < FRESH { Ok(true) } else { connection.ping().await.map(|()| true) } },
+            )
+        });
         // The URL may hold a password, so it is not repeated.
         let unreachable = |cause| {
             Error::Input(format!("cannot connect to PostgreSQL ({cause}); check --database, and that the server runs"))

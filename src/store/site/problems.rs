@@ -54,9 +54,23 @@ impl Database {
         Ok(())
     }
 
+    /// Whether a problem has submissions, and another package than this one.
+    pub async fn has_other_verdicts(&self, name: &str, package: &str) -> sqlx::Result<bool> {
+        const ASK: &str = "SELECT EXISTS (SELECT 1 FROM submissions JOIN problems ON name = problem
+            WHERE name = $1 AND package <> $2)";
+        on!(self, pool => sqlx::query_scalar(ASK).bind(name).bind(package).fetch_one(pool).await)
+    }
+
+    /// Those with submissions, whether or not they are still served.
+    pub async fn attempted_problems(&self) -> sqlx::Result<Vec<String>> {
+        const LIST: &str = "SELECT name FROM problems WHERE EXISTS (SELECT 1 FROM submissions WHERE problem = name)";
+        on!(self, pool => sqlx::query_scalar(LIST).fetch_all(pool).await)
+    }
+
     /// Which failing cases a problem shows students.
     pub async fn shown(&self, problem: &str) -> sqlx::Result<String> {
-        on!(self, pool => sqlx::query_scalar("SELECT shown FROM problems WHERE name = $1").bind(problem).fetch_one(pool).await)
+        on!(self, pool => sqlx::query_scalar("SELECT shown FROM problems WHERE name = $1").bind(problem)
+            .fetch_one(pool).await)
     }
 
     pub async fn set_shown(&self, problem: &str, shown: &str) -> sqlx::Result<()> {

@@ -71,13 +71,18 @@ pub type Documents = (Option<String>, Option<String>, Option<String>, String);
 impl Database {
     /// Returns its id, once it and its job are stored together.
     pub async fn add_submission(&self, new: NewSubmission<'_>) -> Result<i64> {
-        const ADD: &str = "INSERT INTO submissions (account, problem, file_name, language, submitted_at) VALUES ($1, $2, $3, $4, $5) RETURNING id";
+        // One who has submissions waiting goes behind those who have fewer, so that nobody can hold up a class.
+        const ADD: &str = "INSERT INTO submissions (account, problem, file_name, language, submitted_at, priority)
+            SELECT $1, $2, $3, $4, $5, count(*) FROM submissions WHERE account = $1 AND status <> 'done' AND round = 0
+            RETURNING id";
         on!(self, pool => {
             let mut transaction = pool.begin().await?;
-            let add = sqlx::query_scalar(ADD).bind(new.account).bind(new.problem).bind(new.file_name).bind(new.language);
+            let add = sqlx::query_scalar(ADD).bind(new.account).bind(new.problem).bind(new.file_name)
+                .bind(new.language);
             let id: i64 = add.bind(now()).fetch_one(&mut *transaction).await?;
             for (path, content) in new.files {
-                let add = sqlx::query("INSERT INTO submission_files VALUES ($1, $2, $3)").bind(id).bind(path).bind(content);
+                let add = sqlx::query("INSERT INTO submission_files VALUES ($1, $2, $3)").bind(id).bind(path)
+                    .bind(content);
                 add.execute(&mut *transaction).await?;
             }
             super::jobs::Enqueue::enqueue(&mut *transaction, Job { submission: id, round: 0 }, &new.needs).await?;
@@ -93,7 +98,8 @@ impl Database {
     pub async fn documents(&self, submission: &Submission) -> Result<Documents> {
         const FIND: &str = "SELECT progress, judgement, redactions, shown FROM problems
             LEFT JOIN results ON results.submission = $1 AND results.round = $2 WHERE name = $3";
-        on!(self, pool => sqlx::query_as(FIND).bind(submission.id).bind(submission.round).bind(&submission.problem).fetch_one(pool).await)
+        on!(self, pool => sqlx::query_as(FIND).bind(submission.id).bind(submission.round).bind(&submission.problem)
+            .fetch_one(pool).await)
     }
 
     pub async fn files(&self, submission: i64) -> Result<Vec<(String, Vec<u8>)>> {
@@ -119,7 +125,8 @@ impl Database {
                 tests.join(" AND ")
             ))
         };
-        on!(self, pool => sqlx::query_as(list()).bind(filter.account).bind(&filter.problem).bind(before).bind(limit).fetch_all(pool).await)
+        on!(self, pool => sqlx::query_as(list()).bind(filter.account).bind(&filter.problem).bind(before).bind(limit)
+            .fetch_all(pool).await)
     }
 
     pub async fn standings(&self, accounts: &[i64]) -> Result<Vec<Standing>> {

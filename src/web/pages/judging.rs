@@ -58,6 +58,7 @@ struct SubmissionPage<'a> {
     frame: Frame,
     details: &'a submissions::Details,
     result: Option<ResultView<'a>>,
+    language: &'a str,
     judges_here: bool,
 }
 
@@ -147,6 +148,11 @@ pub async fn submission(site: Shared, caller: Caller, id: Path<i64>) -> Reply<Re
     let mark = judgement.as_ref().map(|judgement| Scale { points: judgement.max_score }.mark(judgement));
     let result =
         judgement.zip(mark.as_ref()).map(|(judgement, mark)| ResultView::alone(mark, judgement, details.is_secret));
+    let language =
+        site.app.judge.language(&details.submission.language).map_or(&details.submission.language, |it| &it.name);
     let frame = Frame { is_live: result.is_none(), ..frame };
-    render(StatusCode::OK, SubmissionPage { frame, details: &details, result, judges_here: site.judges_here() })
+    render(
+        StatusCode::OK,
+        SubmissionPage { frame, details: &details, result, language, judges_here: site.judges_here() },
+    )
 }

@@ -22,6 +22,7 @@ fn a_term_of_teaching(desk: &Desk, server: &Server) {
     for withheld in ["987777", "987654", "seed", &for_teacher["judgement"]["seed"].to_string(), "drawn_digest"] {
         assert!(!secret["judgement"].to_string().contains(withheld), "{withheld} is in {secret:#}");
     }
+    assert_eq!([0, 1].map(|case| secret["judgement"]["cases"][case]["memory_kib"].is_null()), [false, true]);
     server.call(ADMIN, "PATCH /problems/sum", json!({ "shown": "samples" })).expect(204);
     assert_eq!(
         server.get(&bob, &format!("/submissions/{}", drawn["id"]))["judgement"]["failure"]["input"],
@@ -158,4 +159,25 @@ fn submit_hands_a_folder_to_a_server() {
     submit("stale").expect(2, "unknown or has expired");
     submit(&server.student("ada")).expect(1, "WA  Wrong answer on sample1");
     assert_eq!(serde_json::from_str::<Value>(&desk.read("mine.verdict.json")).unwrap()["failure"]["got"], "4");
+}
+
+#[test]
+fn a_limit_in_a_hidden_file_holds() {
+    let desk = Desk::with_package("name: P", &[(".timelimit", "7\n")]);
+    std::fs::rename(desk.path("p"), desk.path("course")).unwrap();
+    let server = Server::start(&desk, &[]);
+    assert_eq!(
+        server.when(ADMIN, server.submit(ADMIN, "course", "a.c", SUM_C), "done")["judgement"]["limits"]["seconds"],
+        7.0
+    );
+}
+
+#[test]
+fn one_students_backlog_does_not_hold_up_another() {
+    let desk = course();
+    let server = Server::start(&desk, &[]);
+    let (ada, bob) = (server.student("ada"), server.student("bob"));
+    let backlog: Vec<i64> = (0..12).map(|_| server.submit(&ada, "slow", "a.c", &super::sleeper(700))).collect();
+    server.when(&bob, server.submit(&bob, "slow", "a.c", SUM_C), "done");
+    assert_eq!(server.get(&ada, &format!("/submissions/{}", backlog[11]))["status"], "queued");
 }

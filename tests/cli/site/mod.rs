@@ -5,7 +5,7 @@ mod api;
 mod browser;
 mod durability;
 mod flows;
-mod server;
+pub mod server;
 
 use crate::support::{Desk, SUM_C};
 

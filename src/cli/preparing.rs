@@ -1,0 +1,42 @@
+//! What several commands do with a problem before their own work.
+
+use super::{bad_input, terminal::Terminal};
+use anyhow::Result;
+use assize_judge::{Problem, Severity, Trial, files};
+use std::path::{Path, PathBuf};
+
+/// Contests sort problems into days or rounds; nothing real goes deeper than this.
+const MAX_DEPTH: usize = 3;
+
+/// The problem at a path, or those beneath it.
+pub(super) fn find_problems(path: &Path, depth: usize) -> Result<Vec<PathBuf>> {
+    // A package that has lost its problem.yaml must fail, not drop out of sight.
+    let has_parts = ["submissions", "data/secret", "problem_statement"].iter().any(|part| path.join(part).is_dir());
+    if Problem::is_at(path) || has_parts {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut found = Vec::new();
+    for entry in files::entries(path).map_err(|cause| bad_input(format!("cannot read {}: {cause}", path.display())))? {
+        if depth < MAX_DEPTH {
+            found.extend(find_problems(&entry, depth + 1)?);
+        }
+    }
+    Ok(found)
+}
+
+pub(super) fn time_limit(terminal: &Terminal, trial: &Trial) -> Result<f64> {
+    if let Some(seconds) = trial.known_time_limit()? {
+        return Ok(seconds);
+    }
+    terminal.progress("Timing the problem's own solutions, once, to find its time limit", 0, 0);
+    Ok(trial.time_limit()?)
+}
+
+pub(super) fn warn_of_faults(terminal: &Terminal, problem: &Problem) {
+    let mut faults = problem.notes.iter().filter(|note| note.severity == Severity::Error);
+    if let Some(first) = faults.next() {
+        let more =
+            Some(faults.count()).filter(|more| *more > 0).map(|more| format!(" (`assize verify` lists {more} more)"));
+        terminal.warn(&format!("{}/{}: {}{}", problem.name, first.file, first.text, more.unwrap_or_default()));
+    }
+}

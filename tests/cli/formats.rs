@@ -1,0 +1,65 @@
+//! What each release stored, in `tests/cases/formats`, still opens whole. Those files are never written again.
+
+use crate::{
+    site::server::{ADMIN, Server},
+    support::*,
+};
+use assize_judge::Judgement;
+use serde_json::{Value, json};
+use std::fs;
+
+/// A copy, with the state folder as its `home`.
+fn stored_by(release: &str) -> Desk {
+    let (desk, folder) = (Desk::new(), case_file(&format!("formats/{release}")));
+    for entry in walkdir::WalkDir::new(&folder).into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file()) {
+        desk.write(&entry.path().strip_prefix(&folder).unwrap().to_string_lossy(), fs::read(entry.path()).unwrap());
+    }
+    desk
+}
+
+#[test]
+fn a_verdict_file_and_its_history_entry_keep_every_field() {
+    let desk = stored_by("0.1");
+    let written: Value = serde_json::from_str(&desk.read("verdict.json")).unwrap();
+    let reread = serde_json::to_value(serde_json::from_value::<Judgement>(written.clone()).unwrap()).unwrap();
+    let shown = desk.run(&["show", "1", "--json"]).expect(0, "").json();
+    for (name, value) in written.as_object().unwrap() {
+        assert_eq!((&reread[name], &shown[name]), (value, value), "{name}");
+    }
+    desk.run(&["show", "1"]).expect(0, "n * n % 9000");
+}
+
+#[test]
+fn a_configuration_draws_the_same_cases_from_its_stored_answer_table() {
+    let desk = stored_by("0.1");
+    let tables = || {
+        assize_judge::files::entries(&desk.path("home/cache/tables"))
+            .unwrap()
+            .iter()
+            .map(|it| fs::read(it).unwrap())
+            .collect::<Vec<_>>()
+    };
+    let (before, written): (_, Value) = (tables(), serde_json::from_str(&desk.read("verdict.json")).unwrap());
+    let again = desk.run(&["submit", "course/squares", "mine.c", "--seed=7", "--json"]).json();
+    ["verdict", "limits", "drawn_digest", "failure"]
+        .iter()
+        .for_each(|name| assert_eq!(again[name], written[name], "{name}"));
+    desk.run(&["submit", "course/squares", "course/squares/square.c", "--exhaustive"]).expect(0, "Accepted");
+    assert!(before.len() == 1 && tables() == before, "the table was made again");
+}
+
+#[test]
+fn a_sites_database_keeps_its_passwords_submissions_and_generated_tests() {
+    let desk = stored_by("0.1");
+    let server = Server::start(&desk, &[]);
+    let signed_in =
+        server.call("", "POST /session", json!({ "login": "ada", "password": "correct horse" })).expect(200);
+    let token = signed_in["token"].as_str().unwrap();
+    let submission = server.get(token, "/submissions/1");
+    assert_eq!(
+        (&submission["files"]["mine.c"], &submission["judgement"]["failure"]["input"]),
+        (&json!(desk.read("mine.c")), &json!("1\n95\n"))
+    );
+    assert_eq!(server.get(ADMIN, "/standings")["items"][0]["total"], submission["score"]);
+    assert_eq!(server.get(token, "/generations/1")["results"][0]["cases"][0]["id"], "R-D-P-001");
+}
