@@ -39,7 +39,7 @@ fn a_problem_that_cannot_be_read_is_refused() {
         ("reference = \"gone.c\"", "`gone.c` does not exist"),
         ("[flags]\ncobol = []", "no language `cobol`"),
         ("[input]\nformat = [\"n\"]\nvalues.n = { int = [1, \"k\"] }", "line 3"),
-        ("[mpi]\nprocesses = 2", "not supported"),
+        ("[mpi]\nprocesses = 0", "from 1 to 64"),
     ] {
         desk.write("sum/assize.toml", config).run(&["submit", "sum", "a.py"]).expect(2, cause);
     }

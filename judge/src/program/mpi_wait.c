@@ -1,11 +1,13 @@
-/* Built into every MPI program. Open MPI waits by spinning, and a waiting rank would use up the job's CPU time at a
- * rate that depends on the machine's cores. Here its yields become sleeps, of an eighth of the wait so far.
+/* Built into every MPI program, to name a failing rank and to make waiting cheap.
+ * Open MPI waits by spinning, and a waiting rank would use up the job's CPU time at a rate
+ * that depends on the machine's cores. Here its yields become sleeps, of an eighth of the wait so far.
  * This is C90 and C++ at once, since it is built with the problem's flags. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
 #include <mpi.h>
 #include <sched.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -49,12 +51,44 @@ REPLACEABLE int sched_yield(void) NEVER_THROWS {
     return 0;
 }
 
-/* Open MPI's own notice of this is often lost. */
-REPLACEABLE int MPI_Abort(MPI_Comm group, int status) {
+/* Open MPI's own notices of an abort and of an error are often lost on their way through mpirun. */
+static int own_rank(void) {
     int rank = 0;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    fprintf(stderr, "\n[sandbox:] MPI_ABORT was invoked on rank %d\n", rank);
+    return rank;
+}
+
+REPLACEABLE int MPI_Abort(MPI_Comm group, int status) {
+    fprintf(stderr, "\n[sandbox:] MPI_ABORT was invoked on rank %d\n", own_rank());
     return PMPI_Abort(group, status);
+}
+
+/* Open MPI passes the name of the call after the two arguments that the standard gives. */
+static void abort_on_error(MPI_Comm *group, int *error, ...) {
+    char words[MPI_MAX_ERROR_STRING] = "";
+    const char *call;
+    int length;
+    va_list rest;
+    va_start(rest, error);
+    call = va_arg(rest, const char *);
+    va_end(rest);
+    PMPI_Error_string(*error, words, &length);
+    fprintf(stderr, "\n[sandbox:] An error occurred in %s reported by process [0,%d] %s\n", call, own_rank(), words);
+    PMPI_Abort(*group, *error);
+}
+
+static int watching_for_errors(int status) {
+    MPI_Errhandler handler;
+    PMPI_Comm_create_errhandler(abort_on_error, &handler);
+    PMPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    PMPI_Errhandler_free(&handler);
+    return status;
+}
+
+REPLACEABLE int MPI_Init(int *count, char ***arguments) { return watching_for_errors(PMPI_Init(count, arguments)); }
+
+REPLACEABLE int MPI_Init_thread(int *count, char ***arguments, int wanted, int *given) {
+    return watching_for_errors(PMPI_Init_thread(count, arguments, wanted, given));
 }
 
 /* A rank that only asks whether a message has come has work of its own, and must not be put to sleep. */
