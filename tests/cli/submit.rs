@@ -102,6 +102,6 @@ fn tests_saved_on_windows_judge_like_clean_ones() {
 #[test]
 fn the_bundled_problems_are_listed_with_their_statements() {
     let desk = Desk::new();
-    assert_eq!(desk.run(&["problems", "--json"]).json()["problems"].as_array().unwrap().len(), 5);
+    assert_eq!(desk.run(&["problems", "--json"]).json()["problems"].as_array().unwrap().len(), 6);
     desk.run(&["problems", "twinprimes"]).expect(0, "sample/1 input");
 }
