@@ -56,9 +56,8 @@ impl Hunter<'_> {
         let is_due = effort > 0 && round == FIRST_ROUND * LATER_BY.pow(effort.ilog(LATER_BY));
         // A sweep of the answer table tries every input anyway.
         let is_sweeping = hunt.swept.is_some_and(|(swept, rows)| swept < rows) && effort < LATER_BY * LATER_BY;
-        let (Some(guide), Some(genome)) = (self.guide.filter(|_| is_due && !is_sweeping), self.genome()?) else {
-            return Ok(Vec::new());
-        };
+        let Some(guide) = self.guide.filter(|_| is_due && !is_sweeping) else { return Ok(Vec::new()) };
+        let Some(genome) = self.genome()? else { return Ok(Vec::new()) };
         let (oracle, trial) = (self.exam.oracle, self.exam.oracle.trial);
         // What is found has yet to be tried, so half of the time is kept for that.
         let deadline = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
