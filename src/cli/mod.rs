@@ -76,11 +76,6 @@ enum Command {
     Completions {
         shell: clap_complete::Shell,
     },
-    /// Write the manual pages into a folder
-    #[command(hide = true)]
-    Manual {
-        folder: PathBuf,
-    },
     #[command(hide = true)]
     MakeCaches {
         languages: Vec<String>,
@@ -142,10 +137,6 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "assize", &mut script);
             let _ = io::Write::write_all(&mut io::stdout(), &script);
-            Ok(Status::Fine)
-        }
-        Command::Manual { folder } => {
-            clap_mangen::generate_to(Arguments::command(), folder)?;
             Ok(Status::Fine)
         }
         Command::MakeCaches { languages } => {
