@@ -99,6 +99,14 @@ impl App {
         Ok(Problem::load(&self.locate(problem)?, self.judge.cache())?)
     }
 
+    /// Their ids. Each toolchain is looked for once.
+    pub fn installed_languages(&self) -> Result<Vec<String>> {
+        let all: Vec<_> = self.judge.all_languages().map(|language| &language.id).collect();
+        let found =
+            self.judge.for_each(&all, |id| anyhow::Ok(self.judge.toolchain(id).ok().map(|_| id.to_string())))?;
+        Ok(found.into_iter().flatten().collect())
+    }
+
     pub fn history(&self) -> Result<History> {
         History::open(self.runtime.handle(), &self.data)
     }

@@ -144,10 +144,9 @@ fn row(bench: &Bench, judge: &Judge, program: &'static str, paths: usize, range:
     )?;
     let mut child = bench.command(&binary, &[]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut harness = Harness { traces: BufReader::new(child.stdout.take().context("no pipe")?), child, batch: 1 };
-    let domain =
-        Domain { values: vec![format!("{least}..{most}").parse().map_err(anyhow::Error::msg)?], lengths: Vec::new() };
+    let domain = Domain::new(vec![format!("{least}..{most}").parse().map_err(anyhow::Error::msg)?], Vec::new());
     let measure = |column: &str| {
-        let mut request = Request { function: 0, settings: settings(column, population), domain: domain.clone() };
+        let mut request = Request::new(0, settings(column, population), domain.clone());
         harness.batch = if column == "Guided" { 1 } else { population };
         request.settings.enough = Some(paths);
         match column {

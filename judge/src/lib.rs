@@ -36,7 +36,7 @@ pub use compare::{Comparator, Mismatch, TokenRules};
 pub use digest::Digest;
 pub use engine::Judge;
 pub use error::{Error, Result};
-pub use judgement::{CaseResult, Failure, GroupResult, Judgement, Record, Verdict};
+pub use judgement::{CaseResult, Failure, GroupResult, Judgement, Record, RecordedLimits, Verdict};
 pub use language::{Language, Toolchain};
 pub use problem::{
     Data, Example, Expectation, Format, Limits, Note, Problem, Severity, TestCase, TimeBound, ValidationCase,

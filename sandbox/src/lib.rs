@@ -30,9 +30,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
-compile_error!("Assize runs only on Linux, on x86-64 or aarch64; on Windows use WSL 2, and on macOS a Linux VM.");
-
 mod cgroup;
 mod channel;
 mod connection;

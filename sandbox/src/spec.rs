@@ -50,8 +50,8 @@ pub struct RunLimits {
     pub cpu: Duration,
     /// Time spent queueing for a core does not count, up to ten times this limit.
     pub wall: Duration,
-    pub stdout_bytes: u64,
-    pub stderr_bytes: u64,
+    pub(crate) stdout_bytes: u64,
+    pub(crate) stderr_bytes: u64,
 }
 
 impl RunLimits {

@@ -30,11 +30,18 @@ pub struct Functions<'a> {
 }
 
 /// One function, and how to search it.
+#[non_exhaustive]
 pub struct Request {
     /// Its place in [`Functions::list`].
     pub function: usize,
     pub settings: Settings,
     pub domain: Domain,
+}
+
+impl Request {
+    pub fn new(function: usize, settings: Settings, domain: Domain) -> Self {
+        Self { function, settings, domain }
+    }
 }
 
 #[non_exhaustive]

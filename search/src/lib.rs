@@ -14,7 +14,7 @@
 //! let judge = Judge::new(Path::new("cache"), None, 4)?;
 //! let functions = Functions::read(&judge, &Source::read(Path::new("triangle.c"))?)?;
 //! let function = functions.named("classify")?[0];
-//! let request = Request { function, settings: Settings::default(), domain: Domain::default() };
+//! let request = Request::new(function, Settings::default(), Domain::default());
 //! let coverage = &functions.cover(&[request], &|_, _, _| {})?[0];
 //! println!("{} of {} paths", coverage.covered, coverage.targets);
 //! # Ok::<(), assize_judge::Error>(())

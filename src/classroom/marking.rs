@@ -2,7 +2,7 @@
 
 use super::{Class, Grade, Mark, OutFolder, Scale, intake::Handin};
 use anyhow::Result;
-use assize_judge::{Error, Judge, Options, Source, Verdict};
+use assize_judge::{Error, Judge, Options, Problem, Source, Verdict};
 use assize_reference::{Exam, Progress};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -20,6 +20,13 @@ struct Task<'a> {
     grade: usize,
     exercise: usize,
     program: &'a Handin,
+}
+
+/// How `grade` and the site both judge, so that they give the same score. A pass-fail problem earns its share of cases.
+pub fn marking_options<'a>(problem: &Problem, seconds: f64) -> Options<'a> {
+    let mut options = Options::new(seconds);
+    (options.all_cases, options.cut_short) = (!problem.scoring, true);
+    options
 }
 
 pub fn mark_class<'c>(

@@ -11,7 +11,7 @@ mod worksheet;
 
 pub use gradebook::{Grade, Gradebook, Mark, Scale};
 pub use intake::{Class, Intake, Platform};
-pub use marking::{Exercise, mark_class};
+pub use marking::{Exercise, mark_class, marking_options};
 pub use output::{Moved, OutFolder, Publication, ResultView, Secrecy, gradescope};
 pub use roster::Roster;
 pub use worksheet::Worksheet;

@@ -137,6 +137,6 @@ impl Worksheet {
                 *comment = grade.marks.iter().map(Mark::summary).collect::<Vec<_>>().join("; ");
             }
         }
-        crate::spreadsheet::csv(rows)
+        crate::export::spreadsheet::csv(rows)
     }
 }

@@ -1,26 +1,23 @@
 //! The command line: arguments in, one command run, an exit status out.
 
 mod cover;
-mod cover_export;
-mod cover_view;
+mod destination;
 mod doctor;
 mod grade;
-mod grade_view;
 mod history;
 mod hunt;
 mod listings;
 mod new;
 mod precompute;
 mod preparing;
-mod remote;
 mod serve;
 mod strengthen;
-mod strengthen_view;
 mod submit;
 mod terminal;
+mod values;
 mod verdict_view;
 mod verify;
-mod verify_view;
+mod worker;
 
 use crate::app::{App, INTERRUPTED, bad_input, fresh_seed};
 use anyhow::Result;
@@ -56,7 +53,7 @@ enum Command {
     Strengthen(strengthen::Arguments),
     Cover(Box<cover::Arguments>),
     Serve(serve::Arguments),
-    Worker(serve::WorkerArguments),
+    Worker(worker::Arguments),
     New(new::Arguments),
     /// List the bundled problems, or print one problem's statement
     #[command(after_help = "Example:\n  assize problems twinprimes")]
@@ -75,6 +72,11 @@ enum Command {
     #[command(after_help = "Example:\n  assize completions bash > ~/.local/share/bash-completion/completions/assize")]
     Completions {
         shell: clap_complete::Shell,
+    },
+    /// Write the manual pages into a folder, for a package
+    #[command(hide = true)]
+    Manual {
+        folder: PathBuf,
     },
     #[command(hide = true)]
     MakeCaches {
@@ -125,7 +127,7 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
         Command::Strengthen(arguments) => strengthen::run(&app()?, terminal, &arguments),
         Command::Cover(arguments) => cover::run(&app()?, terminal, &arguments),
         Command::Serve(arguments) => serve::run(app()?.into(), terminal, &arguments),
-        Command::Worker(arguments) => serve::work(app()?.into(), terminal, &arguments),
+        Command::Worker(arguments) => worker::run(app()?.into(), terminal, &arguments),
         Command::New(arguments) => new::run(terminal, &arguments),
         Command::Problems { problem: None } => listings::problems(&app()?, terminal),
         Command::Problems { problem: Some(problem) } => listings::statement(&app()?, terminal, &problem),
@@ -137,6 +139,10 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "assize", &mut script);
             let _ = io::Write::write_all(&mut io::stdout(), &script);
+            Ok(Status::Fine)
+        }
+        Command::Manual { folder } => {
+            clap_mangen::generate_to(Arguments::command(), folder)?;
             Ok(Status::Fine)
         }
         Command::MakeCaches { languages } => {

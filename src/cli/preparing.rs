@@ -1,8 +1,10 @@
 //! What several commands do with a problem before their own work.
 
 use super::{bad_input, terminal::Terminal};
+use crate::app::App;
 use anyhow::Result;
 use assize_judge::{Problem, Severity, Trial, files};
+use assize_reference::{Draw, Exam, Oracle};
 use std::path::{Path, PathBuf};
 
 /// Contests sort problems into days or rounds; nothing real goes deeper than this.
@@ -24,7 +26,13 @@ pub(super) fn find_problems(path: &Path, depth: usize) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-pub(super) fn time_limit(terminal: &Terminal, trial: &Trial) -> Result<f64> {
+/// Draws and answers the cases, and returns them with the time limit.
+pub(super) fn exam<'a>(app: &App, terminal: &Terminal, oracle: &'a Oracle<'a>, draw: Draw) -> Result<(Exam<'a>, f64)> {
+    warn_of_faults(terminal, oracle.trial.problem);
+    Ok((Exam::prepare(oracle, &app.tables(), draw, &terminal.reporter())?, time_limit(terminal, oracle.trial)?))
+}
+
+fn time_limit(terminal: &Terminal, trial: &Trial) -> Result<f64> {
     if let Some(seconds) = trial.known_time_limit()? {
         return Ok(seconds);
     }

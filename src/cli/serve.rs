@@ -1,15 +1,14 @@
-//! `serve` and `worker`.
-
 use super::{
     Status, bad_input,
     preparing::find_problems,
     terminal::{Terminal, counted, safe_line},
+    values::site_address,
 };
 use crate::{
     app::App,
     bundled,
-    queue::{Warn, Worker},
-    store::site::{Account, Database, Purpose, Role},
+    queue::Worker,
+    store::site::{Account, Database, Purpose, Role, is_postgres},
     web::{self, Catalogue, Site},
 };
 use anyhow::{Context, Result};
@@ -51,32 +50,6 @@ pub struct Arguments {
     /// Print a link that sets this account's password, as for a teacher who has lost theirs
     #[arg(long, value_name = "LOGIN")]
     invite: Option<String>,
-}
-
-/// Judge the submissions of a site on PostgreSQL
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  assize worker --database postgres://assize@db/assize")]
-pub struct WorkerArguments {
-    /// The site's database
-    #[arg(long, value_name = "URL", env = "ASSIZE_DATABASE", hide_env_values = true)]
-    database: String,
-}
-
-pub(super) fn site_address(text: &str) -> Result<String, &'static str> {
-    let host = text.trim_end_matches('/').split_once("://").filter(|(scheme, _)| matches!(*scheme, "http" | "https"));
-    let is_plain = host.is_some_and(|(_, host)| !host.is_empty() && !host.contains(['/', '?', '#', ' ']));
-    is_plain
-        .then(|| text.trim_end_matches('/').into())
-        .ok_or("give a site's address without a path, such as https://judge.example.edu")
-}
-
-fn is_postgres(url: &str) -> bool {
-    url.starts_with("postgres://") || url.starts_with("postgresql://")
-}
-
-fn warner() -> Warn {
-    let terminal = Terminal::new(false);
-    Arc::new(move |text| terminal.warn(text))
 }
 
 /// With the lock that makes this the only server of a SQLite file.
@@ -150,11 +123,12 @@ pub fn run(app: Arc<App>, terminal: &Terminal, arguments: &Arguments) -> Result<
     };
     let (database, _lock) = open(&app, arguments.database.as_deref())?;
     let worker = matches!(database, Database::Sqlite(_))
-        .then(|| Worker::new(app.clone(), database.clone(), warner()))
+        .then(|| Worker::new(app.clone(), database.clone(), Terminal::warner()))
         .transpose()?;
     let catalogue = publish(&app, terminal, &database, arguments.problems.as_deref())?;
     terminal.progress("Looking for compilers", 0, 0);
-    installed_languages(&app)?;
+    // A page that had to look for them would hold up the others.
+    app.installed_languages()?;
     app.wait_for(async {
         let listener = TcpListener::bind(&listen).await.map_err(cannot_listen)?;
         let (own_address, teacher) = (format!("http://{}", listener.local_addr()?), first_teacher(&database).await?);
@@ -164,7 +138,7 @@ pub fn run(app: Arc<App>, terminal: &Terminal, arguments: &Arguments) -> Result<
             address: arguments.url.clone().unwrap_or(own_address.clone()),
             arrivals: Arc::default(),
             activity: Default::default(),
-            warn: warner(),
+            warn: Terminal::warner(),
             app: app.clone(),
             database,
             catalogue,
@@ -217,30 +191,4 @@ async fn greet(
         terminal.say("Submissions are judged by `assize worker --database URL`, on this machine or on others.");
     }
     terminal.document(&json!({ "format": 1, "address": own_address, "invitation": invitation }))
-}
-
-fn installed_languages(app: &App) -> Result<Vec<String>> {
-    let all: Vec<_> = app.judge.all_languages().collect();
-    let found = app.judge.for_each(&all, |language| {
-        anyhow::Ok(app.judge.toolchain(&language.id).is_ok().then(|| language.id.clone()))
-    })?;
-    Ok(found.into_iter().flatten().collect())
-}
-
-pub fn work(app: Arc<App>, terminal: &Terminal, arguments: &WorkerArguments) -> Result<Status> {
-    if !is_postgres(&arguments.database) {
-        return Err(bad_input(
-            "a worker needs --database postgres://…; on SQLite, `assize serve` judges by itself".into(),
-        ));
-    }
-    terminal.progress("Looking for compilers", 0, 0);
-    let (languages, jobs) = (installed_languages(&app)?, app.judge.jobs());
-    let pool = app.wait_for(Database::postgres(&arguments.database, jobs))?;
-    let worker = Worker::new(app.clone(), pool.clone(), warner())?;
-    terminal.say(format!("Judging {} at a time, in {}", counted(jobs, "submission"), safe_line(&languages.join(", "))));
-    terminal.document(&json!({ "format": 1, "jobs": jobs, "languages": languages }))?;
-    if let Database::Postgres(pool) = pool {
-        app.wait_for(worker.work_with_others(pool, languages));
-    }
-    Ok(Status::Fine)
 }

@@ -1,16 +1,14 @@
 //! All that is printed goes through here, so that users' text stays text and a closed pipe ends quietly.
 
-use super::bad_input;
+use crate::queue::Warn;
 use anyhow::Result;
-use assize_judge::{Verdict, files};
+use assize_judge::Verdict;
 use console::{Alignment, StyledObject, measure_text_width, pad_str, style};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::{
     fmt::Display,
-    fs,
     io::{self, Write},
-    path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
@@ -105,6 +103,12 @@ impl Terminal {
         self.to_stderr(style("warning: ").for_stderr().yellow().bold(), text);
     }
 
+    /// For a server, whose warnings come from any thread at any time.
+    pub fn warner() -> Warn {
+        let terminal = Self::new(false);
+        Arc::new(move |text| terminal.warn(text))
+    }
+
     pub fn error(&self, text: &str) {
         self.to_stderr(style("error: ").for_stderr().red().bold(), text);
     }
@@ -127,6 +131,11 @@ impl Terminal {
         bar.set_position(done);
     }
 
+    /// [`Self::progress`], as the libraries take it.
+    pub fn reporter(&self) -> impl Fn(&str, u64, u64) + Sync {
+        |label, done, total| self.progress(label, done, total)
+    }
+
     pub fn clear_progress(&self) {
         self.bar.lock().unwrap_or_else(PoisonError::into_inner).take().inspect(ProgressBar::finish_and_clear);
     }
@@ -136,48 +145,4 @@ pub fn json_bytes(document: &impl serde::Serialize) -> Result<Vec<u8>> {
     let mut bytes = serde_json::to_vec_pretty(document)?;
     bytes.push(b'\n');
     Ok(bytes)
-}
-
-/// A file that the user asked for, checked before the work starts and written whole after it.
-pub struct Destination(PathBuf);
-
-impl Destination {
-    pub fn new(path: &Path, flag: &str) -> Result<Self> {
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let writable = match fs::metadata(path) {
-            _ if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") => {
-                Err(io::ErrorKind::IsADirectory.into())
-            }
-            Ok(found) if !found.is_file() => return Ok(Self(path.to_owned())),
-            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
-            _ => files::unfinished_file(&real).map(drop),
-        };
-        let why = |cause: io::Error| {
-            if cause.kind() == io::ErrorKind::NotFound {
-                "its folder does not exist".into()
-            } else {
-                cause.kind().to_string()
-            }
-        };
-        writable.map(|()| Self(real)).map_err(|cause| {
-            bad_input(format!("cannot write {} ({}); choose another file with {flag}", path.display(), why(cause)))
-        })
-    }
-
-    pub fn spare(&self, program: &Path, flag: &str) -> Result<()> {
-        match program.canonicalize().is_ok_and(|program| program == self.0) {
-            true => Err(bad_input(format!("{flag} names the program itself, which would be overwritten"))),
-            false => Ok(()),
-        }
-    }
-
-    pub fn write(&self, content: &[u8]) -> Result<()> {
-        // A device or a pipe, such as /dev/null, must be written to and not replaced.
-        let written = if self.0.exists() && !self.0.is_file() {
-            fs::write(&self.0, content)
-        } else {
-            files::write_atomically(&self.0, content)
-        };
-        written.map_err(|cause| bad_input(format!("cannot write {}: {cause}", self.0.display())))
-    }
 }

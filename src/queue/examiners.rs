@@ -3,10 +3,11 @@
 use super::package;
 use crate::{
     app::App,
+    classroom::marking_options,
     store::site::{Claim, Database, Progress, Verdicted},
 };
 use anyhow::{Result, anyhow};
-use assize_judge::{CaseResult, Options, Problem, Source, Trial};
+use assize_judge::{CaseResult, Problem, Source, Trial};
 use assize_reference::{Draw, Exam, Oracle};
 use std::{
     collections::HashMap,
@@ -91,7 +92,6 @@ fn examine(app: &App, problem: &Problem, seed: u64, inbox: &mut Option<mpsc::Rec
     Ok(())
 }
 
-/// As `grade` does, so that both give the same score.
 fn mark(exam: &Exam, seconds: f64, source: &Source, progress: &watch::Sender<Progress>) -> Result<Verdicted> {
     let on_case = |case: &CaseResult, total| {
         progress.send_modify(|so_far| {
@@ -99,8 +99,8 @@ fn mark(exam: &Exam, seconds: f64, source: &Source, progress: &watch::Sender<Pro
             so_far.total = total;
         });
     };
-    let (trial, mut options) = (exam.oracle.trial, Options::new(seconds));
-    (options.all_cases, options.cut_short) = (!trial.problem.scoring, true);
+    let problem = exam.oracle.trial.problem;
+    let mut options = marking_options(problem, seconds);
     options.on_case = Some(&on_case);
-    Verdicted::of(&exam.judge(source, &options)?, Some(trial.problem))
+    Verdicted::of(&exam.judge(source, &options)?, Some(problem))
 }

@@ -7,7 +7,7 @@ use sqlx::{Connection, SqliteConnection, migrate::Migrator};
 use std::path::Path;
 use tokio::runtime::Handle;
 
-static MIGRATOR: Migrator = sqlx::migrate!("migrations/sqlite");
+static MIGRATOR: Migrator = sqlx::migrate!("migrations/history");
 
 pub struct History {
     runtime: Handle,

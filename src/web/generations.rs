@@ -8,7 +8,7 @@ use super::{
     standings::{Download, Format},
     submissions::{Receipt, check_path},
 };
-use crate::coverage;
+use crate::export::coverage;
 use assize_judge::{Source, text};
 use assize_search::{Coverage, Domain, Functions, Listing, Method, Request, Settings, number_cases};
 use axum::{
@@ -150,8 +150,8 @@ impl Choice {
             return Err(Refusal::bad("A population must be from 4 to 1000, and a rate from 0 to 1."));
         }
         let ranges = self.ranges.split([' ', ',', ';']).filter(|range| !range.is_empty()).map(str::parse);
-        let domain = Domain { values: ranges.collect::<Result<_, _>>().map_err(Refusal::bad)?, lengths: Vec::new() };
-        Ok(Request { function: self.function, settings, domain })
+        let domain = Domain::new(ranges.collect::<Result<_, _>>().map_err(Refusal::bad)?, Vec::new());
+        Ok(Request::new(self.function, settings, domain))
     }
 }
 

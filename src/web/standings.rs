@@ -7,7 +7,7 @@ use super::{
     paging::{Page, Paging},
 };
 use crate::{
-    spreadsheet::{self, Cell},
+    export::spreadsheet::{self, Cell},
     store::site::{Account, Standing},
 };
 use axum::{

@@ -9,7 +9,7 @@ use std::{
     sync::Arc,
 };
 
-pub trait ReadSeek: Read + Seek {}
+pub(crate) trait ReadSeek: Read + Seek {}
 impl<T: Read + Seek> ReadSeek for T {}
 
 /// Bytes in a file or in memory, with their digest. Cloning is cheap.

@@ -14,7 +14,7 @@ pub use outcome::{Outcome, OutcomeCache};
 
 use crate::{
     Build, CaseResult, Digest, Error, Failure, Format, Judge, Judgement, Language, Problem, Program, Recipe, Record,
-    Result, Source, TestCase, Verdict, judgement::RecordedLimits,
+    RecordedLimits, Result, Source, TestCase, Verdict,
 };
 use checker::Checker;
 use outcome::Memory;

@@ -16,6 +16,7 @@ pub struct Bounds {
 
 /// Where bounds that name an argument do not apply, the last without a name does.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Domain {
     pub values: Vec<Bounds>,
     /// Of arrays and strings.
@@ -60,6 +61,10 @@ impl fmt::Display for Bounds {
 }
 
 impl Domain {
+    pub fn new(values: Vec<Bounds>, lengths: Vec<Bounds>) -> Self {
+        Self { values, lengths }
+    }
+
     /// The arguments that it gives bounds of their own.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.values.iter().chain(&self.lengths).filter_map(|bounds| bounds.argument.as_deref())

@@ -2,7 +2,7 @@
 
 use crate::{
     classroom::Gradebook,
-    spreadsheet::{self, Cell},
+    export::spreadsheet::{self, Cell},
 };
 use anyhow::Result;
 

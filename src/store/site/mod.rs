@@ -46,6 +46,10 @@ pub enum Database {
     Postgres(PgPool),
 }
 
+pub fn is_postgres(url: &str) -> bool {
+    url.starts_with("postgres://") || url.starts_with("postgresql://")
+}
+
 pub fn now() -> i64 {
     jiff::Timestamp::now().as_second()
 }

@@ -137,7 +137,7 @@ impl Database {
             Self::Sqlite(pool) => {
                 let sums =
                     AssertSqlSafe(format!("{SUMS} IN (SELECT value FROM json_each($1)) GROUP BY account, problem"));
-                sqlx::query_as(sums).bind(format!("{accounts:?}")).fetch_all(pool).await
+                sqlx::query_as(sums).bind(serde_json::Value::from(accounts).to_string()).fetch_all(pool).await
             }
             Self::Postgres(pool) => {
                 sqlx::query_as(AssertSqlSafe(format!("{SUMS} = ANY($1) GROUP BY account, problem")))

@@ -13,10 +13,12 @@ use askama::Template;
 use axum::{
     Form, Json,
     extract::{Path, Query, State},
-    http::{StatusCode, header},
+    http::StatusCode,
     response::{IntoResponse, Response},
 };
+use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
 use serde::Deserialize;
+use std::time::Duration;
 
 #[derive(Deserialize)]
 pub struct Return {
@@ -50,9 +52,11 @@ struct Own<'a> {
 /// An empty secret ends the session.
 fn with_session(site: &Site, secret: &str, address: &str) -> Reply<Response> {
     let seconds = if secret.is_empty() { 0 } else { Purpose::Session.seconds() };
-    let secure = if site.address.starts_with("https:") { "; Secure" } else { "" };
-    let cookie = format!("{COOKIE}={secret}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
-    Ok(([(header::SET_COOKIE, cookie)], go_to(address)?).into_response())
+    let cookie = Cookie::build((COOKIE, secret.to_owned()))
+        .path("/")
+        .max_age(Duration::from_secs(seconds.unsigned_abs()).try_into()?);
+    let cookie = cookie.http_only(true).same_site(SameSite::Lax).secure(site.address.starts_with("https:"));
+    Ok((CookieJar::new().add(cookie), go_to(address)?).into_response())
 }
 
 pub async fn sign_in_form() -> Reply<Response> {

@@ -2,7 +2,7 @@
 
 use super::{Frame, form::Upload, go_to, render};
 use crate::{
-    coverage,
+    export::coverage,
     web::{
         Refusal, Reply, Shared,
         access::Caller,

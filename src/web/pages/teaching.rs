@@ -2,7 +2,7 @@
 
 use super::{Frame, form::Upload, go_to, path_part, render};
 use crate::{
-    spreadsheet,
+    export::spreadsheet,
     store::site::{Account, Role, Submission},
     web::{
         Reply, Shared,

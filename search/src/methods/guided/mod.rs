@@ -1,6 +1,7 @@
 //! Takes each way that no run has gone yet in turn, and climbs towards it from the nearest run.
 //!
-//! A goal's first attempt only puts compared values into the input, which costs a run or two and settles most goals.
+//! A goal's first attempt only exchanges compared inputs, and then puts compared values into the input, which costs a
+//! run or two and settles most goals.
 //! Its second follows the slopes of the branch distance. Later ones start afresh, from biased values.
 
 mod climb;
@@ -25,6 +26,8 @@ struct Prospect {
     nearest: Point,
     gap: Gap,
     attempts: usize,
+    /// Exchanges come before all else in a round, since so few inputs can be made by them.
+    has_exchanged: bool,
     /// Rounds that it waits at first, and then between its attempts.
     delay: usize,
     /// The count of executions when it was first seen.
@@ -127,7 +130,10 @@ impl Guided<'_, '_> {
             Some(_) => {}
             None => {
                 let born = self.search.executions();
-                self.prospects.insert(goal, Prospect { nearest: point.clone(), gap, attempts: 0, delay, born });
+                self.prospects.insert(
+                    goal,
+                    Prospect { nearest: point.clone(), gap, attempts: 0, has_exchanged: false, delay, born },
+                );
             }
         }
     }
@@ -159,13 +165,18 @@ impl Guided<'_, '_> {
     fn next_goals(&mut self) -> Vec<Goal> {
         self.prospects.retain(|goal, _| goal.is_open(self.search.targets, &self.shown));
         let mut open: Vec<_> = self.prospects.iter().collect();
-        open.sort_by_key(|(_, prospect)| (prospect.round(), prospect.born));
+        open.sort_by_key(|(_, prospect)| (prospect.round(), prospect.has_exchanged, prospect.born));
         open.into_iter().take(4 * self.search.width()).map(|(goal, _)| goal.clone()).collect()
     }
 
     fn attempt(&mut self, goal: &Goal) -> Result<(), Halt> {
         let is_open = goal.is_open(self.search.targets, &self.shown);
         let Some(prospect) = self.prospects.get_mut(goal).filter(|_| is_open) else { return Ok(()) };
+        if !std::mem::replace(&mut prospect.has_exchanged, true) {
+            let (genes, miss) = (self.search.ground.genome.genes(), prospect.gap.distance.misses.first());
+            let exchanged = miss.and_then(|miss| substitute::exchange(genes, &prospect.nearest.values, miss));
+            return exchanged.map(|values| self.try_one(values)).transpose().map(drop);
+        }
         prospect.attempts += 1;
         let (nearest, attempts) = (prospect.nearest.clone(), prospect.attempts);
         let effort = match attempts {

@@ -24,19 +24,36 @@ pub(super) fn candidates(genome: &dyn Genome, values: &[i64], miss: &Miss) -> Ve
     all
 }
 
-fn numbers(genes: &[Gene], values: &[i64], miss: &Miss) -> Vec<Vec<i64>> {
-    let sources = miss.operands.each_ref().map(|operand| {
+/// For each operand, the genes that it may have come from.
+fn sources(genes: &[Gene], values: &[i64], miss: &Miss) -> [Vec<usize>; 2] {
+    miss.operands.each_ref().map(|operand| {
         let offset = |index: usize| Some((values[index] as f64 / genes[index].unit as f64 - operand.number()?).abs());
         let mut near: Vec<(usize, f64)> = (0..genes.len()).filter_map(|index| Some((index, offset(index)?))).collect();
         near.retain(|(index, offset)| *offset <= NEAR && genes[*index].least < genes[*index].most);
         near.sort_by(|left, right| left.1.total_cmp(&right.1));
         let least = near.first().map_or(0.0, |(_, offset)| *offset);
-        near.into_iter()
-            .filter(|(_, offset)| *offset == least)
-            .take(MAX_SOURCES)
-            .map(|(index, _)| index)
-            .collect::<Vec<_>>()
-    });
+        near.into_iter().filter(|(_, offset)| *offset == least).take(MAX_SOURCES).map(|(index, _)| index).collect()
+    })
+}
+
+/// Where two inputs stand in the wrong order, exchanging them gives another order of the same values.
+pub(super) fn exchange(genes: &[Gene], values: &[i64], miss: &Miss) -> Option<Vec<i64>> {
+    let sources = sources(genes, values, miss);
+    let (&[left], &[right]) = (&sources[0][..], &sources[1][..]) else { return None };
+    let fits = |index: usize, value: i64| (genes[index].least..=genes[index].most).contains(&value);
+    let is_possible = !matches!(miss.wanted, Relation::Equal | Relation::Unequal)
+        && genes[left].unit == genes[right].unit
+        && fits(left, values[right])
+        && fits(right, values[left]);
+    is_possible.then(|| {
+        let mut exchanged = values.to_vec();
+        exchanged.swap(left, right);
+        exchanged
+    })
+}
+
+fn numbers(genes: &[Gene], values: &[i64], miss: &Miss) -> Vec<Vec<i64>> {
+    let sources = sources(genes, values, miss);
     let moved = |indices: &[usize], sign: f64| {
         let mut changed = values.to_vec();
         for &index in indices {
@@ -48,16 +65,7 @@ fn numbers(genes: &[Gene], values: &[i64], miss: &Miss) -> Vec<Vec<i64>> {
         }
         changed
     };
-    let mut all = Vec::new();
-    // Where two inputs are compared, exchanging them leaves every other order as it was.
-    if let ([left], [right], false) =
-        (&sources[0][..], &sources[1][..], matches!(miss.wanted, Relation::Equal | Relation::Unequal))
-    {
-        let fits = |index: usize, value: i64| (genes[index].least..=genes[index].most).contains(&value);
-        if genes[*left].unit == genes[*right].unit && fits(*left, values[*right]) && fits(*right, values[*left]) {
-            all.push_mut(values.to_vec()).swap(*left, *right);
-        }
-    }
+    let mut all = Vec::from_iter(exchange(genes, values, miss));
     // Equal inputs move together first, since they may have been made equal to pass an earlier decision.
     let sides = [(&sources[1], -1.0), (&sources[0], 1.0)];
     all.extend(sides.iter().filter(|_| sources[0] != sources[1]).map(|(indices, sign)| moved(indices, *sign)));

@@ -1,7 +1,7 @@
 //! What `strengthen` found, for the terminal and as JSON.
 
-use super::{
-    hunt::{excerpt, faults_json},
+use crate::cli::{
+    hunt::view::{excerpt, faults_json},
     terminal::{Terminal, coloured, counted, indented, safe_line},
 };
 use anyhow::Result;

@@ -1,17 +1,18 @@
+mod export;
+mod view;
+
 use super::{
-    Status, bad_input,
-    cover_export::{self, Export},
-    cover_view, fresh_seed,
-    hunt::budget,
-    preparing::{time_limit, warn_of_faults},
+    Status, bad_input, fresh_seed, preparing,
     terminal::Terminal,
+    values::{ProgramArguments, seconds},
 };
-use crate::{app::App, coverage::id_part};
+use crate::{app::App, export::coverage::id_part};
 use anyhow::Result;
 use assize_judge::{Source, Trial};
-use assize_reference::{Draw, Exam, Genome, Hunter, Oracle};
+use assize_reference::{Draw, Genome, Hunter, Oracle};
 use assize_search::{Bounds, Coverage, Domain, Functions, Method, Request, Settings, cover_program, number_cases};
 use clap::{ArgGroup, value_parser};
+use export::Export;
 use serde_json::json;
 use std::{
     path::{Path, PathBuf},
@@ -20,15 +21,15 @@ use std::{
 
 const GUESSING_TIME: Duration = Duration::from_secs(20);
 
-/// Generate inputs that drive a program down each of its paths
+/// Generate inputs that drive a C, C++, Java or Python program down each of its paths
 #[derive(clap::Args)]
 #[command(
     group = ArgGroup::new("subject").required(true).args(["function", "all", "problem", "list", "emit"]),
     after_help = "Examples:\n  assize cover triangle.c --list\n  assize cover triangle.c --function classify --range 0..1000 --export cases.xlsx\n  assize cover mine.py --problem triangle --export tests/"
 )]
 pub struct Arguments {
-    /// A source file in C, C++, Java or Python, or a folder that holds one program
-    program: PathBuf,
+    #[command(flatten)]
+    program: ProgramArguments,
     /// Search over this function's arguments; give it several times for several
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     function: Vec<String>,
@@ -53,9 +54,6 @@ pub struct Arguments {
     /// Write the cases to a .xlsx, .csv or .json file, or with --problem to a folder as test files
     #[arg(long, value_name = "PATH", conflicts_with_all = ["list", "emit"])]
     export: Vec<PathBuf>,
-    /// The language, where the extension does not tell
-    #[arg(long, value_name = "L")]
-    language: Option<String>,
     #[command(flatten)]
     search: SearchArguments,
     #[command(flatten)]
@@ -89,10 +87,10 @@ struct SearchArguments {
     #[arg(long, value_name = "EXECUTIONS", value_parser = value_parser!(u64).range(1..))]
     budget: Option<u64>,
     /// How long to search each function [default: 120, or no limit with --budget]
-    #[arg(long, value_name = "N", value_parser = budget)]
+    #[arg(long, value_name = "N", value_parser = seconds)]
     seconds: Option<Duration>,
     /// After this long, a call counts as an endless loop
-    #[arg(long, value_name = "N", default_value = "1", value_parser = budget, conflicts_with = "problem")]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = seconds, conflicts_with = "problem")]
     call_seconds: Duration,
     /// A function with more paths than this gets basis paths as its targets
     #[arg(long, value_name = "N", default_value_t = 256, value_parser = value_parser!(u16).range(1..=10_000))]
@@ -170,10 +168,8 @@ struct Job<'j> {
 }
 
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
-    let mut source = Source::read(&arguments.program)?;
-    source.language.clone_from(&arguments.language);
-    app.judge.hide(&arguments.program);
-    let export = |path: &PathBuf| Export::new(path, &arguments.program, arguments.problem.is_some());
+    let source = arguments.program.read(app)?;
+    let export = |path: &PathBuf| Export::new(path, &arguments.program.path, arguments.problem.is_some());
     let exports = arguments.export.iter().map(export).collect::<Result<_>>()?;
     let job = Job { app, terminal, arguments, source, settings: arguments.search.settings(), exports };
     match &arguments.problem {
@@ -191,12 +187,12 @@ impl Job<'_> {
         let functions = Functions::read(&self.app.judge, source)?;
         if let Some(folder) = &arguments.emit {
             let folder = folder.clone().unwrap_or_else(|| format!("{}.instrumented", source.name).into());
-            return cover_export::emit(terminal, &functions, &folder);
+            return export::emit(terminal, &functions, &folder);
         }
         let listings = functions.list();
         if arguments.list {
             functions.check()?;
-            return cover_view::print_list(terminal, &source.name, &listings);
+            return view::print_list(terminal, &source.name, &listings);
         }
         let mut chosen = Vec::new();
         if arguments.all || arguments.function == ["all"] && listings.iter().all(|it| it.name != "all") {
@@ -213,9 +209,8 @@ impl Job<'_> {
                 );
             }
         }
-        let domain = Domain { values: arguments.range.clone(), lengths: arguments.length.clone() };
-        let request =
-            |function: &usize| Request { function: *function, settings: self.settings.clone(), domain: domain.clone() };
+        let domain = Domain::new(arguments.range.clone(), arguments.length.clone());
+        let request = |function: &usize| Request::new(*function, self.settings.clone(), domain.clone());
         functions.admit(&chosen.iter().map(request).collect::<Vec<_>>())?;
         let refusals = functions.sift(&mut chosen)?;
         if let (Some(why), true) = (refusals.first(), chosen.is_empty()) {
@@ -229,7 +224,7 @@ impl Job<'_> {
             )));
         }
         let requests: Vec<_> = chosen.iter().map(request).collect();
-        let all = functions.cover(&requests, &|label, done, total| terminal.progress(label, done, total))?;
+        let all = functions.cover(&requests, &terminal.reporter())?;
         self.report(all, None)
     }
 
@@ -244,10 +239,8 @@ impl Job<'_> {
         }
         terminal.progress("Preparing the problem", 0, 0);
         let trial = Trial::prepare(&app.judge, &problem, None)?;
-        let (oracle, progress) =
-            (Oracle::new(&trial)?, |label: &str, done, total| terminal.progress(label, done, total));
-        warn_of_faults(terminal, &problem);
-        let seconds = time_limit(terminal, &trial)?;
+        let (oracle, progress) = (Oracle::new(&trial)?, terminal.reporter());
+        let (exam, seconds) = preparing::exam(app, terminal, &oracle, Draw::none())?;
         let cover = |genome: &dyn Genome| {
             let coverage = cover_program((&trial, seconds), &self.source, genome, &self.settings, &progress)?;
             self.report(vec![coverage], Some(&oracle))
@@ -255,7 +248,6 @@ impl Job<'_> {
         if let Some(genome) = oracle.genome()? {
             return cover(&genome);
         }
-        let exam = Exam::prepare(&oracle, &app.tables(), Draw::none(), &progress)?;
         terminal.progress("Guessing the input's format", 0, 0);
         let hunter = Hunter::new(&exam, seconds, self.settings.seed, GUESSING_TIME)?;
         hunter.doubts()?.iter().for_each(|doubt| terminal.warn(doubt));
@@ -273,7 +265,7 @@ impl Job<'_> {
         let Settings { method, seed, .. } = self.settings;
         let document =
             json!({ "format": 1, "program": self.source.name, "method": method, "seed": seed, "functions": all });
-        cover_view::print(self.terminal, &all, &self.settings);
+        view::print(self.terminal, &all, &self.settings);
         self.terminal.document(&document)?;
         self.exports.iter().try_for_each(|export| export.write(self.terminal, &all, &document, oracle))
     }

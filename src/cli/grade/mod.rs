@@ -1,19 +1,21 @@
+mod view;
+
 use super::{
-    Status, bad_input, fresh_seed, grade_view,
-    preparing::{find_problems, time_limit, warn_of_faults},
-    submit::points,
+    Status, bad_input, fresh_seed,
+    preparing::{self, find_problems},
     terminal::Terminal,
+    values::points,
 };
 use crate::{
     app::App,
     classroom::{
         Class, Exercise, Gradebook, Intake, OutFolder, Platform, Publication, Roster, Scale, Secrecy, Worksheet,
-        mark_class,
+        mark_class, marking_options,
     },
 };
 use anyhow::Result;
-use assize_judge::{Options, Problem, Trial, files};
-use assize_reference::{Draw, Exam, Oracle};
+use assize_judge::{Problem, Trial, files};
+use assize_reference::{Draw, Oracle};
 use std::path::{Path, PathBuf};
 
 /// Grade a whole class from the platform's download
@@ -85,7 +87,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     terminal.progress("Reading the download", 0, 0);
     let class = read_class(app, arguments, &names, worksheet.as_ref())?;
     let Some(out_path) = arguments.out.as_ref().filter(|_| !arguments.dry_run) else {
-        grade_view::print_matching(terminal, &class, &names)?;
+        view::print_matching(terminal, &class, &names)?;
         return Ok(Status::Fine);
     };
     if out_path.canonicalize().ok() == Some(arguments.download.canonicalize()?) {
@@ -95,8 +97,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     [out_path, &arguments.download, &arguments.problem].into_iter().for_each(|path| app.judge.hide(path));
 
     terminal.progress("Preparing the problem", 0, 0);
-    let (outcomes, tables, (seed, draw)) = (app.outcomes(out_path)?, app.tables(), out.seed_and_draw());
-    let progress = |label: &str, done, total| terminal.progress(label, done, total);
+    let (outcomes, (seed, draw)) = (app.outcomes(out_path)?, out.seed_and_draw());
     let trials = problems
         .iter()
         .map(|problem| Trial::prepare(&app.judge, problem, Some(&outcomes)))
@@ -104,18 +105,16 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let oracles = trials.iter().map(Oracle::new).collect::<Result<Vec<_>, _>>()?;
     let exams = oracles
         .iter()
-        .map(|oracle| Exam::prepare(oracle, &tables, Draw::new(seed, draw, false), &progress))
+        .map(|oracle| preparing::exam(app, terminal, oracle, Draw::new(seed, draw, false)))
         .collect::<Result<Vec<_>, _>>()?;
     let mut exercises = Vec::new();
-    for (exam, scale) in exams.iter().zip(Scale::share_out(&problems, arguments.points.or(maximum))?) {
-        let trial = exam.oracle.trial;
-        warn_of_faults(terminal, trial.problem);
-        let mut options = Options::new(time_limit(terminal, trial)?);
-        (options.all_cases, options.cut_short) = (!trial.problem.scoring, !arguments.full_time);
+    for ((exam, seconds), scale) in exams.iter().zip(Scale::share_out(&problems, arguments.points.or(maximum))?) {
+        let mut options = marking_options(exam.oracle.trial.problem, *seconds);
+        options.cut_short &= !arguments.full_time;
         exercises.push(Exercise { exam, options, scale });
     }
 
-    let grades = mark_class(&app.judge, &class, &exercises, &out, &progress)?;
+    let grades = mark_class(&app.judge, &class, &exercises, &out, &terminal.reporter())?;
     let title = arguments.assignment.clone().unwrap_or_else(|| match &problems[..] {
         [only] => only.title.clone(),
         _ => files::file_name(&arguments.problem.canonicalize().unwrap_or_default()),
@@ -125,12 +124,12 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     terminal.progress("Writing the report", 0, 0);
     let moved = out.moved(&gradebook);
     let publication = Publication {
-        exercises: problems.iter().zip(exams.iter().map(Exam::drawn)).collect(),
+        exercises: problems.iter().zip(exams.iter().map(|(exam, _)| exam.drawn())).collect(),
         secrecy: arguments.show,
         worksheet: worksheet.as_ref(),
     };
     let written = out.publish(&gradebook, &publication)?;
-    grade_view::print_grades(terminal, &gradebook, &moved, out_path, &written)?;
+    view::print_grades(terminal, &gradebook, &moved, out_path, &written)?;
     for name in out.stale_imports(&written) {
         terminal.warn(&format!("{name} is from an earlier run and may hold other grades; do not upload it"));
     }

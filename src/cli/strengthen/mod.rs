@@ -1,14 +1,10 @@
-use super::{
-    Status, bad_input,
-    hunt::{budget, print_faults},
-    preparing::{time_limit, warn_of_faults},
-    strengthen_view,
-    terminal::Terminal,
-};
+mod view;
+
+use super::{Status, bad_input, hunt::view::print_faults, preparing, terminal::Terminal, values::seconds};
 use crate::{app::App, classroom::Intake};
 use anyhow::Result;
 use assize_judge::{Problem, Source, Trial};
-use assize_reference::{Draw, Exam, Hunter, Oracle, Standing, Strengthening};
+use assize_reference::{Draw, Hunter, Oracle, Standing, Strengthening};
 use assize_search::BranchGuide;
 use std::{
     path::{Path, PathBuf},
@@ -34,7 +30,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// How long to search against each program and mutant
-    #[arg(long, value_name = "N", default_value = "3", value_parser = budget)]
+    #[arg(long, value_name = "N", default_value = "3", value_parser = seconds)]
     seconds: Duration,
 }
 
@@ -49,19 +45,17 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     terminal.progress("Preparing the problem", 0, 0);
     let trial = Trial::prepare(&app.judge, &problem, None)?;
     let oracle = Oracle::new(&trial)?;
-    warn_of_faults(terminal, &problem);
-    let progress = |label: &str, done, total| terminal.progress(label, done, total);
-    let exam = Exam::prepare(&oracle, &app.tables(), Draw::none(), &progress)?;
-    let mut hunter = Hunter::new(&exam, time_limit(terminal, &trial)?, arguments.seed, PATIENCE)?;
+    let (exam, limit) = preparing::exam(app, terminal, &oracle, Draw::none())?;
+    let mut hunter = Hunter::new(&exam, limit, arguments.seed, PATIENCE)?;
     hunter.guide = Some(&BranchGuide);
     hunter.doubts()?.iter().for_each(|doubt| terminal.warn(doubt));
-    let result = hunter.strengthen(programs, arguments.seconds, &progress)?;
+    let result = hunter.strengthen(programs, arguments.seconds, &terminal.reporter())?;
 
     let mut written = Vec::new();
     for (index, case) in result.tests.iter().enumerate().filter(|_| arguments.write) {
         written.push(arguments.problem.join(problem.add_test(case, "strengthened", &describe(&result, index))?));
     }
-    strengthen_view::print(terminal, &problem.name, &result, &written)?;
+    view::print(terminal, &problem.name, &result, &written)?;
     print_faults(terminal, &result.faults);
     if problem.scoring && !written.is_empty() {
         terminal.warn(

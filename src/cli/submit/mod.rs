@@ -1,9 +1,11 @@
+mod remote;
+
 use super::{
-    Status, fresh_seed,
-    preparing::{time_limit, warn_of_faults},
-    remote,
-    serve::site_address,
-    terminal::{Destination, Terminal, json_bytes, safe_line},
+    Status,
+    destination::Destination,
+    fresh_seed, preparing,
+    terminal::{Terminal, json_bytes, safe_line},
+    values::{ProgramArguments, points, site_address},
     verdict_view,
 };
 use crate::{
@@ -11,8 +13,8 @@ use crate::{
     classroom::{Scale, Secrecy, gradescope},
 };
 use anyhow::Result;
-use assize_judge::{CaseResult, Judgement, Options, Source, Trial, Verdict};
-use assize_reference::{Draw, Exam, Oracle};
+use assize_judge::{CaseResult, Judgement, Options, Trial, Verdict};
+use assize_reference::{Draw, Oracle};
 use std::{
     path::PathBuf,
     sync::atomic::{AtomicU64, Ordering::Relaxed},
@@ -26,8 +28,8 @@ use std::{
 pub struct Arguments {
     /// A problem's folder or archive, or the name of a bundled one
     problem: PathBuf,
-    /// A source file, or a folder that holds one program
-    program: PathBuf,
+    #[command(flatten)]
+    program: ProgramArguments,
     /// Draw the same cases as an earlier run [default: a new seed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -40,9 +42,6 @@ pub struct Arguments {
     /// Go on after the first failure
     #[arg(long)]
     all_cases: bool,
-    /// The language, where the extension does not tell
-    #[arg(long, value_name = "L")]
-    language: Option<String>,
     /// Where to write the verdict file [default: <program name>.verdict.json]
     #[arg(long, value_name = "PATH")]
     verdict: Option<PathBuf>,
@@ -60,17 +59,11 @@ pub struct Arguments {
     show: Secrecy,
 }
 
-pub(super) fn points(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|points| (0.01..=1e9).contains(points)).ok_or("give a number above 0, such as 10 or 7.5")
-}
-
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
-    let mut source = Source::read(&arguments.program)?;
-    source.language.clone_from(&arguments.language);
-    app.judge.hide(&arguments.program);
+    let source = arguments.program.read(app)?;
     let verdict_path = arguments.verdict.clone().unwrap_or_else(|| format!("{}.verdict.json", source.name).into());
     let verdict_file = Destination::new(&verdict_path, "--verdict")?;
-    verdict_file.spare(&arguments.program, "--verdict")?;
+    verdict_file.spare(&arguments.program.path, "--verdict")?;
     if let Some(server) = &arguments.server {
         let (document, page) = remote::judge(app, terminal, server, &arguments.problem.to_string_lossy(), &source)?;
         let judgement: Judgement = serde_json::from_value(document.clone())?;
@@ -90,11 +83,9 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let trial = Trial::prepare(&app.judge, &problem, None)?;
     trial.admit(&source)?;
     let oracle = Oracle::new(&trial)?;
-    warn_of_faults(terminal, &problem);
     let draw = Draw::new(arguments.seed.unwrap_or_else(fresh_seed), arguments.draw, arguments.exhaustive);
-    let exam =
-        Exam::prepare(&oracle, &app.tables(), draw, &|label, done, total| terminal.progress(label, done, total))?;
-    let mut options = Options::new(time_limit(terminal, &trial)?);
+    let (exam, seconds) = preparing::exam(app, terminal, &oracle, draw)?;
+    let mut options = Options::new(seconds);
     let done = AtomicU64::new(0);
     let on_case =
         |_: &CaseResult, total: usize| terminal.progress("Judging", done.fetch_add(1, Relaxed) + 1, total as u64);

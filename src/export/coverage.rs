@@ -1,6 +1,6 @@
 //! Generated test cases as text and as tables.
 
-use crate::spreadsheet::{self, Cell};
+use super::spreadsheet::{self, Cell};
 use anyhow::Result;
 use assize_search::{Call, Case, Coverage, Listing, Way};
 

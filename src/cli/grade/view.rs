@@ -1,7 +1,7 @@
 //! A class's matching and its grades, for the terminal and as JSON.
 
-use super::terminal::{Terminal, coloured, counted, safe_line};
 use crate::classroom::{Class, Grade, Gradebook, Mark, Moved};
+use crate::cli::terminal::{Terminal, coloured, counted, safe_line};
 use anyhow::Result;
 use console::style;
 use serde_json::{Value, json};

@@ -1,9 +1,6 @@
-use super::{
-    Status, bad_input,
-    preparing::find_problems,
-    terminal::{Destination, Terminal},
-    verify_view::{self, Verified},
-};
+mod view;
+
+use super::{Status, bad_input, destination::Destination, preparing::find_problems, terminal::Terminal};
 use crate::{app::App, store::Outcomes};
 use anyhow::Result;
 use assize_judge::{Error, Note, Problem, Severity, files};
@@ -12,6 +9,7 @@ use std::{
     path::{Path, PathBuf},
     time::Instant,
 };
+use view::Verified;
 
 /// Check that problems and their solutions are sound
 #[derive(clap::Args)]
@@ -60,13 +58,13 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
         let started = Instant::now();
         let (name, report) = verify_one(app, terminal, arguments, &path)?;
         let verified = Verified { name, path, report, strict: arguments.strict, took: started.elapsed() };
-        verify_view::print(terminal, &verified);
+        view::print(terminal, &verified);
         results.push(verified);
     }
-    verify_view::print_total(terminal, &results);
-    terminal.document(&verify_view::document(&results))?;
+    view::print_total(terminal, &results);
+    terminal.document(&view::document(&results))?;
     if let Some(junit) = junit {
-        junit.write(verify_view::junit(&results)?.as_bytes())?;
+        junit.write(view::junit(&results)?.as_bytes())?;
     }
     Ok(if results.iter().all(Verified::ok) { Status::Fine } else { Status::Rejected })
 }
@@ -76,7 +74,7 @@ fn verify_one(app: &App, terminal: &Terminal, arguments: &Arguments, path: &Path
         let problem = Problem::inspect(path, app.judge.cache())?;
         let outcomes = if arguments.no_cache { Outcomes::default() } else { app.outcomes(path)? };
         let (draw, tables) = (Draw::new(arguments.seed, arguments.draw, arguments.exhaustive), app.tables());
-        let progress = |label: &str, done, total| terminal.progress(label, done, total);
+        let progress = terminal.reporter();
         terminal.progress(&format!("Preparing {}", problem.name), 0, 0);
         let report =
             assize_reference::verify(&app.judge, &problem, &VerifyOptions::new(draw, &outcomes, &tables, &progress))?;

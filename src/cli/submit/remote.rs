@@ -1,7 +1,7 @@
 //! `submit --server`: hands a program to a site, and waits for its verdict.
 
-use super::{bad_input, terminal::Terminal};
 use crate::app::App;
+use crate::cli::{bad_input, terminal::Terminal};
 use anyhow::{Context, Result, anyhow};
 use assize_judge::{Source, text};
 use serde_json::{Value, json};

@@ -1,7 +1,7 @@
 //! Coverage on the terminal.
 
-use super::terminal::{Terminal, counted, safe_line};
-use crate::coverage;
+use crate::cli::terminal::{Terminal, counted, safe_line};
+use crate::export::coverage;
 use anyhow::Result;
 use assize_judge::text;
 use assize_search::{Aim, Coverage, Listing, Missing, Settings, Stop};

@@ -1,6 +1,6 @@
 //! What `verify` found, for the terminal, JSON, JUnit and GitHub Actions.
 
-use super::{
+use crate::cli::{
     terminal::{Terminal, coloured, counted, indented, safe, safe_line},
     verdict_view::rounded,
 };

@@ -1,10 +1,11 @@
 //! The files that `cover` writes.
 
-use super::{
+use crate::cli::{
     bad_input,
-    terminal::{Destination, Terminal, counted, json_bytes, safe_line},
+    destination::Destination,
+    terminal::{Terminal, counted, json_bytes, safe_line},
 };
-use crate::coverage;
+use crate::export::coverage;
 use anyhow::Result;
 use assize_judge::{Error, Verdict, files};
 use assize_reference::Oracle;

@@ -1,0 +1,44 @@
+//! The arguments that several commands take, so that each means the same in all of them.
+
+use crate::app::App;
+use anyhow::Result;
+use assize_judge::Source;
+use axum::http::Uri;
+use std::{path::PathBuf, time::Duration};
+
+#[derive(clap::Args)]
+pub struct ProgramArguments {
+    /// A source file, or a folder that holds one program
+    #[arg(value_name = "PROGRAM")]
+    pub path: PathBuf,
+    /// The language, where the extension does not tell
+    #[arg(long, value_name = "L")]
+    language: Option<String>,
+}
+
+impl ProgramArguments {
+    /// Also keeps the program's own folder out of every sandbox.
+    pub fn read(&self, app: &App) -> Result<Source> {
+        let mut source = Source::read(&self.path)?;
+        source.language.clone_from(&self.language);
+        app.judge.hide(&self.path);
+        Ok(source)
+    }
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.1..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0.1 to 86400")
+}
+
+pub fn points(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|points| (0.01..=1e9).contains(points)).ok_or("give a number above 0, such as 10 or 7.5")
+}
+
+pub fn site_address(text: &str) -> Result<String, &'static str> {
+    let address = text.parse::<Uri>().ok().and_then(|uri| {
+        let scheme = uri.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"))?;
+        Some(format!("{scheme}://{}", uri.authority()?)).filter(|_| uri.path() == "/" && uri.query().is_none())
+    });
+    address.ok_or("give a site's address without a path, such as https://judge.example.edu")
+}

@@ -1,0 +1,4 @@
+//! Results as spreadsheets, for the command line and the site alike.
+
+pub mod coverage;
+pub mod spreadsheet;
