@@ -99,7 +99,8 @@ impl CgroupParent {
         if let Ok(mut file) = open(swap) {
             file.write_all(swap_limit.as_bytes())?;
         }
-        let kills = KillCounter(File::open(folder.join(events))?);
+        let peak = (!self.unified).then(|| File::open(folder.join("memory.max_usage_in_bytes"))).transpose()?;
+        let kills = KillCounter { events: File::open(folder.join(events))?, peak, memory_bytes };
         Ok(Cgroup { parent: File::open(&self.folder)?, name, members: open(members)?, kills })
     }
 }
@@ -144,14 +145,36 @@ impl Cgroup {
     }
 }
 
-pub(crate) struct KillCounter(File);
+/// Why the kernel killed a process for memory. Its counter of kills does not tell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shortage {
+    Own,
+    /// Of the machine or of an outer cgroup, which says nothing about the program.
+    Outside,
+}
+
+pub(crate) struct KillCounter {
+    events: File,
+    /// Version 1 has no count of the times that the cgroup's own limit was reached.
+    peak: Option<File>,
+    memory_bytes: u64,
+}
+
+fn text_of(file: &File) -> String {
+    let mut buffer = [0; 512];
+    let length = file.read_at(&mut buffer, 0).unwrap_or(0);
+    String::from_utf8_lossy(&buffer[..length]).into_owned()
+}
 
 impl KillCounter {
-    /// Whether the kernel has killed a process in this cgroup for memory.
-    pub fn has_killed(&self) -> bool {
-        let mut buffer = [0; 512];
-        let length = self.0.read_at(&mut buffer, 0).unwrap_or(0);
-        let events = String::from_utf8_lossy(&buffer[..length]);
-        events.lines().any(|line| line.strip_prefix("oom_kill ").is_some_and(|count| count != "0"))
+    /// `None` unless the kernel has killed a process in this cgroup for memory.
+    pub fn shortage(&self) -> Option<Shortage> {
+        let events = text_of(&self.events);
+        let happened = |event| events.lines().any(|line| line.strip_prefix(event).is_some_and(|count| count != "0"));
+        let is_own = || match &self.peak {
+            Some(peak) => text_of(peak).trim().parse().is_ok_and(|bytes: u64| bytes > self.memory_bytes),
+            None => happened("oom "),
+        };
+        happened("oom_kill ").then(|| if is_own() { Shortage::Own } else { Shortage::Outside })
     }
 }

@@ -56,6 +56,8 @@ pub(crate) enum Reply {
     Finished(RunReport),
     /// The kernel killed the zygote for the memory that its program took.
     OutOfMemory,
+    /// The kernel killed the program for memory that others took.
+    Starved,
     Failed(String),
 }
 

@@ -101,7 +101,7 @@ impl Connection {
                 ..RunReport::killed(Some(Exceeded::Memory))
             },
             Reply::Failed(reason) => return Err(Error::Start(reason)),
-            Reply::MapIds | Reply::Ready { .. } => return Err(Error::ZygoteDied),
+            Reply::Starved | Reply::MapIds | Reply::Ready { .. } => return Err(Error::ZygoteDied),
         };
         for drain in &mut drains {
             while drain.pull(&mut self.buffer)? == PIPE_BYTES {}

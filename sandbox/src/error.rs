@@ -8,7 +8,7 @@ pub enum Error {
     Setup(String),
     #[error("the sandbox could not start the program: {0}")]
     Start(String),
-    #[error("the sandbox's zygote died")]
+    #[error("the sandbox was ended from outside, perhaps because the machine is short of memory; try fewer --jobs")]
     ZygoteDied,
     /// With what the program had used until then.
     #[error("the run was cancelled")]

@@ -7,7 +7,7 @@
 //!   launcher       │  this binary again: makes the namespaces and the cgroup, and removes the cgroup at the end
 //!     zygote ──────┘  builds the root and locks itself down once; exits when the socket closes
 //!       init          one for each run, PID 1 of a new PID namespace: polls the limits, kills and reaps
-//!         program     PID 2, in a new IPC namespace
+//!         program     PID 2
 //! ```
 //!
 //! ```no_run
@@ -35,6 +35,7 @@ mod channel;
 mod connection;
 mod error;
 mod identity;
+mod inherited;
 mod pool;
 mod scratch;
 mod spec;
@@ -42,6 +43,7 @@ mod streams;
 mod zygote;
 
 pub use error::Error;
+pub use inherited::lowered_limits;
 pub use pool::{Isolation, Pool, Sandbox};
 pub use scratch::Scratch;
 pub use spec::{Bind, Exceeded, Exit, Layout, Output, RunLimits, RunReport, RunSpec, SCRATCH};

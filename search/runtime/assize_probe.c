@@ -126,7 +126,7 @@ static void serve(const char *scratch) {
         need(dup2(file, stream) == stream && CLOSE(file) == 0);
     }
     trace = (struct trace *)mapped(sizeof *trace, MAP_SHARED);
-    need(setrlimit(RLIMIT_FSIZE, &output_limit) == 0 && fstatat(AT_FDCWD, scratch, &clean, 0) == 0);
+    need(fstatat(AT_FDCWD, scratch, &clean, 0) == 0);
     for (;;) {
         struct { uint32_t input_length, milliseconds, most_hits; } request;
         struct { uint32_t ending, is_spoilt, output_length, trace_length; } reply;
@@ -146,6 +146,7 @@ static void serve(const char *scratch) {
         need((child = __fork()) >= 0);
         if (child == 0) {
             need(CLOSE(requests) == 0 && CLOSE(replies) == 0 && setpgid(0, 0) == 0);
+            need(setrlimit(RLIMIT_FSIZE, &output_limit) == 0);
             start_timer(ITIMER_PROF, request.milliseconds);
             start_timer(ITIMER_REAL, 2L * request.milliseconds + 200);
             most_hits = request.most_hits;

@@ -37,6 +37,14 @@ pub fn isolation_fixes(reason: &str) -> Vec<String> {
         fixes
             .push("No more namespaces are allowed. Raise the limit: sudo sysctl user.max_user_namespaces=15000".into());
     }
+    if reason.contains("creating a cgroup") {
+        fixes.push("The cgroup is no longer ours to use. In a systemd unit, set Delegate=yes.".into());
+    }
+    if reason.contains("mapping user ids") {
+        fixes.push(
+            "As root, Assize needs CAP_SETUID, CAP_SETGID and CAP_SETFCAP. Or run it as an ordinary user.".into(),
+        );
+    }
     let release = setting("kernel/osrelease").unwrap_or_default();
     if release.split('.').map_while(|part| part.parse::<u32>().ok()).lt([5, 14]) {
         fixes.push(format!("Linux {release} is too old; Assize needs 5.14 or later."));
@@ -49,6 +57,11 @@ pub fn isolation_fixes(reason: &str) -> Vec<String> {
         );
     }
     fixes
+}
+
+pub fn lowered_limits() -> Option<String> {
+    let flags = Some(assize_sandbox::lowered_limits().join(" ")).filter(|flags| !flags.is_empty())?;
+    Some(format!("`ulimit {flags}` is in force, and may crash a right program. Start Assize from a shell without it."))
 }
 
 enum Health {

@@ -117,6 +117,16 @@ pub fn run() -> ExitCode {
 
 fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
     let jobs = arguments.jobs.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from);
+    let runs_programs = !matches!(
+        arguments.command,
+        Command::New(_)
+            | Command::Problems { .. }
+            | Command::Languages
+            | Command::History(_)
+            | Command::Show(_)
+            | Command::Completions { .. }
+    );
+    doctor::lowered_limits().filter(|_| runs_programs).inspect(|why| terminal.warn(why));
     let app = || App::start(jobs);
     match arguments.command {
         Command::Submit(arguments) => submit::run(&app()?, terminal, &arguments),

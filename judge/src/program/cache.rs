@@ -47,8 +47,10 @@ impl Entry {
         file.lock_shared().ok()?;
         let _ = file.set_modified(SystemTime::now());
         // Read by path, since the entry may have been pruned while this waited for the lock.
-        let manifest = serde_json::from_slice(&fs::read(folder.join(MANIFEST)).ok()?).ok()?;
-        Some(Self { manifest, files: folder.join("files"), _in_use: Some(file) })
+        let (manifest, bytes): (_, u64) = serde_json::from_slice(&fs::read(folder.join(MANIFEST)).ok()?).ok()?;
+        // Nothing is synced, so a power cut can leave a product empty.
+        let files = folder.join("files");
+        (size_of_files(&files) == bytes).then_some(Self { manifest, files, _in_use: Some(file) })
     }
 }
 
@@ -71,10 +73,16 @@ pub(super) fn store(judge: &Judge, digest: Digest, compile: impl FnOnce(&Path) -
     if let Manifest::Failed { by_chance: true, .. } = manifest {
         return Ok(Entry { manifest, files: PathBuf::new(), _in_use: None });
     }
-    fs::write(unfinished.path().join(MANIFEST), serde_json::to_vec(&manifest).map_err(io::Error::other)?)?;
+    let bytes = size_of_files(&unfinished.path().join("files"));
+    fs::write(unfinished.path().join(MANIFEST), serde_json::to_vec(&(manifest, bytes)).map_err(io::Error::other)?)?;
     // This fails if another judge finished the same build first, and then its entry serves.
     let renamed = fs::rename(unfinished.path(), &folder);
     Entry::open(judge, digest).ok_or_else(|| renamed.err().unwrap_or(io::ErrorKind::NotFound.into()).into())
+}
+
+fn size_of_files(folder: &Path) -> u64 {
+    let found = walkdir::WalkDir::new(folder).into_iter().flatten().filter_map(|entry| entry.metadata().ok());
+    found.filter(|it| it.is_file()).map(|it| it.len()).sum()
 }
 
 fn older_than(time: SystemTime, age: Duration) -> bool {
@@ -100,10 +108,9 @@ pub(super) fn prune(entries: &Path, max_bytes: u64) {
     kept.sort();
     let mut total = 0;
     for (_, path) in kept {
-        let sizes =
-            walkdir::WalkDir::new(&path).into_iter().flatten().filter_map(|file| Some(file.metadata().ok()?.len()));
-        total += sizes.sum::<u64>();
-        let manifest = File::open(path.join(MANIFEST));
+        total += size_of_files(&path);
+        // On NFS, an exclusive lock needs a file that is open for writing.
+        let manifest = File::options().write(true).open(path.join(MANIFEST));
         if total > max_bytes && manifest.as_ref().map_or(true, |file| file.try_lock().is_ok()) {
             let _ = fs::remove_file(path.join(MANIFEST));
             let _ = fs::remove_dir_all(path);

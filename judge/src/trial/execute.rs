@@ -103,6 +103,10 @@ impl Trial<'_> {
         let memory_mib = self.problem.limits.memory_mib;
         let scratch_mib = Limits::SCRATCH_MIB + if pass.case.files.is_some() { memory_mib } else { 0 };
         let mut seat = pass.program.seat(self.judge, memory_mib, scratch_mib)?;
+        // A pass could tell the next one something through the process ids that it uses up.
+        if self.problem.limits.is_multi_pass() {
+            seat.sandbox.use_once();
+        }
         if pass.case.files.is_some() || self.problem.metadata.allow_file_writing {
             seat.work_in_scratch(pass.case.files.as_deref())?;
         }

@@ -10,17 +10,26 @@ use super::{
 };
 use crate::{Error, Result, Verdict, program::Invocation};
 use assize_sandbox::{Error::Cancelled, Exceeded, Output, RunReport, connecting_pipe};
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use std::{
+    fs::File,
     io,
     os::fd::AsFd,
     sync::atomic::{AtomicBool, Ordering::SeqCst},
     thread,
 };
 
+/// Takes what the other side still writes to a program that has ended.
+fn drain(mut pipe: &File) {
+    // The program shared this end's flags, and Node makes it non-blocking.
+    let _ = fcntl(pipe, FcntlArg::F_SETFL(OFlag::empty()));
+    let _ = io::copy(&mut pipe, &mut io::sink());
+}
+
 impl Trial<'_> {
     pub(super) fn interact(&self, pass: &Pass, referee: &mut Referee) -> Result<(RunReport, Ruling)> {
-        let (mut submission_reads, validator_writes) = connecting_pipe()?;
-        let (mut validator_reads, submission_writes) = connecting_pipe()?;
+        let (submission_reads, validator_writes) = connecting_pipe()?;
+        let (validator_reads, submission_writes) = connecting_pipe()?;
         let mut seat = self.seat(pass)?;
         // The submission also waits while the validator thinks, and the validator must outlast it.
         let mut limits = pass.limits;
@@ -37,7 +46,7 @@ impl Trial<'_> {
                 rejected_first
                     .store(!submission_ended.load(SeqCst) && !report.as_ref().is_ok_and(Referee::accepted), SeqCst);
                 drop(validator_writes);
-                let _ = io::copy(&mut validator_reads, &mut io::sink());
+                drain(&validator_reads);
                 report
             });
             let submission = seat.run(Invocation {
@@ -50,7 +59,7 @@ impl Trial<'_> {
             submission_ended.store(true, SeqCst);
             abandoned.store(submission.is_err(), SeqCst);
             drop(submission_writes);
-            let _ = io::copy(&mut submission_reads, &mut io::sink());
+            drain(&submission_reads);
             (submission, validator.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         let rejected_first = rejected_first.into_inner();

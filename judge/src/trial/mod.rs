@@ -86,6 +86,7 @@ impl<'a> Trial<'a> {
             &problem.checker,
             validators,
             time_limit::machine(),
+            assize_sandbox::lowered_limits(),
         ));
         Ok(Self { judge, problem, checker, grader, context, cache, gradings: Memory::default() })
     }

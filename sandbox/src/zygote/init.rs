@@ -5,7 +5,7 @@
 
 use super::usage::{self, Processes};
 use crate::{
-    cgroup::KillCounter,
+    cgroup::{KillCounter, Shortage},
     channel::{Channel, Launch, Reply},
     error::Step,
     spec::{Exceeded, Exit, RunLimits, RunReport},
@@ -55,7 +55,7 @@ impl Runner {
     pub fn run(&mut self, channel: &Channel, launch: &Launch, mut streams: Vec<OwnedFd>) -> Result<(), String> {
         let mut init = || {
             let result = self.watcher.supervise(channel, launch, &mut streams, &mut self.program_stack);
-            c_int::from(channel.send(&result.map_or_else(Reply::Failed, Reply::Finished), &[]).is_err())
+            c_int::from(channel.send(&result.unwrap_or_else(Reply::Failed), &[]).is_err())
         };
         let flags = libc::CLONE_NEWPID | libc::CLONE_FILES | libc::CLONE_FS;
         let (init, _) = borrow_memory(&mut init, &mut self.init_stack, flags).step("starting init")?;
@@ -74,7 +74,7 @@ impl Watcher {
         launch: &Launch,
         streams: &mut Vec<OwnedFd>,
         stack: &mut [u8],
-    ) -> Result<RunReport, String> {
+    ) -> Result<Reply, String> {
         let scratch_before = self.scratch_bytes();
         let started = Instant::now();
         let (program, ended) = start_program(launch, streams, stack)?;
@@ -99,14 +99,15 @@ impl Watcher {
         let (cpu, peak) = usage::reaped();
         report.cpu = report.cpu.max(cpu);
         report.memory_bytes = report.memory_bytes.max(peak);
-        let killed_for_memory =
-            report.exit != Exit::Code(0) && self.kills.as_ref().is_some_and(KillCounter::has_killed);
-        if killed_for_memory || report.memory_bytes > self.memory_limit {
+        let shortage = self.kills.as_ref().filter(|_| report.exit != Exit::Code(0)).and_then(KillCounter::shortage);
+        if shortage == Some(Shortage::Own) || report.memory_bytes > self.memory_limit {
             report.exceeded = Some(Exceeded::Memory);
+        } else if shortage == Some(Shortage::Outside) {
+            return Ok(Reply::Starved);
         } else if report.cpu > launch.limits.cpu {
             report.exceeded = Some(Exceeded::Cpu);
         }
-        Ok(report)
+        Ok(Reply::Finished(report))
     }
 
     fn sample(&self, limits: &RunLimits, scratch_bytes: u64, report: &mut RunReport) {
@@ -154,8 +155,9 @@ fn start_program(launch: &Launch, streams: &[OwnedFd], stack: &mut [u8]) -> Resu
         }));
         127
     };
+    // The filter wants a namespace flag here. IPC would not do: before Linux 6.3, those are freed too slowly.
     let (program, ended) =
-        borrow_memory(&mut execute, stack, libc::CLONE_NEWIPC | libc::CLONE_PIDFD).step("forking")?;
+        borrow_memory(&mut execute, stack, libc::CLONE_NEWUTS | libc::CLONE_PIDFD).step("forking")?;
     match (failure, ended) {
         (None, Some(ended)) => Ok((program, ended)),
         (errno, _) => Err(format!("{}: {}", path.to_string_lossy(), errno.unwrap_or(Errno::EBADF).desc())),

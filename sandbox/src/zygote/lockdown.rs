@@ -4,6 +4,7 @@ use super::syscalls;
 use crate::{
     error::Step,
     identity::NOBODY,
+    inherited,
     spec::{Layout, SCRATCH},
 };
 use landlock::{
@@ -40,6 +41,7 @@ pub(super) fn apply(layout: &Layout, switch_user: bool) -> Result<bool, String> 
 }
 
 fn limit_resources(layout: &Layout) -> nix::Result<()> {
+    inherited::lift_soft_limits()?;
     for (resource, limit) in [
         // Since Linux 5.14 this is counted for each user namespace, so sandboxes do not share it.
         (Resource::RLIMIT_NPROC, layout.tasks + OWN_TASKS),

@@ -8,7 +8,7 @@ mod syscalls;
 mod usage;
 
 use crate::{
-    cgroup::{Cgroup, KillCounter},
+    cgroup::{Cgroup, KillCounter, Shortage},
     channel::{Channel, Reply, Request, Setup},
     error::Step,
     spec::SCRATCH,
@@ -83,7 +83,7 @@ fn launch(channel: &mut Channel) -> Result<(), String> {
                 while waitpid(child, None) == Err(nix::Error::EINTR) {}
             }
             if let Some(cgroup) = cgroup {
-                if cgroup.kills.has_killed() {
+                if cgroup.kills.shortage() == Some(Shortage::Own) {
                     let _ = channel.send(&Reply::OutOfMemory, &[]);
                 }
                 cgroup.remove();
@@ -95,8 +95,11 @@ fn launch(channel: &mut Channel) -> Result<(), String> {
 
 /// The zygote. It is PID 1 of its namespace, so its death takes every run with it.
 fn serve(channel: &mut Channel, setup: &Setup, kills: Option<KillCounter>) -> Result<(), String> {
-    let namespaces =
-        CloneFlags::CLONE_NEWNS | CloneFlags::CLONE_NEWNET | CloneFlags::CLONE_NEWUTS | CloneFlags::CLONE_NEWCGROUP;
+    let namespaces = CloneFlags::CLONE_NEWNS
+        | CloneFlags::CLONE_NEWNET
+        | CloneFlags::CLONE_NEWIPC
+        | CloneFlags::CLONE_NEWUTS
+        | CloneFlags::CLONE_NEWCGROUP;
     unshare(namespaces).step("creating namespaces")?;
     if setup.layout.loopback {
         loopback::bring_up().step("bringing up loopback")?;

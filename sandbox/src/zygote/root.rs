@@ -93,7 +93,9 @@ pub(super) fn enter(layout: &Layout, hidden: &[PathBuf]) -> Result<(), String> {
     for path in hidden.iter().filter(|path| binds.iter().any(|(from, to)| from == to && path.starts_with(from))) {
         cover(path)?;
     }
-    mount_new("proc", "/proc", INERT | MsFlags::MS_NOEXEC, "subset=pid")?;
+    // In a user namespace, a new /proc must keep the host's choice about access times.
+    let mount_proc = |times| mount_new("proc", "/proc", INERT | MsFlags::MS_NOEXEC | times, "subset=pid");
+    mount_proc(MsFlags::empty()).or_else(|_| mount_proc(MsFlags::MS_NOATIME))?;
     fs::create_dir_all(staged(SCRATCH)).step(SCRATCH)?;
     make_read_only(Path::new(STAGE)).step("making the root read-only")?;
     let scratch = format!("mode=777,size={},nr_inodes={}", layout.scratch_bytes, layout.scratch_inodes);

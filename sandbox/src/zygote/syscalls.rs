@@ -52,7 +52,7 @@ const ALLOWED: &[c_long] = &[
 const ALLOWED_HERE: &[c_long] = &[
     SYS_open, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_mkdir, SYS_rmdir,
     SYS_unlink, SYS_rename, SYS_link, SYS_symlink, SYS_chmod, SYS_dup2, SYS_pipe, SYS_poll, SYS_select,
-    SYS_epoll_create, SYS_epoll_wait, SYS_time, SYS_alarm, SYS_pause, SYS_getpgrp, SYS_getrlimit, SYS_setrlimit,
+    SYS_epoll_create, SYS_epoll_wait, SYS_time, SYS_alarm, SYS_pause, SYS_getpgrp, SYS_getrlimit,
     SYS_arch_prctl,
 ];
 #[cfg(target_arch = "aarch64")]
@@ -62,6 +62,10 @@ const ALLOWED_HERE: &[c_long] = &[];
 const FORKS: &[c_long] = &[SYS_fork, SYS_vfork];
 #[cfg(target_arch = "aarch64")]
 const FORKS: &[c_long] = &[];
+
+/// Thread names, and on aarch64 `PR_SVE_SET_VL` and `PR_SVE_GET_VL`, without which older JVMs crash.
+const PROCESS_OPTIONS: &[c_int] =
+    if cfg!(target_arch = "aarch64") { &[PR_SET_NAME, PR_GET_NAME, 50, 51] } else { &[PR_SET_NAME, PR_GET_NAME] };
 
 type Rules = Result<Vec<SeccompRule>, seccompiler::BackendError>;
 
@@ -79,13 +83,27 @@ fn argument_in(index: u8, mask: u32, values: &[c_int]) -> Rules {
 fn clone_rules(may_fork: bool) -> Rules {
     let namespaces =
         CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWCGROUP | CLONE_NEWPID | CLONE_NEWIPC;
-    let mut allowed = vec![CLONE_THREAD, CLONE_NEWPID, CLONE_NEWIPC];
+    let mut allowed = vec![CLONE_THREAD, CLONE_NEWPID, CLONE_NEWUTS];
     allowed.extend(may_fork.then_some(0));
     argument_in(0, (namespaces | CLONE_THREAD) as u32, &allowed)
 }
 
 fn equals(index: u8, mask: u32, value: c_int) -> Result<SeccompCondition, seccompiler::BackendError> {
     SeccompCondition::new(index, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(mask.into()), value as u64)
+}
+
+/// At a limit of 0, a crash would be piped to the host's crash handler after all.
+fn is_not_core_limit(index: u8) -> Result<SeccompCondition, seccompiler::BackendError> {
+    SeccompCondition::new(index, SeccompCmpArgLen::Dword, SeccompCmpOp::Ne, RLIMIT_CORE as u64)
+}
+
+/// Its own limits only, since init has the same user id.
+fn limit_rules() -> Rules {
+    let only_reads = SeccompCondition::new(2, SeccompCmpArgLen::Qword, SeccompCmpOp::Eq, 0)?;
+    [is_not_core_limit(1)?, only_reads]
+        .into_iter()
+        .map(|test| SeccompRule::new(vec![equals(0, u32::MAX, 0)?, test]))
+        .collect()
 }
 
 fn of_ipv6() -> Result<SeccompRule, seccompiler::BackendError> {
@@ -143,10 +161,10 @@ pub(super) fn install(layout: &Layout) -> Result<(), seccompiler::Error> {
         (SYS_clone, clone_rules(may_fork)?),
         (SYS_ioctl, argument_in(1, u32::MAX, &requests)?),
         (SYS_fcntl, argument_in(1, u32::MAX, &commands)?),
-        // Thread names only.
-        (SYS_prctl, argument_in(0, u32::MAX, &[PR_SET_NAME, PR_GET_NAME])?),
-        // Its own limits only: init has the same user id.
-        (SYS_prlimit64, argument_in(0, u32::MAX, &[0])?),
+        (SYS_prctl, argument_in(0, u32::MAX, PROCESS_OPTIONS)?),
+        (SYS_prlimit64, limit_rules()?),
+        #[cfg(target_arch = "x86_64")]
+        (SYS_setrlimit, vec![SeccompRule::new(vec![is_not_core_limit(0)?])?]),
     ]);
     if may_fork {
         // Build tools start, detach and copy, and Rust's process spawning talks over a connected pair.
