@@ -39,7 +39,7 @@ pub use error::{Error, Result};
 pub use judgement::{CaseResult, Failure, GroupResult, Judgement, Record, RecordedLimits, Verdict};
 pub use language::{Language, Toolchain};
 pub use problem::{
-    Data, Example, Expectation, Format, Limits, Note, Problem, Severity, TestCase, TimeBound, ValidationCase,
+    Data, Example, Expectation, Format, Limits, Note, Problem, Sample, Severity, TestCase, TimeBound, ValidationCase,
 };
 pub use program::{Build, Candidate, Observation, Program, Recipe, Source};
 pub use trial::{ExtraCases, InputCheck, InputValidators, Options, Outcome, OutcomeCache, Trial};

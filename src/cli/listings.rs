@@ -2,12 +2,15 @@
 
 use super::{
     Status,
-    terminal::{Terminal, safe_line},
+    terminal::{Terminal, safe, safe_line},
 };
-use crate::{app::App, bundled};
+use crate::{app::App, bundled, statement};
 use anyhow::Result;
-use assize_judge::{Error, Problem};
+use assize_judge::{Error, Problem, text};
 use serde_json::json;
+use std::path::Path;
+
+const SAMPLE_BYTES: usize = 4 << 10;
 
 pub fn problems(app: &App, terminal: &Terminal) -> Result<Status> {
     let mut rows = vec![["Name", "Title", "Kind", "Limits"].map(String::from).to_vec()];
@@ -39,17 +42,21 @@ pub fn problems(app: &App, terminal: &Terminal) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-pub fn statement(app: &App, terminal: &Terminal, problem: &std::path::Path) -> Result<Status> {
+pub fn statement(app: &App, terminal: &Terminal, problem: &Path) -> Result<Status> {
     let problem = app.problem(problem)?;
     let missing = || Error::Input(format!("{} has no statement in Markdown or LaTeX", problem.name));
-    let bytes = std::fs::read(crate::statement::find(&problem, &["md", "tex"]).ok_or_else(missing)?)?;
-    let mut text = format!("# {}\n\n{}", problem.title, assize_judge::text::decode(&bytes));
-    for case in problem.cases.iter().filter(|case| case.name.starts_with("sample/") && !problem.interactive) {
-        for (part, data) in [("input", &case.input), ("output", &case.answer)] {
-            text += &format!("\n## {} {part}\n\n{}", case.name, assize_judge::text::head(&data.read(4097)?, 4096));
+    let mut text = format!("# {}\n\n{}", problem.title, statement::read(&problem).ok_or_else(missing)?.1);
+    for sample in &problem.samples {
+        let parts = match &sample.interaction {
+            Some(log) => vec![("interaction", log)],
+            None => vec![("input", &sample.input), ("output", &sample.output)],
+        };
+        for (part, data) in parts {
+            text +=
+                &format!("\n## {} {part}\n\n{}", sample.name, text::head(&data.read(SAMPLE_BYTES + 1)?, SAMPLE_BYTES));
         }
     }
-    terminal.say(super::terminal::safe(text.trim_end()));
+    terminal.say(safe(text.trim_end()));
     terminal.document(&json!({"format": 1, "problem": problem.name, "statement": text}))?;
     Ok(Status::Fine)
 }

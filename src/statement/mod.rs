@@ -5,10 +5,12 @@ mod latex;
 use assize_judge::{Problem, files, text};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use pulldown_latex::{RenderConfig, Storage, config::DisplayMode};
+use regex::Regex;
 use std::{
     collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
+    sync::LazyLock,
 };
 
 const MAX_BYTES: u64 = 1 << 20;
@@ -40,7 +42,7 @@ fn extension(path: &Path) -> String {
 }
 
 /// The statement with one of these extensions, in English if there is one.
-pub fn find(problem: &Problem, extensions: &[&str]) -> Option<PathBuf> {
+fn find(problem: &Problem, extensions: &[&str]) -> Option<PathBuf> {
     let all = ["statement", "problem_statement", ""]
         .iter()
         .flat_map(|folder| files::entries(&problem.root.join(folder)).unwrap_or_default());
@@ -53,6 +55,20 @@ pub fn find(problem: &Problem, extensions: &[&str]) -> Option<PathBuf> {
             .then_some(((is_foreign, kind), path))
     });
     ranked.min().map(|(_, path)| path)
+}
+
+/// The statement in Markdown or LaTeX, with its constants filled in.
+pub fn read(problem: &Problem) -> Option<(PathBuf, String)> {
+    static MARKS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [r"\\constant\{([\w.]+)\}", r"\{\{(?:nextsample|remainingsamples)\}\}"]
+            .map(|it| Regex::new(it).expect("a valid pattern"))
+    });
+    let path = find(problem, &["md", "tex"]).filter(|path| path.metadata().is_ok_and(|it| it.len() <= MAX_BYTES))?;
+    let ([constant, sample], written) = (&*MARKS, text::decode(&fs::read(&path).ok()?).replace("\r\n", "\n"));
+    // The samples are all shown after the statement.
+    let mut content = sample.replace_all(&constant.replace_all(&written, "{{$1}}"), "").into_owned().into_bytes();
+    problem.fill_constants(&mut content);
+    Some((path, text::decode(&content).into_owned()))
 }
 
 /// A formula that cannot be read is shown as it was written.
@@ -78,11 +94,9 @@ impl Statement {
         if let Some(pdf) = find(problem, &["pdf"]) {
             statement.has_pdf = statement.files.insert(Self::PDF_NAME.into(), (pdf, PDF)).is_none();
         }
-        let path = find(problem, &["md", "tex"]).filter(|path| path.metadata().is_ok_and(|it| it.len() <= MAX_BYTES));
-        if let Some((path, Ok(bytes))) = path.as_ref().map(|path| (path, fs::read(path))) {
-            let written = text::decode(&bytes).replace("\r\n", "\n");
-            let markdown = if extension(path) == "tex" { latex::to_markdown(&written) } else { written };
-            statement.render(&markdown, path.parent().unwrap_or(path), address);
+        if let Some((path, written)) = read(problem) {
+            let markdown = if extension(&path) == "tex" { latex::to_markdown(&written) } else { written };
+            statement.render(&markdown, path.parent().unwrap_or(&path), address);
         }
         statement
     }

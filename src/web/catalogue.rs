@@ -20,12 +20,14 @@ pub struct Sample {
     pub name: String,
     pub input: String,
     pub output: String,
+    /// Shown in place of the other two. The judge's lines start with `<`, and the program's with `>`.
+    pub interaction: Option<String>,
 }
 
 pub struct Offer {
     /// Where it is read from again.
     pub origin: PathBuf,
-    /// Whether it took the place of another version, which has judged submissions.
+    /// Whether some of its verdicts are from another version of it.
     pub is_changed: bool,
     pub problem: Problem,
     pub statement: Statement,
@@ -59,10 +61,15 @@ impl Catalogue {
             return Err(Error::Input("it links to files too far outside it; put copies in their place".into()).into());
         }
         let mut samples = Vec::new();
-        for case in problem.cases.iter().filter(|case| case.public && !problem.interactive).take(MAX_SAMPLES) {
+        for sample in problem.samples.iter().take(MAX_SAMPLES) {
             let shown =
                 |data: &assize_judge::Data| data.read(MAX_SAMPLE_BYTES + 1).map(|it| text::head(&it, MAX_SAMPLE_BYTES));
-            samples.push(Sample { name: case.name.clone(), input: shown(&case.input)?, output: shown(&case.answer)? });
+            samples.push(Sample {
+                name: sample.name.clone(),
+                input: shown(&sample.input)?,
+                output: shown(&sample.output)?,
+                interaction: sample.interaction.as_ref().map(shown).transpose()?,
+            });
         }
         // Too many bits to find by trying, from the drawn cases that students see, and few enough for any JSON reader.
         let seed = (uuid::Uuid::new_v4().as_u64_pair().1 & ((1 << 53) - 1)) as i64;

@@ -140,3 +140,69 @@ fn contests_run_python_on_pypy_unless_it_needs_newer_syntax() {
     assert_eq!(desk.submit("p", "a.py", SUM_PY)["language"], "pypy3");
     assert_verdict(&desk.submit("p", "a.py", format!("match 1:\n    case 1: {SUM_PY}")), "AC");
 }
+
+#[test]
+fn files_with_improper_names_are_left_out_and_said_to_be() {
+    let stale = ["data/secret/-old", "data/secret/1 copy"].map(|name| [format!("{name}.in"), format!("{name}.ans")]);
+    let desk = Desk::with_package(CURRENT, &[("submissions/accepted/licenseplates.c", SUM_C)]);
+    stale.as_flattened().iter().for_each(|name| _ = desk.write(&format!("p/{name}"), "1 1\n"));
+    desk.write("a.c", SUM_C).run(&["submit", "p", "a.c"]).expect(0, "1 copy.ans: this is left out");
+    let verified = desk.run(&["verify", "p"]).expect(1, "accepted/licenseplates.c");
+    assert!(!verified.stdout.contains("-old"));
+}
+
+#[test]
+fn a_lone_build_script_makes_the_validator_and_gets_its_words_unchanged() {
+    let build =
+        "#!/bin/sh\nprintf '#!/bin/sh\\n[ \"$4 $5\" = \"n YES\" ] && exit 42\\nexit 43\\n' > run\nchmod +x run\n";
+    let settings = "output_validator_args: [n, YES]\nfull_feedback: no";
+    let desk = Desk::with_package(CURRENT, &[("output_validator/build", build), ("data/test_group.yaml", settings)]);
+    assert_verdict(&desk.submit("p", "a.c", SUM_C), "AC");
+}
+
+#[test]
+fn a_group_overrides_a_tolerance_only_before_the_current_version() {
+    let looser = [("data/testdata.yaml", "output_validator_flags: {name: default, flags: float_tolerance 0.1}")];
+    let near = "print(sum(map(int, input().split())) + 0.01)";
+    assert_verdict(
+        &Desk::with_package("validator_flags: float_tolerance 1e-9", &looser).submit("p", "a.py", near),
+        "AC",
+    );
+    let twice = [("data/test_group.yaml", "output_validator_args: [float_tolerance, 1, float_absolute_tolerance, 1]")];
+    Desk::with_package(CURRENT, &twice).write("a.c", SUM_C).run(&["submit", "p", "a.c"]).expect(2, "set twice");
+}
+
+#[test]
+fn a_statement_shows_constants_and_the_samples_meant_for_it() {
+    let files = [
+        ("statement/problem.en.md", "At most {{most}}, or $\\constant{most.tex}$.\n{{nextsample}}\n"),
+        ("data/sample/1.ans.statement", "three\n"),
+        ("data/sample/2.interaction", "<4 5\n>9\n"),
+        ("data/secret/test_group.yaml", "full_feedback: true"),
+    ];
+    let desk = Desk::with_package(&format!("{CURRENT}constants:\n  most: {{value: 100, tex: 10^2}}\n"), &files);
+    let shown =
+        desk.run(&["problems", "p"]).expect(0, "At most 100, or $10^2$.").expect(0, "three").expect(0, ">9").stdout;
+    assert!(!shown.contains("20 22") && !shown.contains("nextsample"), "{shown}");
+}
+
+#[test]
+fn verify_names_what_the_format_forbids() {
+    let (scoring, one) =
+        (format!("{CURRENT}type: scoring"), [("data/secret/a/1.in", "1 1\n"), ("data/secret/a/1.ans", "2\n")]);
+    let other = [("data/secret/b/1.in", "1 1\n"), ("data/secret/b/1.ans", "2\n")];
+    let sum = ("data/secret/a/test_group.yaml", "max_score: 50\nscore_aggregation: sum");
+    let needing = ("data/secret/b/test_group.yaml", "max_score: 50\nrequire_pass: secret/a");
+    for (yaml, files, cause) in [
+        (CURRENT, vec![("data/sample/1.out", "4\n")], "1.out: this output should get AC"),
+        (CURRENT, vec![("data/secret/2.yaml", "hint: Lost.")], "2.yaml: this has no .in file"),
+        (
+            CURRENT,
+            vec![("input_validators/README.md", "?"), ("data/invalid_input/1.in", "1 2\n")],
+            "meant to be invalid",
+        ),
+        (&scoring, [&one[..], &other, &[sum, needing]].concat(), "which is not scored pass-fail"),
+    ] {
+        Desk::with_package(yaml, &files).run(&["verify", "p"]).expect(1, cause);
+    }
+}

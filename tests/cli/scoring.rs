@@ -76,3 +76,30 @@ fn current_groups_aggregate_and_depend_on_each_other() {
     assert_eq!(wrong_on(&desk, "").1, 20.0 + 22.5 + 25.0);
     assert_says(&desk.submit("p", "nine.py", "print(9)")["failure"]["message"], "score in a pass-fail group");
 }
+
+#[test]
+fn shares_of_a_large_score_add_up_to_it() {
+    let desk = Desk::with_package(
+        &format!("{CURRENT}type: scoring"),
+        &[("data/secret/test_group.yaml", "max_score: 1000000000")],
+    );
+    (2..=7).for_each(|case| {
+        desk.write_all("p/data/secret", &[(&format!("{case}.in"), "1 1\n"), (&format!("{case}.ans"), "2\n")])
+    });
+    assert_eq!(wrong_on(&desk, ""), ("AC".into(), 1e9, 8));
+}
+
+#[test]
+fn legacy_grading_starts_from_the_metadata_and_scores_only_what_it_accepts() {
+    let desk = with_groups("type: scoring\ngrading: {accept_score: 25}", &[]);
+    assert_eq!(wrong_on(&desk, "").1, 175.0);
+    assert_eq!(wrong_on(&desk, "6"), ("WA".into(), 0.0, 7));
+}
+
+#[test]
+fn a_draft_packages_validator_may_score_under_the_legacy_keys() {
+    let validator = "import sys\nopen(sys.argv[3] + 'score.txt', 'w').write('2.5')\nexit(42)";
+    let settings = [("data/testdata.yaml", "range: 0 100"), ("output_validator/v.py", validator)];
+    let desk = with_groups("problem_format_version: 2023-07-draft\ntype: scoring", &settings);
+    assert_eq!(wrong_on(&desk, ""), ("AC".into(), 17.5, 7));
+}

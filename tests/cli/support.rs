@@ -140,7 +140,7 @@ impl Desk {
     }
 }
 
-pub const CURRENT: &str = "problem_format_version: 2025-09\nname: P\nuuid: 7c1f0a52-5f0e-4c57-9d53-0d0e6f1a2b3c\nlimits:\n  time_limit: 0.5\n";
+pub const CURRENT: &str = "problem_format_version: 2025-09\nname: P\nuuid: 7c1f0a52-5f0e-4c57-9d53-0d0e6f1a2b3c\nlimits:\n  time_limit: 0.5\n  time_resolution: 0.1\n";
 
 #[track_caller]
 pub fn assert_verdict(judgement: &Value, verdict: &str) {

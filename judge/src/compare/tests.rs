@@ -90,7 +90,7 @@ fn tokens_longer_than_a_piece_are_compared_whole() {
 
 #[test]
 fn bad_flags_are_named() {
-    for flags in ["float_tolerance", "float_tolerance x", "fuzzy", "float_tolerance 1 float_absolute_tolerance 1"] {
+    for flags in ["float_tolerance", "float_tolerance x", "fuzzy"] {
         assert!(TokenRules::parse(&flags.split(' ').map(String::from).collect::<Vec<_>>()).is_err(), "{flags}");
     }
 }

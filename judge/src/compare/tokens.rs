@@ -12,6 +12,8 @@ pub struct TokenRules {
     space_change_sensitive: bool,
     absolute_tolerance: Option<f64>,
     relative_tolerance: Option<f64>,
+    /// The last one holds, though `2025-09` forbids it.
+    pub(crate) repeats_a_tolerance: bool,
 }
 
 /// Unlike `u8::is_ascii_whitespace`, this includes the vertical tab.
@@ -46,8 +48,8 @@ impl TokenRules {
             };
             let value = flags.next().and_then(|value| parse_float(value.as_bytes())).filter(|value| *value >= 0.0);
             let value = value.ok_or_else(|| format!("`{flag}` must be followed by a number that is not negative"))?;
-            if tolerances.into_iter().any(|tolerance| tolerance.replace(value).is_some()) {
-                return Err(format!("`{flag}` sets a tolerance that is already set"));
+            for tolerance in tolerances {
+                rules.repeats_a_tolerance |= tolerance.replace(value).is_some();
             }
         }
         Ok(rules)

@@ -110,11 +110,9 @@ impl Expectation {
         self.message = table.text("message");
         let implied = implied_bound(&self.permitted, &self.required);
         let bound = |value: &Value| match yaml::scalar(value)?.as_str() {
-            "true" => Some(implied),
-            "false" => Some(None),
             "lower" => Some(Some(TimeBound::Lower)),
             "upper" => Some(Some(TimeBound::Upper)),
-            _ => None,
+            _ => yaml::flag(value).map(|is_used| implied.filter(|_| is_used)),
         };
         self.bounds = table.take("use_for_time_limit", "true, false, lower or upper", bound).unwrap_or(implied);
         self

@@ -21,15 +21,21 @@ pub(super) struct Programs {
 
 pub(super) fn programs(reader: &mut Reader, metadata: &Metadata, config: &Config, data: &TestData) -> Result<Programs> {
     let checker = checker(reader, metadata, config)?;
+    let fault = |flags: &[String]| match TokenRules::parse(flags) {
+        Ok(rules) => {
+            (rules.repeats_a_tolerance && metadata.format == Format::Current).then(|| "a tolerance is set twice".into())
+        }
+        Err(why) => Some(why),
+    };
     if matches!(checker, CheckerKind::Tokens)
-        && let Some((case, why)) =
-            data.cases.iter().find_map(|case| Some((case, TokenRules::parse(&case.output_validator_args).err()?)))
+        && let Some((case, why)) = data.cases.iter().find_map(|case| Some((case, fault(&case.output_validator_args)?)))
     {
         reader.fatal(format!("data/{}.in", case.name), why);
     }
     let grader = grader(reader, data)?;
     let mut input_validators = reader.entries("input_validators")?;
     input_validators.extend(reader.entries("input_format_validators")?);
+    input_validators.retain(|path| !is_remark(path) && !path.extension().is_some_and(|it| it == "h" || it == "hpp"));
     if metadata.format != Format::Plain {
         check_parts(reader, metadata, &input_validators)?;
     }
@@ -86,7 +92,7 @@ fn checker(reader: &mut Reader, metadata: &Metadata, config: &Config) -> Result<
 /// A text for people that lies among programs.
 pub(super) fn is_remark(path: &Path) -> bool {
     let name = file_name(path).to_lowercase();
-    name.starts_with("readme") || name.ends_with(".md") || name.starts_with("license")
+    name.ends_with(".md") || ["readme", "license", "licence"].contains(&name.trim_end_matches(".txt"))
 }
 
 fn grader(reader: &mut Reader, data: &TestData) -> Result<Option<PathBuf>> {

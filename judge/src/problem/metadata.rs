@@ -1,7 +1,7 @@
 //! `problem.yaml`, in every version, and the files that real contests keep a time limit in.
 
 use super::{
-    Format,
+    Format, LegacyRule,
     config::{self, Config},
     reader::{Reader, Severity},
     yaml::{self, Table},
@@ -78,6 +78,9 @@ pub(crate) struct Metadata {
     pub validator_scores: bool,
     pub validator_flags: Vec<String>,
     pub minimise: bool,
+    /// What `testdata.yaml` starts from. The groups carry it into the digest.
+    #[serde(skip)]
+    pub grading: LegacyRule,
     pub languages: Option<Vec<String>>,
     pub allow_file_writing: bool,
     constants: BTreeMap<String, String>,
@@ -95,6 +98,7 @@ impl Metadata {
             validator_scores: false,
             validator_flags: Vec::new(),
             minimise: false,
+            grading: LegacyRule::default(),
             languages: None,
             allow_file_writing: false,
             constants: BTreeMap::new(),
@@ -201,6 +205,7 @@ impl Metadata {
         for key in ["grading", "scoring"] {
             let mut grading = table.table(key);
             self.minimise |= grading.choice("objective", &[("min", true), ("max", false)]).unwrap_or(false);
+            self.grading = self.grading.updated(&mut grading);
             grading.finish(reader, &["show_test_data_groups"]);
         }
     }
@@ -226,6 +231,15 @@ impl Metadata {
             limits.passes = if multi_pass { passes } else { 1 };
         }
         limits.seconds = seconds(&mut table, "time_limit");
+        let steps =
+            limits.seconds.filter(|_| self.format == Format::Current).map(|seconds| seconds / limits.resolution);
+        if steps.is_some_and(|steps| (steps - steps.round()).abs() > 1e-6) {
+            let step = limits.resolution;
+            table.note(
+                Severity::Warning,
+                format!("`limits.time_limit` should be a multiple of `limits.time_resolution`, which is {step}"),
+            );
+        }
         limits.memory_mib = size(&mut table, "memory").unwrap_or(2048);
         limits.output_mib = size(&mut table, "output").unwrap_or(limits.output_mib);
         limits.code_kib = size(&mut table, "code");

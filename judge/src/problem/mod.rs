@@ -4,6 +4,7 @@ mod add_test;
 mod case;
 mod config;
 mod examples;
+mod group_rules;
 mod groups;
 mod languages;
 mod layout;
@@ -11,6 +12,7 @@ mod metadata;
 mod package_data;
 mod plain;
 mod reader;
+mod samples;
 mod yaml;
 
 pub(crate) use case::ValidatorArgs;
@@ -19,6 +21,7 @@ pub use examples::{Example, Expectation, TimeBound};
 pub(crate) use groups::{Aggregate, Group, Item, LegacyRule, ModernRule, Rule, VerdictRule};
 pub use metadata::Limits;
 pub use reader::{Note, Severity};
+pub use samples::Sample;
 
 use crate::{Digest, Error, Result, Source, archive, files};
 use config::{Compare, Config};
@@ -73,6 +76,7 @@ pub struct Problem {
     pub digest: Digest,
     /// Samples first, in the order in which they are run.
     pub cases: Vec<TestCase>,
+    pub samples: Vec<Sample>,
     pub validation_cases: Vec<ValidationCase>,
     pub examples: Vec<Example>,
     /// The text of `assize.toml`, whose `[input]` the next layer reads.
@@ -114,10 +118,12 @@ impl Problem {
         let mut reader = Reader::new(&root);
         let config = Config::read(&mut reader);
         let metadata = Metadata::read(&mut reader, &config);
-        let data = match metadata.format {
+        reader.is_package = metadata.format != Format::Plain;
+        let mut data = match metadata.format {
             Format::Plain => plain::read(&mut reader, config.compare == Some(Compare::Exact))?,
             _ => package_data::read(&mut reader, &metadata)?,
         };
+        let samples = samples::read(&mut reader, &metadata, &mut data)?;
         let programs = layout::programs(&mut reader, &metadata, &config, &data)?;
         let examples = examples::read(&mut reader, &metadata, &data)?;
         let references = examples::references(&mut reader, &config, &examples);
@@ -138,6 +144,7 @@ impl Problem {
             processes: config.mpi.map(|mpi| mpi.processes),
             digest,
             cases: data.cases,
+            samples,
             validation_cases: data.validation_cases,
             examples,
             config_text: config.text,
@@ -170,8 +177,16 @@ impl Problem {
     /// Reads one of the package's own programs, with its constants filled in.
     pub fn source(&self, path: &Path) -> Result<Source> {
         let mut source = Source::read_within(&self.root.join(path), reader::program_boundary(&self.root))?;
-        source.files.values_mut().for_each(|content| self.metadata.fill_constants(content));
+        if self.format != Format::Plain && source.files.len() > 1 {
+            source.files.retain(|path, _| path.split('/').all(reader::is_proper_name));
+        }
+        source.files.values_mut().for_each(|content| self.fill_constants(content));
         Ok(source)
+    }
+
+    /// Replaces each `{{name}}` that names one of the package's constants.
+    pub fn fill_constants(&self, content: &mut Vec<u8>) {
+        self.metadata.fill_constants(content);
     }
 
     pub fn example_source(&self, example: &Example) -> Result<Source> {

@@ -3,7 +3,8 @@
 use super::{
     Format, TestCase, ValidationCase,
     case::ValidatorArgs,
-    groups::{Aggregate, Group, Item, LegacyRule, ModernRule, Rule},
+    group_rules,
+    groups::{Group, Item, LegacyRule, ModernRule, Rule},
     metadata::Metadata,
     reader::{MAX_DEPTH, Reader, Severity, Tidy},
     yaml::{self, Table},
@@ -11,7 +12,7 @@ use super::{
 use crate::{Result, files::file_name};
 use std::path::{Path, PathBuf};
 
-const DATA: &str = "data";
+pub(super) const DATA: &str = "data";
 const UNUSED_KEYS: &[&str] =
     &["input_visualizer_args", "output_visualizer_args", "description", "static_validator_args"];
 
@@ -41,7 +42,7 @@ pub(super) fn read(reader: &mut Reader, metadata: &Metadata) -> Result<TestData>
     let mut walk = Walk { reader, metadata, cases: Vec::new(), template: None, grades_as_legacy: false };
     walk.grades_as_legacy =
         metadata.format == Format::Legacy || metadata.format == Format::Draft && walk.has_legacy_grading()?;
-    let mut settings = Settings { case: TestCase::blank(), grading: LegacyRule::default() };
+    let mut settings = Settings { case: TestCase::blank(), grading: metadata.grading.clone() };
     settings.case.output_validator_args.clone_from(&metadata.validator_flags);
     let (settings, rule) = walk.folder_settings(Path::new(DATA), &settings);
     let (mut items, mut validation_cases) = (Vec::new(), Vec::new());
@@ -64,8 +65,10 @@ pub(super) fn read(reader: &mut Reader, metadata: &Metadata) -> Result<TestData>
             _ => {}
         }
     }
+    // With no case, the samples would still give a score, of 0.
+    items.retain(|item| !matches!(item, Item::Group(group) if group.name == "sample" && group.items.is_empty()));
     let groups = Group { name: String::new(), items, rule };
-    walk.check(&groups);
+    group_rules::check(walk.reader, metadata.format, &groups, &walk.cases);
     Ok(TestData { template: walk.template.unwrap_or(settings.case), cases: walk.cases, validation_cases, groups })
 }
 
@@ -101,6 +104,10 @@ impl Walk<'_, '_> {
             &["test_group.yaml", "testdata.yaml"]
         };
         names.iter().map(|name| folder.join(name)).find(|file| self.reader.has(file))
+    }
+
+    fn is_group(&self, folder: &Path) -> bool {
+        self.grades_as_legacy || self.settings_file(folder).is_some()
     }
 
     fn folder_settings(&mut self, folder: &Path, inherited: &Settings) -> (Settings, Rule) {
@@ -149,7 +156,12 @@ impl Walk<'_, '_> {
     }
 
     fn case_settings(&self, table: &mut Table, case: &mut TestCase) {
+        // Legacy allows `{name: VALIDATOR, flags: WORDS}` too.
+        let named =
+            |value: &serde_json::Value| Some((yaml::scalar(value.get("name")?)?, yaml::words(value.get("flags")?)?));
+        let of_output = |value: &serde_json::Value| named(value).map(|(_, flags)| flags).or_else(|| yaml::words(value));
         let by_validator = |value: &serde_json::Value| match value.as_object() {
+            _ if named(value).is_some() => Some(ValidatorArgs::ByName(named(value).into_iter().collect())),
             Some(map) => map
                 .iter()
                 .map(|(name, args)| Some((name.clone(), yaml::words(args)?)))
@@ -159,7 +171,7 @@ impl Walk<'_, '_> {
         };
         // Packages of every version are seen with either spelling.
         for spelling in ["flags", "args"] {
-            if let Some(args) = table.words(&format!("output_validator_{spelling}")) {
+            if let Some(args) = table.take(&format!("output_validator_{spelling}"), "a list of words", of_output) {
                 case.output_validator_args = [self.metadata.validator_flags.clone(), args].concat();
             }
             if let Some(args) =
@@ -196,8 +208,10 @@ impl Walk<'_, '_> {
         let mut members = Vec::new();
         for entry in self.reader.entries(folder)? {
             let is_folder = self.reader.is_folder(&entry);
-            if has_extension(&entry, "ans") && !self.reader.has(entry.with_extension("in")) {
-                self.reader.error(&entry, "this answer has no .in file");
+            let is_of_group = ["testdata.yaml", "test_group.yaml"].iter().any(|name| entry.ends_with(name));
+            let is_of_case = !is_of_group && ["ans", "out", "yaml", "files"].iter().any(|it| has_extension(&entry, it));
+            if is_of_case && !self.reader.has(entry.with_extension("in")) {
+                self.reader.error(&entry, "this has no .in file");
             } else if is_folder
                 && self.reader.resolve(&entry).is_some_and(|real| {
                     self.reader.root.join(folder).canonicalize().is_ok_and(|here| here.starts_with(real))
@@ -205,7 +219,13 @@ impl Walk<'_, '_> {
             {
                 self.reader.fatal(&entry, "this is a link to its own parent");
             } else if if is_folder { !has_extension(&entry, "files") } else { has_extension(&entry, "in") } {
-                members.push((file_name(&if is_folder { entry.clone() } else { entry.with_extension("") }), entry));
+                // A folder that is no group is only the start of its cases' names.
+                let name = match is_folder {
+                    true if self.is_group(&entry) => file_name(&entry),
+                    true => file_name(&entry) + "/",
+                    false => file_name(&entry.with_extension("")),
+                };
+                members.push((name, entry));
             }
         }
         members.sort();
@@ -219,7 +239,7 @@ impl Walk<'_, '_> {
                 let case = self.case(&member, settings, true)?;
                 items.extend(case.is_some().then_some(Item::Case(self.cases.len())));
                 self.cases.extend(case);
-            } else if self.grades_as_legacy || self.settings_file(&member).is_some() {
+            } else if self.is_group(&member) {
                 items.push(Item::Group(self.group(&member, settings)?));
             } else {
                 items.extend(self.items(&member, settings)?);
@@ -277,43 +297,5 @@ impl Walk<'_, '_> {
             }
         }
         Ok(())
-    }
-
-    fn check(&mut self, root: &Group) {
-        if !self.cases.iter().any(|case| case.name.starts_with("secret/")) {
-            self.reader.error("data/secret", "there are no secret test cases");
-        }
-        let groups = root.walk();
-        for (index, group) in groups.iter().enumerate() {
-            let folder = Path::new(DATA).join(&group.name);
-            if group.items.is_empty() && group.name.starts_with("secret/") {
-                self.reader.error(&folder, "this group has no test cases");
-            }
-            let Rule::Modern(rule) = &group.rule else { continue };
-            let is_earlier = |name: &&String| {
-                groups[..index]
-                    .iter()
-                    .any(|earlier| earlier.name == **name && !group.name.starts_with(&format!("{name}/")))
-            };
-            if let Some(name) = rule.require_pass.iter().find(|name| !is_earlier(name) && *name != "sample") {
-                self.reader.fatal(&folder, format!("`require_pass` names `{name}`, which is not an earlier group"));
-            }
-            let bounds: Vec<Option<f64>> = group
-                .subgroups()
-                .filter_map(|sub| if let Rule::Modern(rule) = &sub.rule { Some(rule.max_score) } else { None })
-                .collect();
-            if group.name.is_empty() || bounds.is_empty() {
-                continue;
-            }
-            let total = bounds.iter().copied().sum::<Option<f64>>();
-            if bounds.len() < group.items.len() {
-                self.reader.fatal(&folder, "this folder holds both groups and test cases, so its score is undefined");
-            } else if let Some(max) =
-                rule.max_score.filter(|max| rule.aggregate == Aggregate::Sum && total != Some(*max))
-            {
-                let total = total.map_or("an unbounded score".into(), |total| total.to_string());
-                self.reader.warn(&folder, format!("its groups add up to {total}, and its `max_score` is {max}"));
-            }
-        }
     }
 }

@@ -48,13 +48,15 @@ pub(super) enum Tidy {
 pub(super) struct Reader<'a> {
     pub root: &'a Path,
     pub notes: Vec<Note>,
+    /// Whether the package format's rule for names applies.
+    pub is_package: bool,
     /// Groups share cases through links, and each file is hashed once.
     known: HashMap<(PathBuf, Tidy), Data>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(root: &'a Path) -> Self {
-        Self { root, notes: Vec::new(), known: HashMap::new() }
+        Self { root, notes: Vec::new(), is_package: false, known: HashMap::new() }
     }
 
     pub fn warn(&mut self, file: impl AsRef<Path>, text: impl Into<String>) {
@@ -98,7 +100,19 @@ impl<'a> Reader<'a> {
         }
         let path = self.root.join(folder);
         let entries = files::entries(&path).map_err(|cause| Error::unreadable(&path, cause))?;
-        Ok(entries.iter().filter_map(|entry| Some(folder.join(entry.file_name()?))).collect())
+        let entries = entries.iter().filter_map(|entry| Some(folder.join(entry.file_name()?)));
+        let (kept, ignored): (_, Vec<_>) =
+            entries.partition(|entry| !self.is_package || is_proper_name(&files::file_name(entry)));
+        // A leading dash is how a setter leaves a file out on purpose.
+        for entry in ignored.iter().filter(|entry| !files::file_name(entry).starts_with('-')) {
+            let severity = if entry.starts_with("data") { Severity::Error } else { Severity::Warning };
+            self.notes.push(Note::new(
+                severity,
+                entry,
+                "this is left out: a name in a package may hold only a-z, A-Z, 0-9, `_`, `.` and `-`",
+            ));
+        }
+        Ok(kept)
     }
 
     /// A file of settings, if it exists.
@@ -141,6 +155,12 @@ impl<'a> Reader<'a> {
         }
         self.notes.len() == before
     }
+}
+
+/// The package format has a judge ignore every other file, though it lists `.c++` as an extension.
+pub(super) fn is_proper_name(name: &str) -> bool {
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "_.-".contains(letter);
+    !name.starts_with(['.', '-']) && name.trim_end_matches(".c++").chars().all(is_allowed)
 }
 
 /// How far a link in a package's program may lead. BAPCtools' contests share one header among their validators.

@@ -27,6 +27,14 @@ pub(super) fn words(value: &Value) -> Option<Vec<String>> {
     }
 }
 
+pub(super) fn flag(value: &Value) -> Option<bool> {
+    match scalar(value)?.to_lowercase().as_str() {
+        "true" | "yes" | "on" => Some(true),
+        "false" | "no" | "off" => Some(false),
+        _ => None,
+    }
+}
+
 pub(super) fn number(value: &Value) -> Option<f64> {
     scalar(value)?.parse().ok().filter(|number: &f64| number.is_finite())
 }
@@ -34,7 +42,9 @@ pub(super) fn number(value: &Value) -> Option<f64> {
 impl Table {
     /// A missing or empty file is an empty map.
     pub fn parse(file: &Path, text: Option<&str>) -> Self {
-        let parsed = text.map_or(Ok(Value::Null), serde_saphyr::from_str::<Value>);
+        // An argument such as `n` or `YES` must stay the word that it is.
+        let options = serde_saphyr::options! { strict_booleans: true };
+        let parsed = text.map_or(Ok(Value::Null), |text| serde_saphyr::from_str_with_options(text, options));
         let mut table = Self::new(file, String::new(), Map::new());
         match parsed {
             Ok(Value::Object(entries)) => table.entries = entries,
@@ -84,7 +94,7 @@ impl Table {
     }
 
     pub fn flag(&mut self, key: &str) -> Option<bool> {
-        self.take(key, "true or false", Value::as_bool)
+        self.take(key, "true or false", flag)
     }
 
     pub fn number(&mut self, key: &str, least: f64, most: f64) -> Option<f64> {

@@ -120,7 +120,9 @@ impl Source {
     /// Refuses what cannot be a submission at all, which is bad input and not a compile error.
     pub(crate) fn check_submission(&self, language: &Language, code_kib: Option<u64>) -> Result<()> {
         let (name, limit) = (&self.name, code_kib.unwrap_or(DEFAULT_CODE_KIB));
-        let kib = self.code(language).map(|(_, content)| content.len() as u64).sum::<u64>().div_ceil(1024);
+        let headers = self.files.iter().filter(|(name, _)| self.files.len() > 1 && language.is_header(name));
+        let kib =
+            self.code(language).chain(headers).map(|(_, content)| content.len() as u64).sum::<u64>().div_ceil(1024);
         let why = if kib > limit {
             format!("{name} is too large: it has {kib} KiB of source, and the limit is {limit} KiB")
         } else if self.code(language).next().is_none() {

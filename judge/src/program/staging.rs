@@ -24,8 +24,8 @@ impl Staged {
         let mut staged = Self::default();
         let alone = source.files.len() == 1 && includes.is_none();
         for (name, content) in &source.files {
-            let extension =
-                language.extension_of(name).or((source.files.len() == 1).then(|| language.extensions[0].as_str()));
+            let is_lone_source = source.files.len() == 1 && !(language.id == "script" && name == "build");
+            let extension = language.extension_of(name).or(is_lone_source.then(|| language.extensions[0].as_str()));
             let Some(extension) = extension else {
                 staged.files.insert(name.clone(), content.clone());
                 continue;

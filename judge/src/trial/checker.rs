@@ -47,6 +47,8 @@ pub(super) struct Referee<'a> {
     seat: Seat<'a>,
     program: &'a Program,
     args: Vec<String>,
+    /// A sample's score counts for nothing.
+    is_of_sample: bool,
     pub limits: RunLimits,
 }
 
@@ -67,7 +69,7 @@ impl<'a> Referee<'a> {
         let args = [&paths[..], &case.output_validator_args].concat();
         let limits =
             RunLimits::new(Duration::from_secs_f64(limits.validation_seconds), limits.validation_output_mib << 20);
-        Ok(Self { seat, program, args, limits })
+        Ok(Self { seat, program, args, is_of_sample: case.name.starts_with("sample/"), limits })
     }
 
     pub fn run(
@@ -118,7 +120,7 @@ impl<'a> Referee<'a> {
             }
             (ACCEPT, Ok(award)) => Outcome { award, ..Outcome::new(Verdict::AC, None) },
             (REJECT, _) if next_input.is_some() => fault("rejected the output, and yet asked for another pass"),
-            (REJECT, Ok(Some(_))) => fault("rejected the output, and yet gave it a score"),
+            (REJECT, Ok(Some(_))) if !self.is_of_sample => fault("rejected the output, and yet gave it a score"),
             (REJECT, _) => Outcome::new(
                 Verdict::WA,
                 Some(Failure { message: self.message("teammessage.txt")?, ..Failure::default() }),

@@ -2,7 +2,7 @@
 
 use super::{Outcome, Trial, outcome::Award};
 use crate::{
-    Digest, Error, GroupResult, Problem, Result,
+    Digest, Error, Format, GroupResult, Problem, Result,
     Verdict::{self, AC, JE, MLE, OLE, RTE, TLE, WA},
     compare::parse_float,
     problem::{Aggregate, Group, Item, LegacyRule, ModernRule, Rule, VerdictRule},
@@ -35,6 +35,11 @@ pub(super) fn grade(trial: &Trial, cases: &mut dyn Cases, all_cases: bool) -> Re
     Ok(grading.results)
 }
 
+/// How far rounding may have moved a sum of this size.
+pub(super) fn slack(score: f64) -> f64 {
+    (1e-11 * score.abs()).max(1e-9)
+}
+
 fn combine(aggregate: Aggregate, scores: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = scores.len().max(1) as f64;
     let combined = match aggregate {
@@ -44,7 +49,7 @@ fn combine(aggregate: Aggregate, scores: impl ExactSizeIterator<Item = f64>) -> 
         Aggregate::Max => scores.reduce(f64::max).unwrap_or(0.0),
     };
     // Thirds of a score must add up to the whole.
-    if (combined - combined.round()).abs() < 1e-9 { combined.round() } else { combined }
+    if (combined - combined.round()).abs() < slack(combined) { combined.round() } else { combined }
 }
 
 fn first_error(results: &[Graded]) -> Verdict {
@@ -62,6 +67,11 @@ impl Problem {
     pub fn max_score(&self) -> Option<f64> {
         max_score(self, &self.groups)
     }
+
+    /// Under legacy grading. A draft package has no key to say so.
+    fn validator_may_score(&self) -> bool {
+        self.metadata.validator_scores || self.format == Format::Draft && self.scoring && self.has_output_validator()
+    }
 }
 
 fn max_score(problem: &Problem, group: &Group) -> Option<f64> {
@@ -75,7 +85,7 @@ fn max_score(problem: &Problem, group: &Group) -> Option<f64> {
         Rule::Legacy(rule) => rule,
     };
     let of_item = |item: &Item| match item {
-        Item::Case(_) => (!problem.metadata.validator_scores).then_some(rule.accept_score),
+        Item::Case(_) => (!problem.validator_may_score()).then_some(rule.accept_score),
         Item::Group(part) => max_score(problem, part),
     };
     let parts: Option<Vec<f64>> = counted(group, rule, &group.items).iter().map(of_item).collect();
@@ -93,7 +103,12 @@ impl Grading<'_> {
             Rule::Legacy(rule) => self.legacy(group, rule)?,
             Rule::Modern(rule) => self.modern(group, rule)?,
         };
-        let shown_score = if problem.scoring { score } else { PASS_SCORE * f64::from(verdict == AC) };
+        let shown_score = match &group.rule {
+            _ if !problem.scoring => PASS_SCORE * f64::from(verdict == AC),
+            // Legacy grading gives a score only to a submission that it accepts.
+            Rule::Legacy(_) if group.name.is_empty() && verdict != AC => 0.0,
+            _ => score,
+        };
         self.results.push(GroupResult {
             name: group.name.clone(),
             verdict,
@@ -133,7 +148,7 @@ impl Grading<'_> {
     fn legacy(&mut self, group: &Group, rule: &LegacyRule) -> Result<Graded> {
         let problem = self.trial.problem;
         let score = |outcome: &Outcome| match (outcome.verdict, outcome.award, problem.metadata.validator_scores) {
-            (AC, Some(Award::Score(score)), true) => Ok(score),
+            (AC, Some(Award::Score(score)), _) if problem.validator_may_score() => Ok(score),
             (AC, _, true) => Err("accepted the output without writing score.txt".to_owned()),
             (AC, Some(_), false) => Err("gave a score, which problem.yaml does not provide for".to_owned()),
             (AC, None, false) => Ok(rule.accept_score),
@@ -150,7 +165,10 @@ impl Grading<'_> {
         } else {
             default_grader(rule, counted(group, rule, &results))
         };
-        if problem.scoring && graded.0 == AC && !(rule.range.0 - 1e-9..=rule.range.1 + 1e-9).contains(&graded.1) {
+        if problem.scoring
+            && graded.0 == AC
+            && !(rule.range.0 - slack(graded.1)..=rule.range.1 + slack(graded.1)).contains(&graded.1)
+        {
             let (name, (least, most)) = (&group.name, rule.range);
             return Err(Error::Problem(format!(
                 "data/{name}: the score {} is outside the group's range, {least} to {most}",
@@ -208,7 +226,9 @@ impl Grading<'_> {
             }
             (None, Some(max)) => Ok(max),
             (Some(Award::Multiplier(share)), Some(max)) => Ok(share * max),
-            (Some(Award::Score(score)), max) if score >= 0.0 && max.is_none_or(|max| score <= max + 1e-9) => Ok(score),
+            (Some(Award::Score(score)), max) if score >= 0.0 && max.is_none_or(|max| score <= max + slack(score)) => {
+                Ok(score)
+            }
             (Some(Award::Score(score)), _) => Err(format!("gave the score {score}, which this case cannot have")),
             (_, None) => Err("must write score.txt in a group without `max_score`".to_owned()),
         };
@@ -219,7 +239,7 @@ impl Grading<'_> {
             Aggregate::PassFail => rule.max_score.filter(|_| verdict == AC).unwrap_or(0.0),
             aggregate => combine(aggregate, results.iter().map(|&(_, score)| score)),
         };
-        match rule.max_score.filter(|max| score > max + 1e-9) {
+        match rule.max_score.filter(|max| score > max + slack(score)) {
             Some(max) => {
                 Err(Error::Problem(format!("data/{}: the score {score} is above its `max_score` of {max}", group.name)))
             }

@@ -100,9 +100,11 @@ impl InputValidators<'_> {
         args: &[String],
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Outcome> {
-        let (judge, limits) = (self.trial.judge, &self.trial.problem.limits);
+        // A package's limits on validation are for judging, which runs no input validator.
+        let (judge, stated, usual) = (self.trial.judge, &self.trial.problem.limits, Limits::default());
+        let memory_mib = stated.validation_memory_mib.max(usual.validation_memory_mib);
         let _shared = judge.share_machine();
-        let mut seat = program.seat(judge, limits.validation_memory_mib, Limits::SCRATCH_MIB + limits.memory_mib)?;
+        let mut seat = program.seat(judge, memory_mib, Limits::SCRATCH_MIB + stated.memory_mib)?;
         if case.files.is_some() {
             seat.work_in_scratch(case.files.as_deref())?;
         }
@@ -112,8 +114,8 @@ impl InputValidators<'_> {
             stdin: case.input.sealed()?.as_fd(),
             stdout: Output::Capture(&mut printed),
             limits: RunLimits::new(
-                Duration::from_secs_f64(limits.validation_seconds),
-                limits.validation_output_mib << 20,
+                Duration::from_secs_f64(stated.validation_seconds.max(usual.validation_seconds)),
+                stated.validation_output_mib.max(usual.validation_output_mib) << 20,
             ),
             cancelled,
         })?;

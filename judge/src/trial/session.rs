@@ -81,7 +81,7 @@ impl<'a> Session<'a> {
         // A failed sample that the package does not count takes nothing from a full score.
         let has_full_score = problem.scoring
             && root.verdict == Verdict::AC
-            && root.max_score.is_some_and(|max| root.score >= max - 1e-9);
+            && root.max_score.is_some_and(|max| root.score >= max - grading::slack(max));
         if has_full_score {
             tally.failures.retain(|(verdict, _)| *verdict == Verdict::JE);
         }

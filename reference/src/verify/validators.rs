@@ -70,7 +70,8 @@ impl Check<'_> {
                 (self.trial.check_output(&entry.case, output)?, if *valid { Verdict::AC } else { Verdict::WA });
             if outcome.verdict != wanted {
                 let text = format!("this output should get {wanted}, but got {}\n{}", outcome.verdict, cause(&outcome));
-                self.note(Severity::Error, format!("data/{}.out", entry.case.name), text.trim_end());
+                let extension = if *valid && output.digest() == entry.case.answer.digest() { "ans" } else { "out" };
+                self.note(Severity::Error, format!("data/{}.{extension}", entry.case.name), text.trim_end());
             }
         }
 
@@ -100,7 +101,8 @@ impl Check<'_> {
                     _ => break,
                 }
             }
-            if accepted > 0 && accepted == cases.len() {
+            // The first of several passes may take any message.
+            if accepted > 0 && accepted == cases.len() && !self.problem.limits.is_multi_pass() {
                 self.note(
                     Severity::Error,
                     place,
