@@ -1,7 +1,7 @@
 //! What several commands do with a problem before their own work.
 
 use super::{bad_input, terminal::Terminal};
-use crate::app::App;
+use crate::{app::App, store::Outcomes};
 use anyhow::Result;
 use assize_judge::{Problem, Severity, Trial, files};
 use assize_reference::{Draw, Exam, Oracle};
@@ -38,6 +38,13 @@ fn time_limit(terminal: &Terminal, trial: &Trial) -> Result<f64> {
     }
     terminal.progress("Timing the problem's own solutions, once, to find its time limit", 0, 0);
     Ok(trial.time_limit()?)
+}
+
+/// The stored outcomes of the job that a path names. A cache that cannot be opened costs only time.
+pub(super) fn outcomes(app: &App, terminal: &Terminal, scope: &Path) -> Outcomes {
+    let unused =
+        |cause: &anyhow::Error| terminal.warn(&format!("earlier results are not used: {cause:#}; deleting it is safe"));
+    app.outcomes(scope).inspect_err(unused).unwrap_or_default()
 }
 
 pub(super) fn warn_of_faults(terminal: &Terminal, problem: &Problem) {

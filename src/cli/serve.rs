@@ -17,7 +17,7 @@ use axum::serve::ListenerExt;
 use serde_json::json;
 use std::{
     env,
-    fs::File,
+    fs::{self, File},
     net::SocketAddr,
     path::{Path, PathBuf},
     sync::Arc,
@@ -62,11 +62,16 @@ fn open(app: &App, url: Option<&str>) -> Result<(Database, Option<File>)> {
         Some(url) => PathBuf::from(url.trim_start_matches("sqlite://").trim_start_matches("sqlite:")),
         None => app.data.join("site.sqlite"),
     };
-    let database = app.wait_for(Database::sqlite(&path)).map_err(|cause| bad_input(format!("{cause:#}")))?;
-    let lock = File::create(path.with_extension("serving"))?;
+    // It is taken first, so that no newer release migrates the database under a running server.
+    let lock = path
+        .parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| File::create(path.with_added_extension("serving")));
+    let lock = lock.map_err(|cause| bad_input(format!("cannot open {}: {cause}", path.display())))?;
     lock.try_lock().map_err(|_| {
         bad_input(format!("another server is using {}; stop it, or give another --database", path.display()))
     })?;
+    let database = app.wait_for(Database::sqlite(&path)).map_err(|cause| bad_input(format!("{cause:#}")))?;
     app.judge.hide(&path);
     Ok((database, Some(lock)))
 }

@@ -59,7 +59,12 @@ impl Examiners {
             // The next task starts another thread, which tries again.
             let mut inbox = Some(inbox);
             if let Err(error) = problem.and_then(|problem| examine(&app, &problem, seed, &mut inbox)) {
-                let copy = || app.judge.check_interrupted().map_or_else(Into::into, |()| anyhow!("{error:#}"));
+                // Neither an interruption nor a fault of the database counts against a job, so each keeps its type.
+                let copy = || match app.judge.check_interrupted() {
+                    Err(interruption) => interruption.into(),
+                    Ok(()) if error.is::<sqlx::Error>() => sqlx::Error::Protocol(format!("{error:#}")).into(),
+                    Ok(()) => anyhow!("{error:#}"),
+                };
                 inbox.iter().flat_map(|it| it.try_iter()).for_each(|task| _ = task.verdict.send(Err(copy())));
             }
         })?;

@@ -83,6 +83,9 @@ impl Worker {
             if let Some(claim) = self.database.claim(job, only_first).await? {
                 return Ok(Some(Taken { job, claim, _seats }));
             }
+            if !self.database.is_open(job).await? {
+                break;
+            }
         }
         Ok(None)
     }
@@ -121,7 +124,7 @@ impl Worker {
                 job.submission, claim.problem
             ));
         }
-        self.persist(|| self.database.finish(job, &verdicted)).await
+        self.persist(|| self.database.finish(job, &claim.package, &verdicted)).await
     }
 
     async fn judge(&self, job: Job, claim: &Claim) -> Result<Verdicted> {

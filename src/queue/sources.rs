@@ -8,6 +8,8 @@ use sqlx::PgPool;
 use std::{fmt, sync::Arc, time::Duration};
 use tokio::{sync::Notify, time};
 
+/// graphile_worker does not listen again after a long outage, and then takes jobs only at this pace.
+const POLL: Duration = Duration::from_millis(200);
 const HEARTBEAT: Duration = Duration::from_secs(1);
 /// A worker that has been silent for this long has its jobs taken from it.
 const SILENCE: Duration = Duration::from_secs(8);
@@ -87,6 +89,7 @@ impl Worker {
         let options = WorkerOptions::default()
             .pg_pool(pool.clone())
             .concurrency(self.app.judge.jobs())
+            .poll_interval(POLL)
             .job_flag_allowlist(languages)
             .worker_recovery(recovery.sweep_threshold(SILENCE).recovery_delay(Duration::ZERO))
             .listen_os_shutdown_signals(false)

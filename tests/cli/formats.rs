@@ -6,7 +6,7 @@ use crate::{
 };
 use assize_judge::Judgement;
 use serde_json::{Value, json};
-use std::fs;
+use std::{fs, process::Command};
 
 /// A copy, with the state folder as its `home`.
 fn stored_by(release: &str) -> Desk {
@@ -62,4 +62,14 @@ fn a_sites_database_keeps_its_passwords_submissions_and_generated_tests() {
     );
     assert_eq!(server.get(ADMIN, "/standings")["items"][0]["total"], submission["score"]);
     assert_eq!(server.get(token, "/generations/1")["results"][0]["cases"][0]["id"], "R-D-P-001");
+}
+
+#[test]
+fn a_newer_releases_database_is_refused_and_a_damaged_cache_passed_over() {
+    let desk = stored_by("0.1");
+    let later = "INSERT INTO _sqlx_migrations VALUES (9999, 'later', CURRENT_TIMESTAMP, 1, x'00', 1)";
+    assert!(Command::new("sqlite3").arg(desk.path("home/assize.sqlite")).arg(later).status().unwrap().success());
+    desk.run(&["history"]).expect(2, "a newer Assize has written to it");
+    desk.write("home/cache/outcomes.sqlite", "damaged ".repeat(100));
+    desk.run(&["verify", "course/squares"]).expect(0, "earlier results are not used");
 }

@@ -97,7 +97,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     [out_path, &arguments.download, &arguments.problem].into_iter().for_each(|path| app.judge.hide(path));
 
     terminal.progress("Preparing the problem", 0, 0);
-    let (outcomes, (seed, draw)) = (app.outcomes(out_path)?, out.seed_and_draw());
+    let (outcomes, (seed, draw)) = (preparing::outcomes(app, terminal, out_path), out.seed_and_draw());
     let trials = problems
         .iter()
         .map(|problem| Trial::prepare(&app.judge, problem, Some(&outcomes)))

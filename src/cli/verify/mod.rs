@@ -1,6 +1,11 @@
 mod view;
 
-use super::{Status, bad_input, destination::Destination, preparing::find_problems, terminal::Terminal};
+use super::{
+    Status, bad_input,
+    destination::Destination,
+    preparing::{self, find_problems},
+    terminal::Terminal,
+};
 use crate::{app::App, store::Outcomes};
 use anyhow::Result;
 use assize_judge::{Error, Note, Problem, Severity, files};
@@ -72,7 +77,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
 fn verify_one(app: &App, terminal: &Terminal, arguments: &Arguments, path: &Path) -> Result<(String, Report)> {
     let verify = || {
         let problem = Problem::inspect(path, app.judge.cache())?;
-        let outcomes = if arguments.no_cache { Outcomes::default() } else { app.outcomes(path)? };
+        let outcomes = if arguments.no_cache { Outcomes::default() } else { preparing::outcomes(app, terminal, path) };
         let (draw, tables) = (Draw::new(arguments.seed, arguments.draw, arguments.exhaustive), app.tables());
         let progress = terminal.reporter();
         terminal.progress(&format!("Preparing {}", problem.name), 0, 0);

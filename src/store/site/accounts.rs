@@ -73,13 +73,13 @@ fn digest(secret: &str) -> String {
 impl Database {
     /// Takes logins and names, and leaves out the logins that are taken. Each new account comes with an invitation.
     pub async fn add_accounts(&self, people: &[(String, String)], role: Role) -> Result<Vec<(Account, String)>> {
-        const ADD: &str =
-            "INSERT INTO accounts (login, name, role) VALUES ($1, $2, $3) ON CONFLICT (login) DO NOTHING RETURNING *";
+        const ADD: &str = "INSERT INTO accounts (login, name, role, sort_name) VALUES ($1, $2, $3, $4) ON CONFLICT (login) DO NOTHING RETURNING *";
         let (role, mut added) = (if role == Role::Teacher { "teacher" } else { "student" }, Vec::new());
         on!(self, pool => {
             let mut transaction = pool.begin().await?;
             for (login, name) in people {
-                let account = sqlx::query_as::<_, Account>(ADD).bind(login).bind(name).bind(role);
+                let account = sqlx::query_as::<_, Account>(ADD).bind(login).bind(name).bind(role)
+                    .bind(deunicode::deunicode(name).to_lowercase());
                 let Some(account) = account.fetch_optional(&mut *transaction).await? else { continue };
                 let (secret, purpose) = (new_secret(), Purpose::Invitation);
                 let token = sqlx::query(ADD_TOKEN).bind(digest(&secret)).bind(account.id).bind(purpose.name());
@@ -103,7 +103,7 @@ impl Database {
     /// By name.
     pub async fn accounts(&self, only_students: bool, offset: i64, limit: i64) -> Result<Vec<Account>> {
         const LIST: &str =
-            "SELECT * FROM accounts WHERE role = 'student' OR NOT $1 ORDER BY lower(name), id LIMIT $2 OFFSET $3";
+            "SELECT * FROM accounts WHERE role = 'student' OR NOT $1 ORDER BY sort_name, id LIMIT $2 OFFSET $3";
         on!(self, pool => sqlx::query_as(LIST).bind(only_students).bind(limit).bind(offset).fetch_all(pool).await)
     }
 

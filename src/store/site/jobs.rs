@@ -1,9 +1,10 @@
 //! A submission's way from `queued` to `done`. A job may be run more than once, but only its first verdict is stored.
 
-use super::Database;
+use super::{Database, now};
 use assize_judge::{Failure, Verdict};
 use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, Result, SqliteConnection};
+use std::collections::BTreeMap;
 use utoipa::ToSchema;
 
 pub(super) const SCHEMA: &str = "graphile_worker";
@@ -57,24 +58,26 @@ pub struct Verdicted {
     pub redactions: String,
 }
 
-/// Adds a job within the caller's transaction.
+/// Adds a job for each of these submissions, within the caller's transaction.
 pub(super) trait Enqueue {
-    async fn enqueue(&mut self, job: Job, needs: &[String]) -> Result<()>;
+    async fn enqueue(&mut self, submissions: &[i64], needs: &[String]) -> Result<()>;
 }
 
 impl Enqueue for SqliteConnection {
-    /// The submission's own row is its job.
-    async fn enqueue(&mut self, _job: Job, _needs: &[String]) -> Result<()> {
+    /// A submission's own row is its job.
+    async fn enqueue(&mut self, _submissions: &[i64], _needs: &[String]) -> Result<()> {
         Ok(())
     }
 }
 
 impl Enqueue for PgConnection {
-    async fn enqueue(&mut self, job: Job, needs: &[String]) -> Result<()> {
-        const ADD: &str = "SELECT graphile_worker.add_job(identifier => $1, flags => $4,
-            payload => json_build_object('submission', $2, 'round', $3), priority => least(priority, 32767)::int)
-            FROM submissions WHERE id = $2";
-        sqlx::query(ADD).bind(Job::TASK).bind(job.submission).bind(job.round).bind(needs).execute(self).await.map(drop)
+    /// In one call, since each `add_job` may scan all the jobs that its transaction has added.
+    async fn enqueue(&mut self, submissions: &[i64], needs: &[String]) -> Result<()> {
+        const ADD: &str = "SELECT count(*) FROM graphile_worker.add_jobs(array(
+            SELECT ($1, json_build_object('submission', id, 'round', round), NULL, NULL, NULL, NULL,
+                least(priority, 32767), $3)::graphile_worker.job_spec
+            FROM submissions WHERE id = ANY($2) ORDER BY id))";
+        sqlx::query(ADD).bind(Job::TASK).bind(submissions).bind(needs).execute(self).await.map(drop)
     }
 }
 
@@ -86,12 +89,14 @@ impl Database {
             "UPDATE submissions SET status = 'queued', round = round + 1, attempts = 0, verdict = NULL, score = NULL,
             priority = 1000, previous_verdict = coalesce(verdict, previous_verdict),
             previous_score = CASE WHEN status = 'done' THEN score ELSE previous_score END
-            WHERE problem = $1 RETURNING id, round, language";
+            WHERE problem = $1 RETURNING id, language";
         on!(self, pool => {
             let mut transaction = pool.begin().await?;
-            let all: Vec<(i64, i64, String)> = sqlx::query_as(AGAIN).bind(problem).fetch_all(&mut *transaction).await?;
-            for (submission, round, language) in &all {
-                (*transaction).enqueue(Job { submission: *submission, round: *round }, &needs(language)).await?;
+            let all: Vec<(i64, String)> = sqlx::query_as(AGAIN).bind(problem).fetch_all(&mut *transaction).await?;
+            let mut by_language = BTreeMap::<&str, Vec<i64>>::new();
+            all.iter().for_each(|(id, language)| by_language.entry(language).or_default().push(*id));
+            for (language, submissions) in by_language {
+                (*transaction).enqueue(&submissions, &needs(language)).await?;
             }
             transaction.commit().await.map(|()| all.len())
         })
@@ -107,6 +112,12 @@ impl Database {
         const NEXT: &str =
             "SELECT id AS submission, round FROM submissions WHERE status = 'queued' ORDER BY priority, id LIMIT 1";
         on!(self, pool => sqlx::query_as(NEXT).fetch_optional(pool).await)
+    }
+
+    /// False once the job has its verdict, or a rejudging has taken its place.
+    pub async fn is_open(&self, job: Job) -> Result<bool> {
+        const ASK: &str = "SELECT EXISTS (SELECT 1 FROM submissions WHERE id = $1 AND round = $2 AND status <> 'done')";
+        on!(self, pool => sqlx::query_scalar(ASK).bind(job.submission).bind(job.round).fetch_one(pool).await)
     }
 
     /// Counts an attempt. `None` if the job is over, or if only a first attempt is wanted and this would not be one.
@@ -137,19 +148,21 @@ impl Database {
     }
 
     /// Stores a verdict, unless the job has one or has been superseded.
-    pub async fn finish(&self, job: Job, verdicted: &Verdicted) -> Result<()> {
+    pub async fn finish(&self, job: Job, package: &str, verdicted: &Verdicted) -> Result<()> {
         const CLOSE: &str = "UPDATE submissions SET status = 'done', verdict = $3, score = $4
             WHERE id = $1 AND round = $2 AND status <> 'done'";
-        const KEEP: &str = "INSERT INTO results (submission, round, judgement, redactions) VALUES ($1, $2, $3, $4)
+        const KEEP: &str = "INSERT INTO results (submission, round, judgement, redactions, package, judged_at)
+            VALUES ($1, $2, $3, $4, $5, $6)
             ON CONFLICT (submission, round)
-            DO UPDATE SET progress = NULL, judgement = excluded.judgement, redactions = excluded.redactions";
+            DO UPDATE SET progress = NULL, judgement = excluded.judgement, redactions = excluded.redactions,
+                package = excluded.package, judged_at = excluded.judged_at";
         let Verdicted { verdict, score, judgement, redactions } = verdicted;
         on!(self, pool => {
             let mut transaction = pool.begin().await?;
             let close = sqlx::query(CLOSE).bind(job.submission).bind(job.round).bind(verdict.to_string()).bind(score);
             if close.execute(&mut *transaction).await?.rows_affected() == 1 {
                 sqlx::query(KEEP).bind(job.submission).bind(job.round).bind(judgement).bind(redactions)
-                    .execute(&mut *transaction).await?;
+                    .bind(package).bind(now()).execute(&mut *transaction).await?;
             }
             transaction.commit().await
         })

@@ -24,7 +24,7 @@ use super::connection_options;
 use anyhow::{Context, Result};
 use assize_judge::Error;
 use sqlx::{
-    Connection, PgPool, SqlitePool,
+    Connection, Executor, PgConnection, PgPool, SqlitePool,
     migrate::Migrator,
     postgres::PgPoolOptions,
     sqlite::{SqlitePoolOptions, SqliteSynchronous},
@@ -37,6 +37,8 @@ const CONNECTIONS: u32 = 8;
 /// How long a request waits for PostgreSQL to come back.
 const PATIENCE: Duration = Duration::from_secs(5);
 const FRESH: Duration = Duration::from_millis(500);
+/// A machine that loses power would otherwise hold its locks for two hours.
+const KEEP_ALIVE: &str = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3";
 /// Any number will do, as long as every process uses the same.
 const MIGRATION_LOCK: i64 = 0x6173_7369_7a65;
 
@@ -76,11 +78,24 @@ impl Database {
         let unreachable = |cause| {
             Error::Input(format!("cannot connect to PostgreSQL ({cause}); check --database, and that the server runs"))
         };
+        // A pool reports only that it timed out, and one connection tells why.
+        let first = tokio::time::timeout(PATIENCE, PgConnection::connect(url)).await;
+        let mut first = first.unwrap_or_else(|late| Err(sqlx::Error::Io(late.into()))).map_err(unreachable)?;
+        let encoding: String = sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut first).await?;
+        if !["UTF8", "SQL_ASCII"].contains(&encoding.as_str()) {
+            let why = format!(
+                "the database is in {encoding}, which cannot hold every verdict; make one with createdb -E UTF8 -T template0"
+            );
+            return Err(Error::Input(why).into());
+        }
+        first.close().await?;
+        let options =
+            options.after_connect(|connection, _| Box::pin(async { connection.execute(KEEP_ALIVE).await.map(drop) }));
         let pool = options.connect(url).await.map_err(unreachable)?;
         // Processes that start together take turns.
         let mut turn = pool.begin().await?;
         sqlx::query("SELECT pg_advisory_xact_lock($1)").bind(MIGRATION_LOCK).execute(&mut *turn).await?;
-        POSTGRES.run(&pool).await.context("cannot bring the database up to date")?;
+        POSTGRES.run(&pool).await.map_err(super::explained).context("cannot bring the database up to date")?;
         graphile_worker::WorkerUtils::new(pool.clone(), jobs::SCHEMA)
             .migrate()
             .await

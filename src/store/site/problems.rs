@@ -54,10 +54,10 @@ impl Database {
         Ok(())
     }
 
-    /// Whether a problem has submissions, and another package than this one.
+    /// Whether any verdict that stands for a problem was given by another package than this one.
     pub async fn has_other_verdicts(&self, name: &str, package: &str) -> sqlx::Result<bool> {
-        const ASK: &str = "SELECT EXISTS (SELECT 1 FROM submissions JOIN problems ON name = problem
-            WHERE name = $1 AND package <> $2)";
+        const ASK: &str = "SELECT EXISTS (SELECT 1 FROM submissions
+            JOIN results ON submission = id AND results.round = submissions.round WHERE problem = $1 AND package <> $2)";
         on!(self, pool => sqlx::query_scalar(ASK).bind(name).bind(package).fetch_one(pool).await)
     }
 

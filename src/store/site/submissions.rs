@@ -1,6 +1,6 @@
 //! Submissions as they are handed in, listed and summed up.
 
-use super::{Database, Job, now};
+use super::{Database, now};
 use serde::Serialize;
 use sqlx::{AssertSqlSafe, Result};
 use std::collections::BTreeMap;
@@ -85,7 +85,7 @@ impl Database {
                     .bind(content);
                 add.execute(&mut *transaction).await?;
             }
-            super::jobs::Enqueue::enqueue(&mut *transaction, Job { submission: id, round: 0 }, &new.needs).await?;
+            super::jobs::Enqueue::enqueue(&mut *transaction, &[id], &new.needs).await?;
             transaction.commit().await.map(|()| id)
         })
     }
