@@ -155,8 +155,9 @@ impl Roster {
                 id_columns.iter().map(|&at| cell(row, at).to_owned()).filter(|id| !id.is_empty()).collect();
             let name = Some(name(row)).filter(|name| !name.is_empty()).or(ids.first().cloned())?;
             let login = login_columns.iter().map(|at| cell(row, *at)).find(|it| !it.is_empty()).map(String::from);
-            // Canvas's gradebook has two rows that are nobody.
-            let is_person = !["pointspossible", "studenttest"].contains(&&*sheet::heading(&name));
+            // Canvas's gradebook has two rows that are nobody, and a list may end with a count.
+            let is_person = !["pointspossible", "studenttest", "total"]
+                .contains(&sheet::heading(&name).trim_end_matches(char::is_numeric));
             is_person.then(|| Person {
                 name,
                 ids,

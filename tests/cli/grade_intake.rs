@@ -161,3 +161,14 @@ fn a_bad_download_is_refused_and_a_students_bad_archive_is_not() {
     let grades = desk.read("out/grades.csv");
     assert_eq!(grades.matches(",AC,100,").count(), 2, "{grades}");
 }
+
+#[test]
+fn a_telling_name_wins_and_no_zero_or_dropped_flag_goes_unsaid() {
+    let desk = Desk::new();
+    desk.write_all("Lab 2 Sum", &[("1.in", "1 2\n"), ("1.ans", "3\n")]);
+    desk.write_all("class", &[("ada/first.py", "print(0)"), ("ada/sum.py", SUM_PY), ("bob/lab2.pdf", "%PDF")]);
+    let grade = ["grade", "Lab 2 Sum", "class", "--out=out", "--json"];
+    desk.run(&[&grade[..], &["--choose=ada/first.py"]].concat()).expect(0, "sent no program, only bob/lab2.pdf");
+    let again = desk.run(&grade).expect(0, "the last run had --choose ada/first.py");
+    assert_eq!(again.json()["students"][0]["file"], "ada/sum.py");
+}

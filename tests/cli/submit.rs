@@ -105,3 +105,25 @@ fn the_bundled_problems_are_listed_with_their_statements() {
     assert_eq!(desk.run(&["problems", "--json"]).json()["problems"].as_array().unwrap().len(), 6);
     desk.run(&["problems", "twinprimes"]).expect(0, "sample/1 input");
 }
+
+#[test]
+fn tests_are_found_as_teachers_name_them_and_strays_are_named() {
+    for (input, answer) in [
+        ("1.in.txt", "1.out.txt"),
+        ("input1.txt", "output1.txt"),
+        ("in/1.in", "out/1.out"),
+        ("input/input01.txt", "output/output01.txt"),
+        ("test1/input.txt", "test1/expected.txt"),
+    ] {
+        let desk = Desk::new();
+        desk.write_all("course/p", &[(input, "1 2\n"), (answer, "3\n"), ("test8.out", "1\n"), ("a.out", "")]);
+        desk.write("class/a.py", SUM_PY)
+            .run(&["submit", "course/p", "class/a.py"])
+            .expect(0, "passed 1 of 1")
+            .expect(0, "test8.out: this answer is not used");
+        assert_eq!(
+            desk.run(&["grade", "course", "class", "--dry-run", "--json"]).json()["students"][0]["exercises"][0]["problem"],
+            "p"
+        );
+    }
+}

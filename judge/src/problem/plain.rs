@@ -1,4 +1,4 @@
-//! A folder of `NAME.in` files with `NAME.ans` or `NAME.out`, as teachers keep them.
+//! A folder of inputs and their answers, named as teachers name them.
 
 use super::{
     TestCase,
@@ -7,22 +7,63 @@ use super::{
     reader::{MAX_DEPTH, Reader, Tidy},
 };
 use crate::{Result, files};
+use regex::{Captures, Regex};
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
+    sync::LazyLock,
 };
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
+static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new("[A-Za-z]+").expect("a valid pattern"));
+
+/// Such as `1.in.txt`, as Notepad saves it, or `input1.txt`. `words` are in lower case.
+fn is_text_called(path: &Path, words: &[&str]) -> bool {
+    let name = files::file_name(path).to_lowercase();
+    has_extension(path, "txt") && WORD.find_iter(&name).any(|word| words.contains(&word.as_str()))
+}
+
+fn is_input(path: &Path) -> bool {
+    has_extension(path, "in") || is_text_called(path, &["in", "input"])
+}
+
+/// Where an input's answer may be, the likeliest first: beside it, or in a folder such as `out/`.
+fn answer_paths(input: &Path) -> Vec<PathBuf> {
+    let mut paths =
+        Vec::from_iter(["ans", "out"].iter().filter(|_| has_extension(input, "in")).map(|it| input.with_extension(it)));
+    let names = ["ans", "out"].into_iter().flat_map(|short| ["output", "answer", "expected"].map(|long| (short, long)));
+    for (short, long) in names {
+        let opposite = |word: &Captures| match word[0].to_lowercase().as_str() {
+            "in" => short.into(),
+            "input" => long.into(),
+            "inputs" => format!("{long}s"),
+            _ => word[0].to_owned(),
+        };
+        paths.push(input.with_file_name(&*WORD.replace_all(&files::file_name(input), opposite)));
+        paths.push(WORD.replace_all(&input.to_string_lossy(), opposite).into_owned().into());
+    }
+    paths
+}
+
 /// Whether tests lie in the folder itself, or in a subfolder whose name says that it holds them.
-pub(super) fn holds_tests(folder: &Path) -> bool {
-    const USUAL: &[&str] = &["data", "sample", "samples", "secret", "test", "tests", "testcases"];
-    files::entries(folder).unwrap_or_default().iter().any(|entry| match entry.is_dir() && !entry.is_symlink() {
-        true => USUAL.contains(&files::file_name(entry).to_lowercase().as_str()) && holds_tests(entry),
-        false => has_extension(entry, "in"),
-    })
+pub(super) fn holds_tests(root: &Path) -> bool {
+    const USUAL: &[&str] =
+        &["data", "in", "input", "inputs", "sample", "samples", "secret", "test", "tests", "testcases"];
+    fn holds(root: &Path, folder: &Path) -> bool {
+        // A student's own folder may well have an input.txt.
+        let is_answered = |input: &Path| {
+            answer_paths(input.strip_prefix(root).unwrap_or(input)).iter().any(|it| root.join(it).is_file())
+        };
+        files::entries(folder).unwrap_or_default().iter().any(|entry| match entry.is_dir() && !entry.is_symlink() {
+            true if USUAL.contains(&files::file_name(entry).to_lowercase().as_str()) => holds(root, entry),
+            true => entry.join("input.txt").is_file() && is_answered(&entry.join("input.txt")),
+            false => has_extension(entry, "in") || is_input(entry) && is_answered(entry),
+        })
+    }
+    holds(root, root)
 }
 
 /// With `exact`, answers are kept byte for byte.
@@ -36,15 +77,28 @@ pub(super) fn read(reader: &mut Reader, exact: bool) -> Result<TestData> {
     collect(reader, Path::new(""), &mut paths)?;
     let folded = |path: &Path| path.to_string_lossy().to_lowercase();
     let by_folded_name: HashMap<String, &PathBuf> = paths.iter().map(|path| (folded(path), path)).collect();
-    let mut cases = Vec::new();
-    for input in paths.iter().filter(|path| has_extension(path, "in")) {
-        let partner = |extension| {
-            let path = input.with_extension(extension);
-            if reader.has(&path) { Some(path) } else { by_folded_name.get(&folded(&path)).map(|&path| path.clone()) }
-        };
-        let Some(answer) = partner("ans").or_else(|| partner("out")) else {
-            let [ans, out] = ["ans", "out"].map(|extension| files::file_name(&input.with_extension(extension)));
-            reader.fatal(input, format!("its answer is missing; add {ans} or {out}"));
+    let (mut cases, mut paired) = (Vec::new(), HashSet::new());
+    for input in paths.iter().filter(|path| is_input(path)) {
+        let (wanted, found) =
+            (answer_paths(input), |path: &PathBuf| by_folded_name.get(&folded(path)).map(|&it| it.clone()));
+        paired.extend(wanted.iter().map(|path| folded(path)));
+        let Some(answer) =
+            wanted.iter().find_map(|path| if reader.has(path) { Some(path.clone()) } else { found(path) })
+        else {
+            match has_extension(input, "in") {
+                true => reader.fatal(
+                    input,
+                    format!(
+                        "its answer is missing; add {} or {}",
+                        files::file_name(&wanted[0]),
+                        files::file_name(&wanted[1])
+                    ),
+                ),
+                false => reader.error(
+                    input,
+                    format!("this is not run, since it has no answer such as {}", files::file_name(&wanted[6])),
+                ),
+            }
             continue;
         };
         let answer = reader.data(&answer, if exact { Tidy::Nothing } else { Tidy::MarkAndLineEnds });
@@ -53,6 +107,15 @@ pub(super) fn read(reader: &mut Reader, exact: bool) -> Result<TestData> {
         let public =
             name.split('/').any(|part| ["sample", "example"].iter().any(|word| part.to_lowercase().starts_with(word)));
         cases.push(TestCase { name, input: data, answer, public, ..TestCase::blank() }.with_digest()?);
+    }
+    let is_answer = |path: &Path| {
+        ["ans", "out"].iter().any(|it| has_extension(path, it)) || is_text_called(path, &["ans", "out", "output"])
+    };
+    // `a.out` is what a compiler leaves.
+    for answer in
+        paths.iter().filter(|path| is_answer(path) && !path.ends_with("a.out") && !paired.contains(&folded(path)))
+    {
+        reader.error(answer, "this answer is not used, since it has no input");
     }
     cases.sort_by_cached_key(|case| (!case.public, natural_order(&case.name)));
     let groups = Group::pass_fail("", (0..cases.len()).map(Item::Case).collect());

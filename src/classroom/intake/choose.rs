@@ -7,6 +7,7 @@ use std::{
     cmp::Reverse,
     collections::{HashMap, HashSet},
     fs,
+    path::Path,
 };
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -164,15 +165,19 @@ fn latest<'f>(
 fn candidates(intake: &Intake, files: &[&File], exercise: usize) -> Vec<Candidate> {
     let heap: Vec<_> =
         files.iter().map(|file| (file.handed.name.as_str(), &file.content[..], file.exercise.is_some())).collect();
-    let mut candidates = intake.judge.programs_among(&heap);
+    let (mut candidates, exercise) = (intake.judge.programs_among(&heap), intake.exercises[exercise].as_str());
     candidates.sort_by_cached_key(|candidate| {
         let File { handed: Handed { name, shown, upload, late, .. }, content, .. } = &files[candidate.start];
         let is_comment = |line: &[u8]| matches!(line.trim_ascii(), [] | [b'#', ..] | [b'/', b'/', ..]);
         let has_code = !content.split(|byte| *byte == b'\n').all(is_comment);
         let is_called = |word: &str| find_exercise(name, word).is_some();
         let telling = (
-            !["old", "backup", "copy", "draft", "scratch", "test"].into_iter().any(is_called),
-            is_called(&intake.exercises[exercise]),
+            !["old", "backup", "copy", "draft", "scratch", "test", "hello"]
+                .into_iter()
+                .any(|word| is_called(word) && find_exercise(exercise, word).is_none()),
+            is_called(exercise),
+            // `sum.py` and `lab2.py` are both for "Lab 2 Sum".
+            Path::new(name).file_stem().is_some_and(|stem| find_exercise(exercise, &stem.to_string_lossy()).is_some()),
             ["main", "solution"].into_iter().any(is_called),
         );
         (

@@ -9,7 +9,7 @@ pub use platform::Platform;
 
 use super::bad_input;
 use anyhow::Result;
-use assize_judge::{Error, Judge, Source, files::TemporaryFolder};
+use assize_judge::{Error, Judge, Source, files::TemporaryFolder, text};
 use serde::Serialize;
 use std::{
     fs,
@@ -133,8 +133,14 @@ impl Intake<'_> {
         let mut students = Vec::new();
         for (mut student, entries) in owners {
             self.judge.check_interrupted()?;
+            let passed_before = unpacker.passed_over.len();
             let files = unpacker.gather(entries, platform, &mut student.notes);
             choose::programs(self, platform, files, &mut student, &mut unpacker.passed_over);
+            let sent = unpacker.passed_over[passed_before..].iter().filter(|it| it.reason != unpack::LITTER);
+            let sent = Vec::from_iter(sent.map(|it| it.file.as_str())).join(", ");
+            if student.programs.iter().all(Option::is_none) && student.notes.is_empty() && !sent.is_empty() {
+                student.notes.push(format!("sent no program, only {}", text::head(sent.as_bytes(), 400)));
+            }
             students.push(student);
         }
         let is_in_use =

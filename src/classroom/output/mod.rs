@@ -36,6 +36,9 @@ struct State {
     grades: BTreeMap<String, Option<f64>>,
     /// What that run wrote for single students, so that nothing else is ever removed.
     files: Vec<PathBuf>,
+    /// The flags of that run which bear on grades.
+    #[serde(default)]
+    flags: Vec<String>,
 }
 
 pub struct OutFolder {
@@ -86,7 +89,14 @@ impl OutFolder {
                 if let Some(name) = ours.iter().find(|name| path.join(name).exists()) {
                     return Err(refuse(format!("has a {name} that `assize grade` did not write, and would lose it")));
                 }
-                State { format: 1, seed: fresh_seed, draw, grades: BTreeMap::new(), files: Vec::new() }
+                State {
+                    format: 1,
+                    seed: fresh_seed,
+                    draw,
+                    grades: BTreeMap::new(),
+                    files: Vec::new(),
+                    flags: Vec::new(),
+                }
             }
             Err(cause) => return Err(refuse(format!("has a {STATE} that cannot be read ({cause})"))),
         };
@@ -99,6 +109,12 @@ impl OutFolder {
 
     pub fn seed_and_draw(&self) -> (u64, Option<u64>) {
         (self.state.seed, self.state.draw)
+    }
+
+    /// Records this run's flags once it ends, and returns those of the last run that it lacks.
+    pub fn replace_flags(&mut self, flags: Vec<String>) -> Vec<String> {
+        let earlier = std::mem::replace(&mut self.state.flags, flags);
+        earlier.into_iter().filter(|flag| !self.state.flags.contains(flag)).collect()
     }
 
     /// A name for each student's files that is safe on any system, and differs in more than case.

@@ -62,9 +62,26 @@ pub struct Arguments {
     /// The seed of the drawn cases [default: that of the last run into DIR, or a new one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// How many queries to draw [default: as in the last run into DIR, or as `submit` does]
+    /// How many inputs or queries to draw [default: as in the last run into DIR, or as `submit` does]
     #[arg(long, value_name = "N")]
     draw: Option<u64>,
+}
+
+impl Arguments {
+    /// Those that a teacher would not mean to leave out of a second run.
+    fn lasting_flags(&self) -> Vec<String> {
+        let given = [
+            ("--points", self.points.is_some()),
+            ("--roster", self.roster.is_some()),
+            ("--worksheet", self.worksheet.is_some()),
+            ("--assignment", self.assignment.is_some()),
+            ("--show", self.show != Secrecy::Drawn),
+            ("--platform", self.platform.is_some()),
+            ("--full-time", self.full_time),
+        ];
+        let given = given.into_iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag.into());
+        given.chain(self.choose.iter().map(|file| format!("--choose {file}"))).collect()
+    }
 }
 
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
@@ -122,7 +139,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let scales = names.into_iter().zip(exercises.iter().map(|exercise| exercise.scale)).collect();
     let gradebook = Gradebook { class: &class, title, seed, exercises: scales, grades };
     terminal.progress("Writing the report", 0, 0);
-    let moved = out.moved(&gradebook);
+    let (moved, dropped) = (out.moved(&gradebook), out.replace_flags(arguments.lasting_flags()));
     let publication = Publication {
         exercises: problems.iter().zip(exams.iter().map(|(exam, _)| exam.drawn())).collect(),
         secrecy: arguments.show,
@@ -130,6 +147,12 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     };
     let written = out.publish(&gradebook, &publication)?;
     view::print_grades(terminal, &gradebook, &moved, out_path, &written)?;
+    if !dropped.is_empty() {
+        terminal.warn(&format!(
+            "the last run had {}, and this one does not; if that was a slip, run it again",
+            dropped.join(", ")
+        ));
+    }
     for name in out.stale_imports(&written) {
         terminal.warn(&format!("{name} is from an earlier run and may hold other grades; do not upload it"));
     }
