@@ -88,7 +88,7 @@ fn publish(app: &App, terminal: &Terminal, database: &Database, folder: Option<&
             Ok(offer) => {
                 let name = &offer.problem.name;
                 super::preparing::warn_of_faults(terminal, &offer.problem);
-                if offer.is_changed {
+                if app.wait_for(database.has_other_verdicts(name, &offer.package))? {
                     terminal.warn(&format!(
                         "{name} has changed since its submissions were judged; its page can rejudge them"
                     ));
@@ -102,6 +102,13 @@ fn publish(app: &App, terminal: &Terminal, database: &Database, folder: Option<&
                 terminal.warn(&format!("{} is left out: {error:#}", path.display()))
             }
             Err(error) => return Err(error),
+        }
+    }
+    for name in app.wait_for(database.attempted_problems())? {
+        if catalogue.all().iter().all(|offer| offer.problem.name != name) {
+            terminal.warn(&format!(
+                "{name} has submissions and is no longer served; a problem is known by its folder's name"
+            ));
         }
     }
     match catalogue.all().is_empty() {

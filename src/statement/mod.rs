@@ -71,6 +71,16 @@ pub fn read(problem: &Problem) -> Option<(PathBuf, String)> {
     Some((path, text::decode(&content).into_owned()))
 }
 
+/// A sample's log of an exchange, with its speakers named.
+pub fn transcript(log: &str) -> String {
+    let spoken = |line: &str| match line.split_at_checked(1) {
+        Some(("<", said)) => format!("Judge:  {said}\n"),
+        Some((">", said)) => format!("You:    {said}\n"),
+        _ => format!("{line}\n"),
+    };
+    log.lines().map(spoken).collect()
+}
+
 /// A formula that cannot be read is shown as it was written.
 fn mathematics(formula: &str, display_mode: DisplayMode) -> Event<'static> {
     let (storage, mut markup) = (Storage::new(), String::new());

@@ -36,6 +36,7 @@ pub fn routes() -> OpenApiRouter<Arc<Site>> {
         .routes(routes!(me))
         .routes(routes!(change_password))
         .routes(routes!(list, enrol))
+        .routes(routes!(remove))
         .routes(routes!(invite))
         .routes(routes!(make_token))
 }
@@ -226,6 +227,16 @@ pub async fn enrol(
     let created =
         created.into_iter().map(|(account, secret)| Invited { account, invitation: site.invitation_address(&secret) });
     Ok(Json(Enrolled { created: created.collect(), existing }))
+}
+
+/// Remove a student who was enrolled by mistake, and has handed in nothing (teachers)
+#[utoipa::path(delete, path = "/accounts/{id}", responses((status = NO_CONTENT)))]
+pub async fn remove(State(site): Shared, _: Teacher, Path(id): Path<i64>) -> Reply<StatusCode> {
+    let account = site.database.account(id).await?.ok_or_else(|| Refusal::not_found("account"))?;
+    match !account.is_teacher() && site.database.remove_account(id).await? {
+        true => Ok(StatusCode::NO_CONTENT),
+        false => Err(Refusal::new(StatusCode::CONFLICT, "Only a student who has handed in nothing can be removed.")),
+    }
 }
 
 /// Make a new invitation, as for a forgotten password (teachers)

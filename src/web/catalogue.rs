@@ -4,6 +4,7 @@ use super::{Refusal, Reply, pages::path_part};
 use crate::{app::App, queue::package, statement::Statement, store::site::Database};
 use anyhow::Result;
 use assize_judge::{Error, Judge, Problem, text};
+use axum::http::StatusCode;
 use serde::Serialize;
 use std::{
     collections::BTreeMap,
@@ -27,8 +28,8 @@ pub struct Sample {
 pub struct Offer {
     /// Where it is read from again.
     pub origin: PathBuf,
-    /// Whether some of its verdicts are from another version of it.
-    pub is_changed: bool,
+    /// The digest of its archive.
+    pub package: String,
     pub problem: Problem,
     pub statement: Statement,
     pub samples: Vec<Sample>,
@@ -73,12 +74,11 @@ impl Catalogue {
         }
         // Too many bits to find by trying, from the drawn cases that students see, and few enough for any JSON reader.
         let seed = (uuid::Uuid::new_v4().as_u64_pair().1 & ((1 << 53) - 1)) as i64;
-        let is_changed = app.wait_for(database.has_other_verdicts(&problem.name, &digest))?;
         app.wait_for(database.publish(&problem.name, &digest, &archive, seed))?;
         let statement = Statement::of(&problem, &format!("/problems/{}/files", path_part(&problem.name)));
         let offer = Arc::new(Offer {
             origin: origin.into(),
-            is_changed,
+            package: digest,
             tools: problem.tool_languages(&app.judge),
             problem,
             statement,
@@ -94,11 +94,10 @@ impl Catalogue {
     }
 
     pub(super) fn get(&self, name: &str) -> Reply<Arc<Offer>> {
-        self.0
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(name)
-            .cloned()
-            .ok_or_else(|| Refusal::not_found("problem"))
+        let offers = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        offers.get(name).cloned().ok_or_else(|| {
+            let names = text::head(Vec::from_iter(offers.keys().map(String::as_str)).join(", ").as_bytes(), 500);
+            Refusal::new(StatusCode::NOT_FOUND, format!("There is no such problem. There are: {names}"))
+        })
     }
 }

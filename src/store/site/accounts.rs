@@ -91,6 +91,19 @@ impl Database {
         Ok(added)
     }
 
+    /// False, with nothing changed, for one who has handed anything in.
+    pub async fn remove_account(&self, id: i64) -> Result<bool> {
+        on!(self, pool => {
+            let mut transaction = pool.begin().await?;
+            sqlx::query("DELETE FROM tokens WHERE account = $1").bind(id).execute(&mut *transaction).await?;
+            match sqlx::query("DELETE FROM accounts WHERE id = $1").bind(id).execute(&mut *transaction).await {
+                Err(sqlx::Error::Database(cause)) if cause.is_foreign_key_violation() => Ok(false),
+                Err(other) => Err(other),
+                Ok(_) => transaction.commit().await.map(|()| true),
+            }
+        })
+    }
+
     pub async fn account(&self, id: i64) -> Result<Option<Account>> {
         on!(self, pool => sqlx::query_as("SELECT * FROM accounts WHERE id = $1").bind(id).fetch_optional(pool).await)
     }

@@ -39,6 +39,7 @@ struct ProblemPage {
     /// Ids and names.
     languages: Vec<(String, String)>,
     recent: Vec<Submission>,
+    has_stale_verdicts: bool,
     /// What was filled in, where it was refused.
     form: Upload,
 }
@@ -86,11 +87,13 @@ async fn problem_page(site: Shared, caller: Caller, name: String, form: Upload) 
         offer.problem.takes(it) && (!site.judges_here() || judge.toolchain(&it.id).is_ok())
     };
     let languages = judge.languages().filter(is_offered).map(|it| (it.id.clone(), it.name.clone())).collect();
+    let has_stale_verdicts =
+        caller.account.is_teacher() && site.database.has_other_verdicts(&name, &offer.package).await?;
     let own = Selection { account: Some(caller.account.id), problem: Some(name.clone()), changed: false };
     let recent =
         submissions::list(site.clone(), caller.clone(), Query(own), Query(Paging::default().of(RECENT))).await?.0.items;
     let (frame, Json(problem)) = (Frame::of(&caller, "/"), problems::show(site.clone(), caller, Path(name)).await?);
-    Ok(ProblemPage { frame, problem, languages, recent, form })
+    Ok(ProblemPage { frame, problem, languages, recent, has_stale_verdicts, form })
 }
 
 pub async fn problem(site: Shared, caller: Caller, Path(name): Path<String>) -> Reply<Response> {

@@ -46,6 +46,7 @@ pub fn routes() -> Router<Arc<Site>> {
         .route("/gradebook", get(standings::gradebook))
         .route("/accounts", get(teaching::accounts).post(teaching::enrol))
         .route("/accounts/{id}/invitation", post(teaching::invite))
+        .route("/accounts/{id}/removal", post(teaching::remove))
         .route("/generate", get(generation::prepare_form).post(generation::prepare))
         .route("/generate/{id}", get(generation::generate_form).post(generation::generate))
         .route("/generate/{id}/results", get(generation::results))

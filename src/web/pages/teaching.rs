@@ -105,6 +105,11 @@ pub async fn invite(site: Shared, teacher: Teacher, id: Path<i64>) -> Reply<Resp
     )
 }
 
+pub async fn remove(site: Shared, teacher: Teacher, id: Path<i64>) -> Reply<Response> {
+    accounts::remove(site, teacher, id).await?;
+    go_to("/accounts")
+}
+
 pub async fn configure(
     site: Shared,
     teacher: Teacher,

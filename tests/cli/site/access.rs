@@ -29,6 +29,7 @@ const API: &[(&str, Who)] = &[
     ("POST /accounts", Teachers),
     ("POST /accounts/{id}/invitation", Teachers),
     ("POST /accounts/{id}/token", Owner),
+    ("DELETE /accounts/{id}", Teachers),
     ("GET /problems", SignedIn),
     ("GET /problems/{name}", SignedIn),
     ("PATCH /problems/{name}", Teachers),
@@ -73,6 +74,7 @@ const PAGES: &[(&str, Who)] = &[
     ("GET /accounts", Teachers),
     ("POST /accounts", Teachers),
     ("POST /accounts/{id}/invitation", Teachers),
+    ("POST /accounts/{id}/removal", Teachers),
     ("GET /generate", SignedIn),
     ("POST /generate", SignedIn),
     ("GET /generate/{id}", Owner),
@@ -160,7 +162,7 @@ fn every_route_admits_only_those_it_is_for() {
                     answer.headers.get("location").is_some_and(|to| to.as_bytes().starts_with(b"/sign-in"))
                         && !answer.headers.contains_key("set-cookie");
                 let refusal = Some(if is_sent_away { 401 } else { answer.status })
-                    .filter(|status| ![200, 202, 204, 303, 400, 422].contains(status));
+                    .filter(|status| ![200, 202, 204, 303, 400, 409, 422].contains(status));
                 let expected = match (role, who) {
                     ("stranger", SignedIn | Owner | Teachers) => Some(401),
                     ("student", Owner) => Some(404),
@@ -241,4 +243,18 @@ fn guessing_and_flooding_are_limited_for_one_person_and_not_for_the_class() {
             .status
     };
     assert!((0..30).all(|_| submit(&ada) == 202) && (0..60).any(|_| submit(&ada) == 429) && submit(&bob) == 202);
+}
+
+#[test]
+fn only_a_student_who_has_handed_in_nothing_can_be_removed() {
+    let desk = course();
+    let server = Server::start(&desk, &[]);
+    let made = server.call(ADMIN, "POST /accounts", json!({ "roster": "Name\nada\nbob\nTotal: 2" })).expect(200);
+    let ada = with_password(&server, made["created"][0]["invitation"].as_str().unwrap());
+    server.submit(&ada, "sum", "a.c", SUM_C);
+    for (id, status) in [(&json!(1), 409), (&made["created"][0]["id"], 409), (&made["created"][1]["id"], 204)] {
+        server.call(ADMIN, &format!("DELETE /accounts/{id}"), Value::Null).expect(status);
+    }
+    assert_eq!(server.get(&ada, "/me")["login"], "ada");
+    assert_eq!(server.get(ADMIN, "/standings")["items"].as_array().unwrap().len(), 1);
 }
