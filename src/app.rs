@@ -5,7 +5,7 @@ use crate::{
     store::{History, Outcomes, Tables},
 };
 use anyhow::Result;
-use assize_judge::{Error, Judge, Problem};
+use assize_judge::{Error, Judge, Problem, files};
 use std::{
     env,
     os::unix::process::CommandExt,
@@ -79,6 +79,15 @@ impl App {
 
     /// A path if it exists, and else the name of a bundled problem.
     pub fn locate(&self, problem: &Path) -> Result<PathBuf> {
+        let file = files::file_name(problem);
+        if problem.is_file() && ["assize.toml", "problem.yaml"].contains(&file.as_str()) {
+            return Ok(problem.with_file_name("."));
+        }
+        if problem.is_file() && self.judge.is_program_file(&file) {
+            return Err(bad_input(format!(
+                "{file} is a program; name the problem first, as in: assize submit twinprimes {file}"
+            )));
+        }
         let bundled = bundled::names().find(|name| problem.as_os_str().eq_ignore_ascii_case(name));
         match bundled {
             // A student's own folder or executable may well have the problem's name.

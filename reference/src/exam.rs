@@ -7,7 +7,10 @@ use crate::{
 use assize_judge::{
     Build, Data, Digest, Error, ExtraCases, Failure, Judgement, Options, Result, Source, TestCase, Verdict, text,
 };
-use std::time::{Duration, Instant};
+use std::{
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    time::{Duration, Instant},
+};
 
 /// A failing drawn case is shrunk for as long as this many runs take, within these seconds.
 const SHRINK_RUNS: f64 = 30.0;
@@ -45,6 +48,8 @@ pub struct Exam<'a> {
     draw: Draw,
     pub(crate) table: Option<Table<'a>>,
     drawn: Vec<TestCase>,
+    /// Why the validators refused each input that was drawn and left out.
+    pub(crate) refusals: Vec<String>,
     /// The problem's own failure in drawing, which makes every verdict `JE`.
     fault: Option<String>,
 }
@@ -52,7 +57,7 @@ pub struct Exam<'a> {
 impl<'a> Exam<'a> {
     /// Builds the answer table if the problem has one and it is not stored, and draws and answers the cases.
     pub fn prepare(oracle: &'a Oracle<'a>, store: &dyn TableStore, draw: Draw, progress: Progress) -> Result<Self> {
-        let mut exam = Self { oracle, draw, table: None, drawn: Vec::new(), fault: None };
+        let mut exam = Self { oracle, draw, table: None, drawn: Vec::new(), refusals: Vec::new(), fault: None };
         match exam.draw_cases(store, progress) {
             Err(Error::Problem(why)) => exam.fault = Some(why),
             other => other?,
@@ -104,11 +109,16 @@ impl<'a> Exam<'a> {
             Plan::Queries(queries) => self.answered(name.clone(), self.rendered(model, queries), Some(queries)),
             Plan::Generated(seed) => self.answered(name.clone(), oracle.generate(*seed)?.unwrap_or_default(), None),
         };
-        let cases = oracle.trial.judge.for_each(&plans, make)?;
+        let done = AtomicU64::new(0);
+        let cases = oracle.trial.judge.for_each(&plans, |plan| {
+            progress("Drawing inputs", done.fetch_add(1, Relaxed), plans.len() as u64);
+            make(plan)
+        })?;
         // The validators may know a rule that the model cannot state, but not one that leaves nothing.
         if let (Some(Err(why)), true) = (cases.first(), cases.iter().all(Result::is_err)) {
             return Err(Error::Problem(format!("The package refuses every input that its assize.toml gives: {why}")));
         }
+        self.refusals = cases.iter().filter_map(|case| case.as_ref().err().cloned()).collect();
         self.drawn = cases.into_iter().flatten().collect();
         Ok(())
     }

@@ -32,13 +32,6 @@ impl Destination {
         })
     }
 
-    pub fn spare(&self, program: &Path, flag: &str) -> Result<()> {
-        match program.canonicalize().is_ok_and(|program| program == self.0) {
-            true => Err(bad_input(format!("{flag} names the program itself, which would be overwritten"))),
-            false => Ok(()),
-        }
-    }
-
     pub fn write(&self, content: &[u8]) -> Result<()> {
         // A device or a pipe, such as /dev/null, must be written to and not replaced.
         let written = if self.0.exists() && !self.0.is_file() {

@@ -7,17 +7,18 @@ use super::{
 };
 use crate::app::App;
 use anyhow::Result;
-use assize_judge::text;
+use assize_judge::{files, text};
 use jiff::{Timestamp, tz::TimeZone};
 use serde_json::json;
+use std::path::PathBuf;
 
 /// List earlier judgements, newest first
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  assize history --problem twinprimes")]
 pub struct ListArguments {
     /// Only this problem's
-    #[arg(long, value_name = "NAME")]
-    problem: Option<String>,
+    #[arg(long, value_name = "PROBLEM")]
+    problem: Option<PathBuf>,
     /// How many to list
     #[arg(long, value_name = "N", default_value_t = 50)]
     limit: u32,
@@ -27,12 +28,13 @@ pub struct ListArguments {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  assize show 12")]
 pub struct ShowArguments {
-    /// An id from `assize history`
-    id: i64,
+    /// An id from `assize history` [default: the last]
+    id: Option<i64>,
 }
 
 pub fn list(app: &App, terminal: &Terminal, arguments: &ListArguments) -> Result<Status> {
-    let entries = app.history()?.recent(arguments.problem.as_deref(), arguments.limit)?;
+    let problem = arguments.problem.as_deref().map(files::file_name);
+    let entries = app.history()?.recent(problem.as_deref(), arguments.limit)?;
     let mut rows = vec![["Id", "When", "Problem", "Submission", "Verdict", "Score"].map(String::from).to_vec()];
     for entry in &entries {
         let when =
@@ -47,17 +49,23 @@ pub fn list(app: &App, terminal: &Terminal, arguments: &ListArguments) -> Result
             score,
         ]);
     }
-    if entries.is_empty() {
-        terminal.say("Nothing has been judged yet.")
-    } else {
-        terminal.table(&rows)
+    match problem {
+        _ if !entries.is_empty() => terminal.table(&rows),
+        Some(name) => {
+            terminal.say(format!("Nothing has been judged for `{}`; `assize history` lists all.", safe_line(&name)))
+        }
+        None => terminal.say("Nothing has been judged yet."),
     }
     terminal.document(&json!({"format": 1, "judgements": entries}))?;
     Ok(Status::Fine)
 }
 
 pub fn show(app: &App, terminal: &Terminal, ShowArguments { id }: &ShowArguments) -> Result<Status> {
-    let found = app.history()?.get(*id)?;
+    let mut history = app.history()?;
+    let id = id
+        .or(history.recent(None, 1)?.first().map(|last| last.id))
+        .ok_or_else(|| bad_input("nothing has been judged yet".into()))?;
+    let found = history.get(id)?;
     let (judgement, source) =
         found.ok_or_else(|| bad_input(format!("there is no judgement {id}; `assize history` lists them")))?;
     verdict_view::print(terminal, &judgement);

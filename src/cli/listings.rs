@@ -44,7 +44,8 @@ pub fn problems(app: &App, terminal: &Terminal) -> Result<Status> {
 
 pub fn statement(app: &App, terminal: &Terminal, problem: &Path) -> Result<Status> {
     let problem = app.problem(problem)?;
-    let missing = || Error::Input(format!("{} has no statement in Markdown or LaTeX", problem.name));
+    let missing =
+        || Error::Input(format!("{} has no statement to print; call it problem.md or problem.tex", problem.name));
     let mut text = format!("# {}\n\n{}", problem.title, statement::read(&problem).ok_or_else(missing)?.1);
     for sample in &problem.samples {
         let parts = match &sample.interaction {
@@ -52,8 +53,9 @@ pub fn statement(app: &App, terminal: &Terminal, problem: &Path) -> Result<Statu
             None => vec![("input", &sample.input), ("output", &sample.output)],
         };
         for (part, data) in parts {
-            text +=
-                &format!("\n## {} {part}\n\n{}", sample.name, text::head(&data.read(SAMPLE_BYTES + 1)?, SAMPLE_BYTES));
+            let shown = text::head(&data.read(SAMPLE_BYTES + 1)?, SAMPLE_BYTES);
+            let shown = if sample.interaction.is_some() { statement::transcript(&shown) } else { shown };
+            text += &format!("\n## {} {part}\n\n{shown}", sample.name);
         }
     }
     terminal.say(safe(text.trim_end()));

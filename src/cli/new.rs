@@ -27,7 +27,8 @@ pub fn run(terminal: &Terminal, Arguments { name: folder }: &Arguments) -> Resul
     })
     .map_err(|cause| bad_input(format!("cannot create {shown}: {cause}")))?;
     let shown = safe_line(&shown.to_string());
-    terminal.say(format!("Created {shown}. Edit its statement, tests and solutions, then run: assize verify {shown}"));
+    let quoted = shlex::try_quote(&shown)?;
+    terminal.say(format!("Created {shown}. Edit its statement, tests and solutions, then run: assize verify {quoted}"));
     terminal.document(&serde_json::json!({"format": 1, "path": folder.to_string_lossy()}))?;
     Ok(Status::Fine)
 }

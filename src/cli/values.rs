@@ -1,16 +1,20 @@
 //! The arguments that several commands take, so that each means the same in all of them.
 
+use super::{bad_input, destination::Destination};
 use crate::app::App;
 use anyhow::Result;
 use assize_judge::Source;
 use axum::http::Uri;
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 #[derive(clap::Args)]
 pub struct ProgramArguments {
     /// A source file, or a folder that holds one program
     #[arg(value_name = "PROGRAM")]
-    pub path: PathBuf,
+    path: PathBuf,
     /// The language, where the extension does not tell
     #[arg(long, value_name = "L")]
     language: Option<String>,
@@ -23,6 +27,14 @@ impl ProgramArguments {
         source.language.clone_from(&self.language);
         app.judge.hide(&self.path);
         Ok(source)
+    }
+
+    /// A file that `flag` asks for, which must not be the program.
+    pub fn destination(&self, path: &Path, flag: &str) -> Result<Destination> {
+        if path.canonicalize().is_ok_and(|path| self.path.canonicalize().is_ok_and(|program| program == path)) {
+            return Err(bad_input(format!("{flag} names the program itself, which would be overwritten")));
+        }
+        Destination::new(path, flag)
     }
 }
 
@@ -40,5 +52,5 @@ pub fn site_address(text: &str) -> Result<String, &'static str> {
         let scheme = uri.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"))?;
         Some(format!("{scheme}://{}", uri.authority()?)).filter(|_| uri.path() == "/" && uri.query().is_none())
     });
-    address.ok_or("give a site's address without a path, such as https://judge.example.edu")
+    address.ok_or("give a site's address with http:// or https:// and no path, such as https://judge.example.edu")
 }

@@ -1,3 +1,4 @@
+# Keep these bounds the same as those in assize.toml and in the statement.
 import re
 import sys
 
@@ -6,11 +7,19 @@ INVALID = 43
 INTEGER = "(0|-?[1-9][0-9]*)"
 
 
-def is_valid(text: str) -> bool:
+def fault(text: str) -> str:
     if not re.fullmatch(f"{INTEGER}\n{INTEGER}( {INTEGER})*\n", text):
-        return False
+        return "there must be two lines of integers, with single spaces between them and none at the end"
     n, *values = map(int, text.split())
-    return 1 <= n <= 1000 and len(values) == n and max(map(abs, values)) <= 10**9
+    if not 1 <= n <= 1000:
+        return f"n is {n}, and must be from 1 to 1000"
+    if len(values) != n:
+        return f"there are {len(values)} values, and n is {n}"
+    if max(map(abs, values)) > 10**9:
+        return "a value is beyond 10^9"
+    return ""
 
 
-sys.exit(VALID if is_valid(sys.stdin.buffer.read().decode()) else INVALID)
+why = fault(sys.stdin.buffer.read().decode())
+print(why, file=sys.stderr)
+sys.exit(INVALID if why else VALID)

@@ -66,3 +66,23 @@ fn a_verdict_path_that_cannot_be_written_is_refused() {
     }
     assert_eq!(desk.read("a.py"), SUM_PY);
 }
+
+#[test]
+fn a_newcomers_slips_are_named() {
+    let desk = Desk::with_sum();
+    desk.write("a.c", SUM_C).write("wrong.py", "print(3)");
+    desk.run(&["submit", "a.c", "triangle"]).expect(2, "name the problem first");
+    desk.run(&["submit", "sum", "wrong.py", "--save", "failing.in"]).expect(1, "WA");
+    assert_eq!(desk.read("failing.in"), "20 22\n");
+    desk.run(&["history", "--problem", "./sum/"]).expect(0, "wrong.py");
+    desk.run(&["history", "--problem", "sun"]).expect(0, "Nothing has been judged for `sun`");
+    desk.run(&["show"]).expect(0, "print(3)");
+    for (config, cause) in [
+        ("[input]\nvalues.u = { int = [1, n] }", "needs quotes"),
+        ("time_limit = 1", "limits go under [limits]"),
+        ("reference = \"a.c\"", "or an `[input]` table"),
+    ] {
+        let ran = desk.write("bare/a.c", SUM_C).write("bare/assize.toml", config).run(&["verify", "bare/assize.toml"]);
+        ran.expect(1, cause).expect(1, "bare FAILED");
+    }
+}

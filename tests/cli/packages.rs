@@ -181,8 +181,12 @@ fn a_statement_shows_constants_and_the_samples_meant_for_it() {
         ("data/secret/test_group.yaml", "full_feedback: true"),
     ];
     let desk = Desk::with_package(&format!("{CURRENT}constants:\n  most: {{value: 100, tex: 10^2}}\n"), &files);
-    let shown =
-        desk.run(&["problems", "p"]).expect(0, "At most 100, or $10^2$.").expect(0, "three").expect(0, ">9").stdout;
+    let shown = desk
+        .run(&["problems", "p"])
+        .expect(0, "At most 100, or $10^2$.")
+        .expect(0, "three")
+        .expect(0, "You:    9")
+        .stdout;
     assert!(!shown.contains("20 22") && !shown.contains("nextsample"), "{shown}");
 }
 

@@ -173,3 +173,11 @@ fn results_are_reused_until_something_they_depend_on_changes() {
     desk.write("p/data/sample/1.ans", "4\n");
     assert_says(&verify(&desk, 1)["errors"], "sum.c: it may get only AC");
 }
+
+#[test]
+fn a_model_that_is_wider_than_the_validator_is_said_to_be() {
+    let desk = Desk::new();
+    desk.run(&["new", "p"]).expect(0, "");
+    desk.write("p/assize.toml", desk.read("p/assize.toml").replace("[1, 1000]", "[1, 2000]"));
+    desk.run(&["verify", "p"]).expect(0, "allows more than the validators do").expect(0, "must be from 1 to 1000");
+}

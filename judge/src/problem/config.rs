@@ -50,7 +50,20 @@ impl Config {
             Ok(config) => config,
             Err(cause) => {
                 let line = cause.span().map_or(1, |span| 1 + text[..span.start].matches('\n').count());
-                reader.fatal(FILE, format!("line {line}: {}", cause.message()));
+                let written = text.lines().nth(line - 1).unwrap_or_default().trim_start();
+                let hint = match cause.message() {
+                    why if written.starts_with("values") && why.contains("expected") => {
+                        "; a bound that uses a name needs quotes, as in [1, \"n\"]"
+                    }
+                    why if why.starts_with("unknown field")
+                        && ["time", "seconds", "memory"].iter().any(|it| written.starts_with(it))
+                        && !why.contains("`seconds`") =>
+                    {
+                        "; limits go under [limits], as `seconds` and `memory_mib`"
+                    }
+                    _ => "",
+                };
+                reader.fatal(FILE, format!("line {line}: {}{hint}", cause.message()));
                 return Self::default();
             }
         };

@@ -127,9 +127,20 @@ impl Problem {
         let programs = layout::programs(&mut reader, &metadata, &config, &data)?;
         let examples = examples::read(&mut reader, &metadata, &data)?;
         let references = examples::references(&mut reader, &config, &examples);
-        if data.cases.is_empty() && (config.input.is_none() || references.is_empty()) {
-            reader.fatal("", "there are no test cases; add NAME.in with NAME.ans, or an assize.toml with a `reference` and an `[input]`");
-        }
+        let wanted = match (&config.input, references.is_empty()) {
+            _ if !data.cases.is_empty()
+                || reader.notes.iter().any(|note| note.file == config::FILE && note.severity == Severity::Fatal) =>
+            {
+                None
+            }
+            (None, true) => Some("an assize.toml with a `reference` and an `[input]`"),
+            (None, false) => Some("an `[input]` table in assize.toml"),
+            (Some(_), true) => Some("a `reference` in assize.toml"),
+            (Some(_), false) => None,
+        };
+        wanted.inspect(|wanted| {
+            reader.fatal("", format!("there are no test cases; add NAME.in with NAME.ans, or {wanted}"))
+        });
         let cases: Vec<_> = data.cases.iter().map(|case| (&case.name, case.digest)).collect();
         let flags = &config.flags;
         let digest =

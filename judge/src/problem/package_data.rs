@@ -268,7 +268,13 @@ impl Walk<'_, '_> {
             // An interactive validator often needs no answer, and BAPCtools then writes none.
             false if !needs_answer || self.metadata.interactive => Some(Default::default()),
             false => {
-                self.reader.fatal(input, format!("its answer file {} is missing", file_name(&answer)));
+                self.reader.fatal(
+                    input,
+                    format!(
+                        "its answer file {} is missing; save the reference's output under that name",
+                        file_name(&answer)
+                    ),
+                );
                 None
             }
         };

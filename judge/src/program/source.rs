@@ -95,6 +95,9 @@ impl Source {
         let found: Vec<&Language> = found.into_values().collect();
         match found[..] {
             [language] => Ok(language),
+            [] if self.name.to_lowercase().ends_with(".zip") => {
+                Err(Error::Input(format!("{} is an archive; unpack it, and hand in what it holds", self.name)))
+            }
             [] => {
                 let mut extensions: Vec<_> =
                     judge.languages().map(|language| format!(".{}", language.extensions[0])).collect();

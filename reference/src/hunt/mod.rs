@@ -234,7 +234,11 @@ impl<'a> Hunter<'a> {
             let seen = exam.oracle.trial.judge.in_order(round.len(), look, |next| {
                 let mut seen = Vec::new();
                 for index in 0..round.len() {
-                    progress("Hunting", started.elapsed().as_secs(), (deadline - started).as_secs().max(1));
+                    progress(
+                        "Hunting, in seconds",
+                        started.elapsed().as_secs(),
+                        (deadline - started).as_secs_f64().ceil().max(1.0) as u64,
+                    );
                     if matches!(seen.push_mut(next(index)?).1, Sighting::Failed(_) | Sighting::OutOfTime) {
                         break;
                     }

@@ -48,7 +48,7 @@ impl<'a> Grid<'a> {
         }
         if total > max_rows as f64 {
             let total = if total < 1e15 { format!("{total}") } else { format!("about {total:.1e}") };
-            return Err(format!("the range holds {total} queries, and a table may have {max_rows}"));
+            return Err(format!("the range holds {total} queries, and a table of this problem may have {max_rows}"));
         }
         Ok(grid)
     }

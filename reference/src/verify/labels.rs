@@ -72,6 +72,12 @@ impl Check<'_> {
                 format!("it passes every case, but scores only {}", judgement.score),
             );
         }
+        if judgement.verdict == Verdict::AC && example.folder != "accepted" && exam.is_some() {
+            faults
+                .iter_mut()
+                .take(1)
+                .for_each(|fault| fault.push_str("; `assize strengthen --write` may find a test that it fails"));
+        }
         let ok = faults.is_empty();
         faults.into_iter().for_each(|fault| self.note(Severity::Error, &example.path, fault));
         self.update(|report| {

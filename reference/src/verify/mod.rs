@@ -7,7 +7,7 @@ mod validators;
 use crate::{Draw, Exam, Oracle, Progress, TableStore};
 use assize_judge::{
     Error, Example, Format, Judge, Judgement, Limits, Note, Options, OutcomeCache, Problem, Result, Severity, Source,
-    TimeBound, Trial,
+    TestCase, TimeBound, Trial,
 };
 use std::sync::{
     Mutex, PoisonError,
@@ -33,10 +33,12 @@ impl<'a> VerifyOptions<'a> {
 #[non_exhaustive]
 pub struct Report {
     pub notes: Vec<Note>,
-    /// What was not checked because its language is not installed.
+    /// What was not checked, and why.
     pub skipped: Vec<String>,
     pub time_limit: Option<f64>,
     pub examples: Vec<ExampleReport>,
+    /// The cases that were drawn from the model, with the reference's answers.
+    pub drawn: Vec<TestCase>,
 }
 
 #[derive(Debug)]
@@ -230,6 +232,18 @@ impl<'a> Check<'a> {
         Ok(stated)
     }
 
+    /// The validators may know a rule that the model cannot state, so a refusal is no fault.
+    fn record_draw(&self, exam: &Exam) {
+        let (refused, all) = (exam.refusals.len(), exam.refusals.len() + exam.drawn().len());
+        let refusal = exam.refusals.first().map(|why| {
+            format!("{refused} of {all} drawn inputs, since assize.toml allows more than the validators do: {why}")
+        });
+        self.update(|report| {
+            report.drawn = exam.drawn().to_vec();
+            report.skipped.extend(refusal);
+        });
+    }
+
     /// The drawn cases, where the problem has a model and they can be had.
     fn exam(&self) -> Result<Option<Exam<'a>>> {
         let Some(oracle) = self.oracle.filter(|oracle| oracle.model().is_some()) else { return Ok(None) };
@@ -238,7 +252,10 @@ impl<'a> Check<'a> {
         match Exam::prepare(oracle, self.options.tables, draw, self.options.progress) {
             Ok(exam) => match exam.fault() {
                 Some(why) => self.note(Severity::Error, "assize.toml", why),
-                None => return Ok(Some(exam)),
+                None => {
+                    self.record_draw(&exam);
+                    return Ok(Some(exam));
+                }
             },
             Err(error @ (Error::Input(_) | Error::Unavailable(_))) => {
                 self.update(|report| report.notes.push(config_fault(&error)))

@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 /// A decision that was as far from its other outcome in this many runs is taken to depend on the rank alone.
 const RUNS_TO_TRUST: usize = 3;
 /// How many launches may pass without a gain, where there is no budget.
-const GUIDED_PATIENCE: u64 = 40;
+const GUIDED_PATIENCE: u64 = 100;
 const PATIENCE: u64 = 200;
 
 /// The paper's measure: the length of the common prefix over that of the longer path.

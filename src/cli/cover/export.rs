@@ -4,6 +4,7 @@ use crate::cli::{
     bad_input,
     destination::Destination,
     terminal::{Terminal, counted, json_bytes, safe_line},
+    values::ProgramArguments,
 };
 use crate::export::coverage;
 use anyhow::Result;
@@ -64,9 +65,8 @@ pub fn emit(terminal: &Terminal, functions: &Functions, folder: &Path) -> Result
 }
 
 impl Export {
-    pub fn new(path: &Path, program: &Path, is_of_problem: bool) -> Result<Self> {
-        let file =
-            || Destination::new(path, "--export").and_then(|file| file.spare(program, "--export").map(|()| file));
+    pub fn new(path: &Path, program: &ProgramArguments, is_of_problem: bool) -> Result<Self> {
+        let file = || program.destination(path, "--export");
         let is_folder = path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
         let form =
             match path.extension().filter(|_| !is_folder).map(|it| it.to_string_lossy().to_lowercase()).as_deref() {

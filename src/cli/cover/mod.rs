@@ -169,7 +169,7 @@ struct Job<'j> {
 
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
     let source = arguments.program.read(app)?;
-    let export = |path: &PathBuf| Export::new(path, &arguments.program.path, arguments.problem.is_some());
+    let export = |path: &PathBuf| Export::new(path, &arguments.program, arguments.problem.is_some());
     let exports = arguments.export.iter().map(export).collect::<Result<_>>()?;
     let job = Job { app, terminal, arguments, source, settings: arguments.search.settings(), exports };
     match &arguments.problem {

@@ -1,9 +1,7 @@
 pub mod view;
 
 use super::{
-    Status,
-    destination::Destination,
-    fresh_seed, preparing,
+    Status, fresh_seed, preparing,
     terminal::{Terminal, coloured, counted, safe_line},
     values::{ProgramArguments, seconds},
     verdict_view,
@@ -43,8 +41,7 @@ pub struct Arguments {
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
     let problem = app.problem(&arguments.problem)?;
     let source = arguments.program.read(app)?;
-    let save = arguments.save.as_deref().map(|path| Destination::new(path, "--save")).transpose()?;
-    save.iter().try_for_each(|file| file.spare(&arguments.program.path, "--save"))?;
+    let save = arguments.save.as_deref().map(|path| arguments.program.destination(path, "--save")).transpose()?;
 
     terminal.progress("Preparing the problem", 0, 0);
     let trial = Trial::prepare(&app.judge, &problem, None)?;

@@ -1,9 +1,7 @@
 mod remote;
 
 use super::{
-    Status,
-    destination::Destination,
-    fresh_seed, preparing,
+    Status, fresh_seed, preparing,
     terminal::{Terminal, json_bytes, safe_line},
     values::{ProgramArguments, points, site_address},
     verdict_view,
@@ -33,7 +31,7 @@ pub struct Arguments {
     /// Draw the same cases as an earlier run [default: a new seed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// How many queries to draw [default: 3000, or what fits in 20 inputs]
+    /// How many inputs to draw, or queries where an input holds several [default: 20 inputs, with at most 3000 queries]
     #[arg(long, value_name = "N")]
     draw: Option<u64>,
     /// Check every row of the answer table
@@ -45,8 +43,11 @@ pub struct Arguments {
     /// Where to write the verdict file [default: <program name>.verdict.json]
     #[arg(long, value_name = "PATH")]
     verdict: Option<PathBuf>,
+    /// Write the failing input to a file
+    #[arg(long, value_name = "PATH")]
+    save: Option<PathBuf>,
     /// Submit to a site, with the token in ASSIZE_TOKEN. PROBLEM is then one of its problems
-    #[arg(long, value_name = "URL", value_parser = site_address, conflicts_with_all = ["seed", "draw", "exhaustive", "gradescope"])]
+    #[arg(long, value_name = "URL", value_parser = site_address, conflicts_with_all = ["seed", "draw", "exhaustive", "gradescope", "save"])]
     server: Option<String>,
     /// Also write Gradescope's results.json, with partial credit as `grade` gives it
     #[arg(long, value_name = "PATH")]
@@ -60,10 +61,10 @@ pub struct Arguments {
 }
 
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
+    let located = arguments.server.is_none().then(|| app.locate(&arguments.problem)).transpose()?;
     let source = arguments.program.read(app)?;
     let verdict_path = arguments.verdict.clone().unwrap_or_else(|| format!("{}.verdict.json", source.name).into());
-    let verdict_file = Destination::new(&verdict_path, "--verdict")?;
-    verdict_file.spare(&arguments.program.path, "--verdict")?;
+    let verdict_file = arguments.program.destination(&verdict_path, "--verdict")?;
     if let Some(server) = &arguments.server {
         let (document, page) = remote::judge(app, terminal, server, &arguments.problem.to_string_lossy(), &source)?;
         let judgement: Judgement = serde_json::from_value(document.clone())?;
@@ -74,9 +75,10 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
             .say(console::style(safe_line(&format!("Written to {}; also at {page}", verdict_path.display()))).dim());
         return Ok(status_of(judgement.verdict));
     }
-    let problem = app.problem(&arguments.problem)?;
+    let problem = app.problem(located.as_ref().unwrap_or(&arguments.problem))?;
     let results_file =
-        arguments.gradescope.as_deref().map(|path| Destination::new(path, "--gradescope")).transpose()?;
+        arguments.gradescope.as_deref().map(|path| arguments.program.destination(path, "--gradescope")).transpose()?;
+    let save = arguments.save.as_deref().map(|path| arguments.program.destination(path, "--save")).transpose()?;
     let scale = Scale::share_out(std::slice::from_ref(&problem), arguments.points)?[0];
 
     terminal.progress("Preparing the problem", 0, 0);
@@ -97,6 +99,9 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     verdict_view::print(terminal, &judgement);
     terminal.document(&judgement)?;
     verdict_file.write(&json_bytes(&judgement)?)?;
+    if let Some((file, case)) = save.zip(judgement.failure.as_ref().and_then(|failure| failure.test.as_ref())) {
+        file.write(&case.input.read(usize::MAX)?)?;
+    }
     if let Some(file) = results_file {
         file.write(&json_bytes(&gradescope::results(&judgement, &problem, scale, arguments.show))?)?;
     }

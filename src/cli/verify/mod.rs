@@ -38,7 +38,7 @@ pub struct Arguments {
     /// The seed of the drawn inputs, fixed so that CI gives the same result twice
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// How many queries to draw [default: 3000, or what fits in 20 inputs]
+    /// How many inputs to draw, or queries where an input holds several [default: 20 inputs, with at most 3000 queries]
     #[arg(long, value_name = "N")]
     draw: Option<u64>,
 }

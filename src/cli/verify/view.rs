@@ -5,7 +5,7 @@ use crate::cli::{
     verdict_view::rounded,
 };
 use anyhow::Result;
-use assize_judge::{Judgement, Note, Severity, Verdict};
+use assize_judge::{Data, Judgement, Note, Severity, Verdict, text};
 use assize_reference::{ExampleReport, Report};
 use console::style;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
@@ -16,6 +16,8 @@ use std::{
     path::PathBuf,
     time::Duration,
 };
+
+const EXAMPLE_BYTES: usize = 60;
 
 pub struct Verified {
     pub name: String,
@@ -63,6 +65,9 @@ pub fn print(terminal: &Terminal, verified: &Verified) {
         annotate(terminal, verified, note);
     }
     report.skipped.iter().for_each(|why| line(style("skipped:").dim(), why));
+    if let Some(shown) = drawn_example(report) {
+        line(style("drawn:").dim(), &shown);
+    }
     if !report.examples.is_empty() {
         let groups = columns(report);
         let heading = ["Submission", "Verdict"]
@@ -82,6 +87,15 @@ pub fn print(terminal: &Terminal, verified: &Verified) {
         outcome.bold(),
         verified.took.as_secs_f64()
     ));
+}
+
+/// Only the setter can see that the model is not what the reference reads, so one drawn case is shown.
+fn drawn_example(report: &Report) -> Option<String> {
+    let start = |data: &Data| data.read(EXAMPLE_BYTES + 1).unwrap_or_default();
+    let case =
+        report.drawn.iter().min_by_key(|case| case.input.length().unwrap_or(0).abs_diff(EXAMPLE_BYTES as u64 / 2))?;
+    let [input, answer] = [&case.input, &case.answer].map(|data| text::head(&start(data), EXAMPLE_BYTES));
+    Some(format!("{}, such as {input:?}, whose answer is {answer:?}", counted(report.drawn.len(), "input")))
 }
 
 /// The samples, and the secret data or its subgroups.
