@@ -202,8 +202,9 @@ pub fn against_libfuzzer(bench: &Bench) -> Result<()> {
         AtMost(30.0),
         "",
     );
-    let least = rows.iter().filter_map(advantage).fold(f64::INFINITY, f64::min);
-    report("libFuzzer's executions ÷ guided's, at worst", least, AtLeast(5.0), "");
+    if let Some(least) = rows.iter().filter_map(advantage).reduce(f64::min) {
+        report("libFuzzer's executions ÷ guided's, at worst", least, AtLeast(5.0), "");
+    }
     let plot = concat!(env!("CARGO_TARGET_TMPDIR"), "/coverage.svg");
     papers_plot::draw(&rows, plot).inspect(|()| println!("The plot is in {plot}"))
 }
