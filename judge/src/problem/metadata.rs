@@ -179,10 +179,10 @@ impl Metadata {
     fn read_type(&mut self, table: &mut Table) -> bool {
         let kinds = table.words("type").unwrap_or_default();
         let is = |kind: &str| kinds.iter().any(|stated| stated == kind);
-        for kind in
-            kinds.iter().filter(|kind| !["pass-fail", "scoring", "interactive", "multi-pass"].contains(&kind.as_str()))
-        {
-            table.note(Severity::Fatal, format!("problems of type `{kind}` are not supported"));
+        let known = ["pass-fail", "scoring", "interactive", "multi-pass"];
+        for kind in kinds.iter().filter(|kind| !known.contains(&kind.as_str())) {
+            let known = known.join(", ");
+            table.note(Severity::Fatal, format!("problems of type `{kind}` are not supported; the types are {known}"));
         }
         if is("pass-fail") && is("scoring") {
             table.note(Severity::Fatal, "`type` cannot be both pass-fail and scoring".into());

@@ -77,7 +77,7 @@ impl InputModel {
     pub(super) fn realise(&self, draft: Option<&Query>, style: &mut Style) -> Result<Query, Fault> {
         let (mut query, mut scope) = (Query(vec![Vec::new(); self.variables.len()]), Scope::new(self.variables.len()));
         let mut taken: Vec<Taken> = self.variables.iter().map(|_| Taken::default()).collect();
-        let mut size = 0;
+        style.made = 0;
         for line in &self.lines {
             let rows =
                 count(line.repeat.as_ref(), &scope).map_err(|why| self.variables[line.variables.start].fault(why))?;
@@ -93,8 +93,8 @@ impl InputModel {
                         .realise(drafted.get(place), &scope, &mut taken[index], style)
                         .map_err(|why| variable.fault(why))?;
                     scope.latest[index] = value.measure();
-                    size += 1 + if let Value::Text(text) = &value { text.len() } else { 0 };
-                    if size > MAX_VALUES {
+                    style.made += 1 + if let Value::Text(text) = &value { text.len() } else { 0 };
+                    if style.made > MAX_VALUES {
                         return Err(variable.fault(format!("an input may hold at most {MAX_VALUES} values")));
                     }
                     cell.push(value);
@@ -128,14 +128,21 @@ impl InputModel {
 
     /// A query in this style. Where the style keeps breaking a rule, it is loosened until one fits.
     pub(crate) fn sample(&self, style: &mut Style) -> Result<Query, Fault> {
+        self.sample_within(style, usize::MAX)
+    }
+
+    /// Gives up once attempts that cannot be made smaller have wasted `patience` values.
+    fn sample_within(&self, style: &mut Style, mut patience: usize) -> Result<Query, Fault> {
         for attempt in 1..200 {
             match self.realise(None, style) {
                 Ok(query) => return Ok(query),
                 Err(_) if style.size > 64 => style.size = style.size.min(MAX_VALUES as u64) / 2,
-                Err(_) if attempt % 4 == 0 => {
-                    (style.taste, style.full, style.size) = (Taste::Mixed, false, style.size + 1)
+                Err(fault) => {
+                    patience = patience.checked_sub(style.made).ok_or(fault)?;
+                    if attempt % 4 == 0 {
+                        (style.taste, style.full, style.size) = (Taste::Mixed, false, style.size + 1);
+                    }
                 }
-                Err(_) => {}
             }
         }
         self.realise(None, style)
@@ -143,7 +150,7 @@ impl InputModel {
 
     pub(super) fn prove_satisfiable(&self) -> assize_judge::Result<()> {
         let mut random = Random::new(0, 0);
-        let mut attempt = |taste, size| self.sample(&mut Style::new(&mut random, taste, size));
+        let mut attempt = |taste, size| self.sample_within(&mut Style::new(&mut random, taste, size), MAX_VALUES);
         let sampled = attempt(Taste::Simplest, 0).or_else(|fault| attempt(Taste::Greatest, 1 << 16).map_err(|_| fault));
         sampled.map(drop).map_err(Into::into)
     }

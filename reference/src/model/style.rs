@@ -33,6 +33,8 @@ pub(crate) struct Style<'a> {
     pub constants: &'a [i64],
     /// Strings from sources, for splicing into text.
     pub words: &'a [String],
+    /// How many values and characters the latest attempt at a query made, whether or not it ended well.
+    pub(super) made: usize,
     /// How many letters of an alphabet are used, and from where.
     letters: (usize, usize),
     recent: Vec<i64>,
@@ -53,7 +55,17 @@ const VARIED: [Taste; 9] = [
 impl<'a> Style<'a> {
     pub fn new(random: &'a mut Random, taste: Taste, size: u64) -> Self {
         let full = taste == Taste::Greatest;
-        Self { random, taste, size, full, constants: &[], words: &[], letters: (usize::MAX, 0), recent: Vec::new() }
+        Self {
+            random,
+            taste,
+            size,
+            full,
+            constants: &[],
+            words: &[],
+            made: 0,
+            letters: (usize::MAX, 0),
+            recent: Vec::new(),
+        }
     }
 
     /// A taste and an alphabet chosen at random.

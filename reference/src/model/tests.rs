@@ -181,6 +181,7 @@ fn a_model_that_cannot_hold_names_its_line() {
         ("values.a = { float = [0.001, 0.004], decimals = 2 }", "line 4: no input satisfies"),
         ("values.a = { string = '[a-z]', length = 3 }", "line 4: `a`: `string` is no regular expression"),
         ("values.a = { string = 'a-z ', length = 3 }", "line 4: `a` may hold a space"),
+        ("values.a = { string = 'a', length = ['10^(i+5)', '2^62'] }", "line 4: no input satisfies"),
         ("", "line 2: `a` is not defined"),
     ] {
         let text = format!("[input]\nformat = [\"n\", \"a[n]\"]\nvalues.n = {{ int = [3, 9] }}\n{values}");
