@@ -32,7 +32,7 @@ pub fn draw(rows: &[Row], path: &str) -> Result<()> {
         .x_label_formatter(&|executions| format!("{executions}"))
         .x_desc("Median executions to cover every feasible path. No dot: half of the runs did not finish.")
         .label_style(("sans-serif", 15))
-        .max_light_lines(0)
+        .max_light_lines(1)
         .draw()?;
     for (column, (name, colour)) in COLUMNS.into_iter().zip(COLOURS).enumerate() {
         let dots = (0..).zip(rows).filter_map(|(line, row)| Some((row.medians[column]? as f64, last - line)));
