@@ -6,15 +6,35 @@ use anyhow::{Context, Result, anyhow};
 use assize_judge::{Source, text};
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, env, thread, time::Duration};
-use ureq::{Agent, Body, http::Response};
+use ureq::{
+    Agent, Body,
+    http::Response,
+    tls::{Certificate, TlsConfig},
+};
 
 const POLL_EVERY: Duration = Duration::from_millis(250);
 /// A server that restarts is waited for this many polls.
 const MAX_LOST_POLLS: usize = 240;
 
+/// It trusts the system's authorities, among which a university may have put its own.
+fn agent() -> Agent {
+    #[expect(deprecated, reason = "sqlx brings ring anyway, and the other provider is a large C build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let authorities = rustls_native_certs::load_native_certs().certs;
+    let authorities = authorities.iter().map(|authority| Certificate::from_der(authority).to_owned());
+    let config = Agent::config_builder()
+        .tls_config(TlsConfig::builder().root_certs(authorities.into()).build())
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .timeout_global(Some(Duration::from_secs(30)));
+    config.build().into()
+}
+
 /// The outer error is one that may pass.
 fn answer(server: &str, sent: Result<Response<Body>, ureq::Error>) -> Result<Result<Value>> {
-    let mut response = sent.map_err(|cause| bad_input(format!("cannot reach {server} ({cause}); check --server")))?;
+    let also = if server.starts_with("https:") { ", and name a private authority in SSL_CERT_FILE" } else { "" };
+    let mut response =
+        sent.map_err(|cause| bad_input(format!("cannot reach {server} ({cause}); check --server{also}")))?;
     let (status, document) =
         (response.status(), response.body_mut().with_config().limit(64 << 20).read_json::<Value>());
     let why =
@@ -36,13 +56,7 @@ pub fn judge(app: &App, terminal: &Terminal, server: &str, problem: &str, source
         "Bearer {}",
         env::var("ASSIZE_TOKEN").ok().filter(|token| !token.is_empty()).ok_or_else(missing)?.trim()
     );
-    #[expect(deprecated, reason = "sqlx brings ring anyway, and the other provider is a large C build")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let config = Agent::config_builder()
-        .http_status_as_error(false)
-        .max_redirects(0)
-        .timeout_global(Some(Duration::from_secs(30)));
-    let (agent, address): (Agent, _) = (config.build().into(), format!("{server}/api/v1/submissions"));
+    let (agent, address) = (agent(), format!("{server}/api/v1/submissions"));
 
     // What a build left in a folder is no part of the program.
     let texts = source.files.iter().map(|(name, content)| (name, text::decode(content)));

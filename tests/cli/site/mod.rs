@@ -5,6 +5,7 @@ mod api;
 mod browser;
 mod durability;
 mod flows;
+mod https;
 pub mod server;
 
 use crate::support::{Desk, SUM_C};
