@@ -62,6 +62,11 @@ impl Judge {
         self.jobs
     }
 
+    /// The cores that a task has to itself, which is one where every core has such a task.
+    pub fn free_jobs(&self) -> usize {
+        (self.jobs + 1).saturating_sub(self.busy.load(Relaxed).max(1)).max(1)
+    }
+
     /// Keeps a path from every program, even if it lies under a system folder.
     pub fn hide(&self, path: &Path) {
         self.pool.hide(path);
@@ -89,8 +94,7 @@ impl Judge {
         job: impl Fn(usize, &dyn Fn() -> bool) -> T + Sync,
         read: impl FnOnce(&mut dyn FnMut(usize) -> T) -> R,
     ) -> R {
-        let width = || (self.jobs + 1).saturating_sub(self.busy.load(Relaxed).max(1)).max(1);
-        look_ahead(count, self.jobs, &width, &job, read)
+        look_ahead(count, self.jobs, &|| self.free_jobs(), &job, read)
     }
 
     /// Runs a task for each item on every core, and stops at the first error.

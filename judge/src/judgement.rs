@@ -1,6 +1,6 @@
 //! The verdict file. Every report derives from it.
 
-use crate::TestCase;
+use crate::{TestCase, text};
 use assize_sandbox::Isolation;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -74,6 +74,9 @@ pub struct Judgement {
     pub groups: Vec<GroupResult>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
+    /// Of an accepted submission to a problem with an answer table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<TableCoverage>,
     #[serde(flatten)]
     pub record: Record,
 }
@@ -94,6 +97,7 @@ impl Judgement {
             cases: Vec::new(),
             groups: Vec::new(),
             failure: Some(Failure::saying(why)),
+            table: None,
             record: Record {
                 assize: env!("CARGO_PKG_VERSION").into(),
                 problem_digest: String::new(),
@@ -111,6 +115,27 @@ impl Judgement {
     /// Makes this the judge's own failure, which has no score.
     pub fn fail_as_judge(&mut self, why: String) {
         (self.verdict, self.score, self.failure) = (Verdict::JE, 0.0, Some(Failure::saying(why)));
+    }
+}
+
+/// How much of the answer table a submission was compared with.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct TableCoverage {
+    pub checked: u64,
+    pub rows: u64,
+}
+
+/// As in "checked all 3,999 rows of the answer table".
+impl fmt::Display for TableCoverage {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let rows = text::with_commas(self.rows);
+        if self.checked == self.rows {
+            return write!(formatter, "checked all {rows} rows of the answer table");
+        }
+        // Rounded down, so that a part never reads as the whole.
+        let percent = (self.checked * 10_000 / self.rows) as f64 / 100.0;
+        let checked = text::with_commas(self.checked);
+        write!(formatter, "checked {checked} of the {rows} rows of the answer table ({percent}%)")
     }
 }
 
@@ -165,9 +190,37 @@ pub struct CaseResult {
     /// The case was given less than the time limit, because the cases before it had timed out.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut_short: bool,
+    /// Where a case holds many queries, and the judgement is for a grade.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credit: Option<Credit>,
     /// The validator's message for the judges, which never reaches a student's file.
     #[serde(skip)]
     pub judge_message: Option<String>,
+}
+
+/// The queries of a case that count one by one.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Credit {
+    pub marked: u32,
+    pub right: u32,
+}
+
+impl CaseResult {
+    /// What a failed case loses even if all its marked queries are right.
+    const SHARE_FOR_PASSING: f64 = 0.1;
+
+    /// How much the case weighs in a grade.
+    pub fn worth(&self) -> f64 {
+        self.credit.map_or(1.0, |credit| credit.marked.into())
+    }
+
+    /// Out of [`Self::worth`].
+    pub fn earned(&self) -> f64 {
+        if self.verdict == Verdict::AC {
+            return self.worth();
+        }
+        self.credit.map_or(0.0, |credit| f64::from(credit.right) * (1.0 - Self::SHARE_FOR_PASSING))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -180,6 +233,16 @@ pub struct GroupResult {
     pub score: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_score: Option<f64>,
+    /// It is one of the `[[groups]]` of `assize.toml`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub drawn: bool,
+}
+
+impl GroupResult {
+    /// Whether it is one of the parts that a score is shown in.
+    pub fn is_subtask(&self) -> bool {
+        self.drawn || self.name.matches('/').count() == 1
+    }
 }
 
 /// Why a submission was not accepted. Each text is cut to a length, and then ends or starts with `…`.

@@ -36,10 +36,13 @@ pub use compare::{Comparator, Mismatch, TokenRules};
 pub use digest::Digest;
 pub use engine::Judge;
 pub use error::{Error, Result};
-pub use judgement::{CaseResult, Failure, GroupResult, Judgement, Record, RecordedLimits, Verdict};
+pub use judgement::{
+    CaseResult, Credit, Failure, GroupResult, Judgement, Record, RecordedLimits, TableCoverage, Verdict,
+};
 pub use language::{Language, Toolchain};
 pub use problem::{
-    Data, Example, Expectation, Format, Limits, Note, Problem, Sample, Severity, TestCase, TimeBound, ValidationCase,
+    Data, Example, Expectation, Format, Limits, Note, Problem, Sample, Severity, Subtask, TestCase, TimeBound,
+    ValidationCase,
 };
-pub use program::{Build, Candidate, Observation, Program, Recipe, Source};
-pub use trial::{ExtraCases, InputCheck, InputValidators, Options, Outcome, OutcomeCache, Trial};
+pub use program::{Build, Candidate, Observation, Outputs, PYTHON_DRIVER, Program, Recipe, Source};
+pub use trial::{ExtraCases, InputCheck, InputValidators, Membership, Options, Outcome, OutcomeCache, Trial};

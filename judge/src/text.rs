@@ -25,3 +25,11 @@ pub(crate) fn tail(bytes: &[u8], limit: usize) -> String {
         Some(start) => format!("…{}", &text[text.ceil_char_boundary(start)..]),
     }
 }
+
+/// As in 1,000,000.
+pub fn with_commas(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", with_commas(thousands), number % 1000),
+    }
+}

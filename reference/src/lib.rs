@@ -17,19 +17,24 @@
 //! # Ok::<(), assize_judge::Error>(())
 //! ```
 
+mod changes;
+mod culprit;
 mod exam;
 mod genome;
 mod hunt;
 mod model;
+mod mutants;
 mod oracle;
 mod random;
 mod sampler;
+mod sheet;
 mod shrink;
 mod strengthen;
 mod table;
 mod verify;
 
-pub use exam::{Draw, Exam};
+pub use changes::{Change, Changes, Versions};
+pub use exam::{Draw, EarlierInput, Exam};
 pub use genome::{Gene, Genome, Role};
 pub use hunt::{Constants, Counterexample, Fault, Guide, Hunt, Hunter, Scouting};
 pub use model::{Input, InputModel};

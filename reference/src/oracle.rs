@@ -1,6 +1,6 @@
 //! A problem's own knowledge: which inputs are valid, and what their answers are.
 
-use crate::{Genome, InputModel, model::ModelGenome};
+use crate::{Genome, InputModel, culprit, model::ModelGenome};
 use assize_judge::{
     Build, Data, Digest, Error, Example, InputCheck, InputValidators, Program, Result, Source, TestCase, Trial, text,
 };
@@ -10,17 +10,17 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 const REFERENCE_SECONDS: f64 = 30.0;
 
 /// Made on first use, once, by something that can fail.
-struct Lazy<T> {
+pub(crate) struct Lazy<T> {
     value: OnceLock<T>,
     making: Mutex<()>,
 }
 
 impl<T> Lazy<T> {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self { value: OnceLock::new(), making: Mutex::new(()) }
     }
 
-    fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    pub fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
         let _making = self.making.lock().unwrap_or_else(PoisonError::into_inner);
         match self.value.get() {
             Some(value) => Ok(value),
@@ -32,6 +32,7 @@ impl<T> Lazy<T> {
 pub struct Oracle<'a> {
     pub trial: &'a Trial<'a>,
     model: Option<InputModel>,
+    groups: Vec<InputModel>,
     chosen: Lazy<(&'a Example, Source)>,
     reference: Lazy<Program>,
     generator: Lazy<Program>,
@@ -41,10 +42,11 @@ pub struct Oracle<'a> {
 impl<'a> Oracle<'a> {
     /// Reads the input model. Nothing is built until it is needed.
     pub fn new(trial: &'a Trial<'a>) -> Result<Self> {
-        let model = trial.problem.config_text.as_deref().map(InputModel::from_config).transpose()?.flatten();
+        let config = trial.problem.config_text.as_deref().unwrap_or_default();
         Ok(Self {
             trial,
-            model,
+            model: InputModel::from_config(config)?,
+            groups: InputModel::of_groups(config)?,
             chosen: Lazy::new(),
             reference: Lazy::new(),
             generator: Lazy::new(),
@@ -54,6 +56,11 @@ impl<'a> Oracle<'a> {
 
     pub fn model(&self) -> Option<&InputModel> {
         self.model.as_ref()
+    }
+
+    /// The model of each of the problem's subtasks.
+    pub(crate) fn groups(&self) -> &[InputModel] {
+        &self.groups
     }
 
     /// The model, if inputs may be made from its format. A generator knows a rule that the format lacks, and then
@@ -114,13 +121,37 @@ impl<'a> Oracle<'a> {
         })
     }
 
+    /// Twice the time limit, where one is stated.
+    fn generous_seconds(&self) -> Option<f64> {
+        self.trial.problem.limits.seconds.map(|seconds| 2.0 * seconds)
+    }
+
+    pub(crate) fn reference_seconds(&self) -> f64 {
+        REFERENCE_SECONDS.max(self.generous_seconds().unwrap_or(0.0))
+    }
+
     /// What the reference prints.
     pub fn answer(&self, input: &Data) -> Result<Vec<u8>> {
-        let seconds = REFERENCE_SECONDS.max(self.trial.problem.limits.seconds.unwrap_or(0.0) * 2.0);
-        self.trial.output_of(self.reference()?, &self.unanswered(input)?, seconds, &|| false)?.or_else(|why| {
-            let (name, input) = (&self.chosen()?.0.name, text::head(&input.read(400)?, 200));
-            Err(Error::Problem(format!("The reference {name} {why}\non this input:\n{input}")))
-        })
+        let case = self.unanswered(input)?;
+        let printed = self.trial.output_of(self.reference()?, &case, self.reference_seconds(), &|| false)?;
+        printed.or_else(|why| self.reference_failed(input, &why))
+    }
+
+    /// Always an error, which names the one query to blame where there is one. `why` completes "The reference …".
+    pub(crate) fn reference_failed<T>(&self, input: &Data, why: &str) -> Result<T> {
+        let name = &self.chosen()?.0.name;
+        let seconds = self.generous_seconds().unwrap_or(REFERENCE_SECONDS);
+        if let Some(model) = self.model().filter(|model| model.has_format())
+            && let Some(query) =
+                culprit::suspect(self.trial, self.reference()?, model, &self.unanswered(input)?, seconds)?
+            && let alone = self.unanswered(&model.input_of(std::slice::from_ref(&query)))?
+            && let Err(why) = self.trial.output_of(self.reference()?, &alone, seconds, &|| false)?
+        {
+            let query = text::head(model.query_text(&query).as_bytes(), 200);
+            return Err(Error::Problem(format!("The reference {name} {why}\non this query:\n{query}")));
+        }
+        let input = text::head(&input.read(400)?, 200);
+        Err(Error::Problem(format!("The reference {name} {why}\non this input:\n{input}")))
     }
 
     pub(crate) fn unanswered(&self, input: &Data) -> Result<TestCase> {

@@ -42,5 +42,8 @@ pub(crate) fn add(recipe: &mut Recipe, dialect: Dialect, part: Part) {
             None => recipe.put(name, *content),
         }
     }
+    if let (Dialect::Python, Part::Server) = (dialect, part) {
+        recipe.put("assize_warm.py", assize_judge::PYTHON_DRIVER);
+    }
     recipe.entry = entry.map(String::from).or(recipe.entry.take());
 }

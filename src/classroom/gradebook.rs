@@ -2,7 +2,7 @@
 
 use super::{Class, bad_input, intake::Student};
 use anyhow::Result;
-use assize_judge::{Judgement, Problem, Verdict};
+use assize_judge::{CaseResult, Judgement, Problem, Verdict};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -59,15 +59,17 @@ impl Scale {
         Ok(own.into_iter().map(|points| Self { points: points.map(|points| points * factor) }).collect())
     }
 
-    /// The package's own score if it has one, and else the share of cases passed.
+    /// The package's own score if it has one, and else the share of the queries that are answered rightly.
     pub fn mark(self, judgement: &Judgement) -> Mark {
         let (verdict, cases) = (judgement.verdict, judgement.cases.len());
         let passed = judgement.cases.iter().filter(|case| case.verdict == Verdict::AC).count();
+        let earned: f64 = judgement.cases.iter().map(CaseResult::earned).sum();
+        let worth: f64 = judgement.cases.iter().map(CaseResult::worth).sum();
         let score = match (judgement.scoring, self.points, judgement.max_score) {
             (true, Some(points), Some(most)) if most > 0.0 => judgement.score * points / most,
             (true, ..) => judgement.score,
             (false, points, _) if verdict == Verdict::AC => points.unwrap_or(100.0),
-            (false, points, _) => points.unwrap_or(100.0) * passed as f64 / cases.max(1) as f64,
+            (false, points, _) => points.unwrap_or(100.0) * earned / worth.max(1.0),
         };
         let cut_short = judgement.cases.iter().filter(|case| case.cut_short).count();
         let note = if verdict == Verdict::JE {

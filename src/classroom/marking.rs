@@ -22,10 +22,12 @@ struct Task<'a> {
     program: &'a Handin,
 }
 
-/// How `grade` and the site both judge, so that they give the same score. A pass-fail problem earns its share of cases.
+/// How `grade` and the site both judge, so that they give the same score. A pass-fail problem earns credit by query.
 pub fn marking_options<'a>(problem: &Problem, seconds: f64) -> Options<'a> {
     let mut options = Options::new(seconds);
-    (options.all_cases, options.cut_short) = (!problem.scoring, true);
+    options.all_cases = !problem.gives_scores();
+    options.by_query = options.all_cases;
+    options.cut_short = true;
     options
 }
 

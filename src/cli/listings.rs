@@ -19,7 +19,7 @@ pub fn problems(app: &App, terminal: &Terminal) -> Result<Status> {
         let problem = Problem::load(&bundled::unpack(name, cache)?, cache)?;
         let kind = if problem.interactive {
             "interactive"
-        } else if problem.scoring {
+        } else if problem.gives_scores() {
             "scoring"
         } else if problem.processes.is_some() {
             "mpi"

@@ -10,6 +10,7 @@ mod listings;
 mod new;
 mod precompute;
 mod preparing;
+mod progress_log;
 mod serve;
 mod strengthen;
 mod submit;

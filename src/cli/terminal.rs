@@ -1,10 +1,11 @@
 //! All that is printed goes through here, so that users' text stays text and a closed pipe ends quietly.
 
+use super::progress_log::ProgressLog;
 use crate::queue::Warn;
 use anyhow::Result;
 use assize_judge::Verdict;
 use console::{Alignment, StyledObject, measure_text_width, pad_str, style};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::{
     fmt::Display,
     io::{self, Write},
@@ -15,12 +16,16 @@ use std::{
 pub struct Terminal {
     pub json: bool,
     bar: Mutex<Option<ProgressBar>>,
+    /// Takes the place of the bar where standard error is no terminal.
+    log: Option<ProgressLog>,
 }
 
 /// Shows control and direction characters as escapes, so that a program's output cannot drive the terminal.
+/// So too the two characters that XML cannot hold.
 pub fn safe(text: &str) -> String {
     let is_dangerous = |c: char| {
-        c.is_control() && c != '\n' && c != '\t' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        c.is_control() && c != '\n' && c != '\t'
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
     text.chars().fold(String::new(), |mut shown, c| {
         if is_dangerous(c) {
@@ -56,7 +61,8 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 impl Terminal {
     pub fn new(json: bool) -> Self {
-        Self { json, bar: Mutex::new(None) }
+        let log = ProgressDrawTarget::stderr().is_hidden().then(ProgressLog::default);
+        Self { json, bar: Mutex::new(None), log }
     }
 
     /// A line for people, on standard output. The caller has made users' text [`safe`].
@@ -113,18 +119,20 @@ impl Terminal {
         self.to_stderr(style("error: ").for_stderr().red().bold(), text);
     }
 
-    /// Draws a bar on standard error, if that is a terminal. A total of 0 is work of unknown length.
+    /// Draws a bar on standard error, or writes a line there now and then. A total of 0 is work of unknown length.
     pub fn progress(&self, label: &str, done: u64, total: u64) {
-        let (mut bar, label) = (self.bar.lock().unwrap_or_else(PoisonError::into_inner), safe_line(label));
+        let label = safe_line(label);
+        if let Some(log) = &self.log {
+            return log.report(label, done, total);
+        }
+        let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
         bar.take_if(|bar| bar.message() != label).inspect(ProgressBar::finish_and_clear);
         let bar = bar.get_or_insert_with(|| {
             let template =
                 if total == 0 { "{spinner} {msg}" } else { "{msg} [{bar:30}] {human_pos}/{human_len}, {eta} left" };
             let look = ProgressStyle::with_template(template).expect("a valid template").progress_chars("=> ");
             let bar = ProgressBar::new(total).with_style(look).with_message(label);
-            if !bar.is_hidden() {
-                bar.enable_steady_tick(Duration::from_millis(100));
-            }
+            bar.enable_steady_tick(Duration::from_millis(100));
             bar
         });
         bar.set_length(total);
@@ -137,6 +145,7 @@ impl Terminal {
     }
 
     pub fn clear_progress(&self) {
+        self.log.iter().for_each(ProgressLog::clear);
         self.bar.lock().unwrap_or_else(PoisonError::into_inner).take().inspect(ProgressBar::finish_and_clear);
     }
 }

@@ -34,6 +34,7 @@ pub fn print(terminal: &Terminal, judgement: &Judgement) {
             limits.seconds, limits.memory_mib
         ));
     }
+    judgement.table.inspect(|table| terminal.say(format!("    {table}")));
     if let rerun @ 1.. = cases.iter().filter(|case| case.rerun_alone).count() {
         terminal.say(format!("    {} ran close to the time limit, and again alone", counted(rerun, "case")));
     }
@@ -62,7 +63,7 @@ fn print_groups(terminal: &Terminal, judgement: &Judgement) {
         format!("{}{}", rounded(score), max.map(|max| format!(" / {}", rounded(max))).unwrap_or_default())
     };
     let mut rows = vec![vec!["Score".to_owned(), out_of(judgement.score, judgement.max_score), String::new()]];
-    let subtasks = judgement.groups.iter().filter(|group| group.name.matches('/').count() == 1);
+    let subtasks = judgement.groups.iter().filter(|group| group.is_subtask());
     rows.extend(subtasks.map(|group| {
         vec![
             format!("    {}", safe_line(&group.name)),
@@ -98,6 +99,9 @@ pub fn print_failure(terminal: &Terminal, failure: &Failure) {
                 .iter()
                 .for_each(|query| terminal.say(format!("    query     {}", indented(query, 14).trim_start())));
             terminal.say(format!("    expected  {}\n    got       {}", shown(expected).green(), shown(got).red()));
+        }
+        (_, _, None) if failure.shrunk_from_bytes.is_none() => {
+            failure.query.iter().for_each(|query| section("The query that it fails on", query));
         }
         (None, _, Some(got)) => {
             failure

@@ -1,13 +1,17 @@
-//! Every judgement, with its source.
+//! Every judgement with its source, and the inputs that have failed lately.
 
 use anyhow::Result;
-use assize_judge::{Judgement, Source};
+use assize_judge::{Data, Judgement, Problem, Source};
+use assize_reference::EarlierInput;
 use serde::Serialize;
 use sqlx::{Connection, SqliteConnection, migrate::Migrator};
 use std::path::Path;
 use tokio::runtime::Handle;
 
 static MIGRATOR: Migrator = sqlx::migrate!("migrations/history");
+/// For each problem, this many of the latest failing inputs are kept, if they are no longer than this.
+const FAILED_INPUTS: u32 = 20;
+const FAILED_INPUT_BYTES: u64 = 32 << 20;
 
 pub struct History {
     runtime: Handle,
@@ -55,6 +59,35 @@ impl History {
             transaction.commit().await?;
             Ok(id)
         })
+    }
+
+    pub fn add_failed_input(&mut self, problem: &Problem, input: &Data) -> Result<()> {
+        const ADD: &str = "DELETE FROM failed_inputs WHERE problem = $1 AND input = $3;
+            INSERT INTO failed_inputs (problem, problem_digest, input) VALUES ($1, $2, $3);
+            DELETE FROM failed_inputs WHERE problem = $1
+                AND id NOT IN (SELECT id FROM failed_inputs WHERE problem = $1 ORDER BY id DESC LIMIT $4)";
+        if input.length()? > FAILED_INPUT_BYTES {
+            return Ok(());
+        }
+        let add = sqlx::query(ADD).bind(&problem.name).bind(problem.digest.to_string());
+        let add = add.bind(input.read(usize::MAX)?).bind(FAILED_INPUTS);
+        self.runtime.block_on(async {
+            let mut transaction = self.connection.begin_with("BEGIN IMMEDIATE").await?;
+            add.execute(&mut *transaction).await?;
+            Ok(transaction.commit().await?)
+        })
+    }
+
+    /// Newest first.
+    pub fn failed_inputs(&mut self, problem: &Problem) -> Result<Vec<EarlierInput>> {
+        const ASK: &str =
+            "SELECT input, problem_digest FROM failed_inputs WHERE problem = $1 ORDER BY id DESC LIMIT $2";
+        let ask = sqlx::query_as(ASK).bind(&problem.name).bind(FAILED_INPUTS);
+        let rows: Vec<(Vec<u8>, String)> = self.runtime.block_on(ask.fetch_all(&mut self.connection))?;
+        Ok(rows
+            .into_iter()
+            .map(|(input, problem_digest)| EarlierInput { input: input.into(), problem_digest })
+            .collect())
     }
 
     /// Newest first.

@@ -2,6 +2,7 @@
 
 use assize_judge::{Digest, Error, Judge, Result, files};
 use assize_reference::{AnswerTable, Batch, TableStore};
+use serde::de::DeserializeOwned;
 use sqlx::{
     ConnectOptions, Connection, SqliteConnection,
     migrate::Migrator,
@@ -11,6 +12,7 @@ use std::{
     cmp::Reverse,
     fs::{self, File, TryLockError},
     io,
+    ops::Range,
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
     thread,
@@ -25,6 +27,8 @@ pub struct Tables<'a> {
     runtime: &'a Handle,
     judge: &'a Judge,
     folder: PathBuf,
+    /// Holds the telling rows of each table, as JSON.
+    telling: PathBuf,
 }
 
 struct Stored {
@@ -45,7 +49,7 @@ fn json(list: &impl serde::Serialize) -> String {
 
 impl<'a> Tables<'a> {
     pub fn new(runtime: &'a Handle, judge: &'a Judge) -> Self {
-        Self { runtime, judge, folder: judge.cache().join("tables") }
+        Self { runtime, judge, folder: judge.cache().join("tables"), telling: judge.cache().join("telling") }
     }
 
     fn open(&self, path: &Path, rows: u64) -> Result<Box<dyn AnswerTable>> {
@@ -99,7 +103,13 @@ impl<'a> Tables<'a> {
             }
         }
         tables.sort();
-        tables.iter().skip(TABLES_KEPT - 1).try_for_each(|(_, path)| fs::remove_file(path))
+        tables.iter().skip(TABLES_KEPT - 1).try_for_each(|(_, path)| fs::remove_file(path))?;
+        files::remove_unfinished(&self.telling);
+        let has_table = |rows: &PathBuf| {
+            let name = files::file_name(rows);
+            name.split_once('-').is_some_and(|(key, _)| self.folder.join(format!("{key}.sqlite")).exists())
+        };
+        files::entries(&self.telling)?.iter().filter(|rows| !has_table(rows)).try_for_each(fs::remove_file)
     }
 }
 
@@ -141,28 +151,47 @@ impl TableStore for Tables<'_> {
         unfinished.persist(&path).map_err(io::Error::from)?;
         self.open(&path, rows)
     }
+
+    fn telling_rows(&self, key: Digest, rules: Digest, choose: &dyn Fn() -> Result<Vec<u64>>) -> Result<Vec<u64>> {
+        let path = self.telling.join(format!("{key}-{rules}.json"));
+        let stored = || serde_json::from_slice(&fs::read(&path).ok()?).ok();
+        if let Some(rows) = stored() {
+            return Ok(rows);
+        }
+        let _turn = self.take_turn()?;
+        if let Some(rows) = stored() {
+            return Ok(rows);
+        }
+        let rows = choose()?;
+        fs::create_dir_all(&self.telling)?;
+        files::write_atomically(&path, json(&rows).as_bytes())?;
+        Ok(rows)
+    }
 }
 
 impl Stored {
-    fn look_up<T>(&self, query: &'static str, keys: &[u64]) -> Result<Vec<T>>
-    where
-        T: Send + Unpin + sqlx::Type<sqlx::Sqlite> + for<'r> sqlx::Decode<'r, sqlx::Sqlite>,
-    {
+    /// `query` takes one JSON parameter, and gives one JSON list: sqlx hands over single rows far more slowly.
+    fn look_up<T: DeserializeOwned>(&self, query: &'static str, asked: &[u64], count: usize) -> Result<Vec<T>> {
         let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        match self.runtime.block_on(sqlx::query_scalar(query).bind(json(&keys)).fetch_all(&mut *connection)) {
-            Ok(found) if found.len() == keys.len() => Ok(found),
-            Ok(_) => Err(failure(&self.path, "rows are missing")),
-            Err(cause) => Err(failure(&self.path, cause)),
-        }
+        let query = sqlx::query_scalar::<_, String>(query).bind(json(&asked));
+        let list =
+            self.runtime.block_on(query.fetch_one(&mut *connection)).map_err(|cause| failure(&self.path, cause))?;
+        let found: Vec<T> = serde_json::from_str(&list).map_err(|cause| failure(&self.path, cause))?;
+        if found.len() == count { Ok(found) } else { Err(failure(&self.path, "rows are missing")) }
     }
 }
 
 impl AnswerTable for Stored {
     fn answers(&self, rows: &[u64]) -> Result<Vec<String>> {
-        self.look_up(
-            "SELECT answer FROM json_each($1) AS asked JOIN answers ON row = asked.value ORDER BY asked.key",
-            rows,
-        )
+        const ASK: &str = "SELECT json_group_array(answer ORDER BY asked.key)
+            FROM json_each($1) AS asked JOIN answers ON row = asked.value";
+        self.look_up(ASK, rows, rows.len())
+    }
+
+    fn answers_between(&self, rows: Range<u64>) -> Result<Vec<String>> {
+        const ASK: &str =
+            "SELECT json_group_array(answer ORDER BY row) FROM answers WHERE row >= $1 ->> 0 AND row < $1 ->> 1";
+        self.look_up(ASK, &[rows.start, rows.end], rows.count())
     }
 
     fn change_count(&self) -> u64 {
@@ -170,9 +199,8 @@ impl AnswerTable for Stored {
     }
 
     fn changes(&self, numbers: &[u64]) -> Result<Vec<u64>> {
-        self.look_up(
-            "SELECT row FROM json_each($1) AS asked JOIN changes ON number = asked.value + 1 ORDER BY asked.key",
-            numbers,
-        )
+        const ASK: &str = "SELECT json_group_array(row ORDER BY asked.key)
+            FROM json_each($1) AS asked JOIN changes ON number = asked.value + 1";
+        self.look_up(ASK, numbers, numbers.len())
     }
 }

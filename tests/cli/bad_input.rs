@@ -47,7 +47,7 @@ fn a_problem_that_cannot_be_read_is_refused() {
         .write("sum/3.in", "")
         .run(&["submit", "sum", "a.py"])
         .expect(2, "add 3.ans or 3.out");
-    desk.write("sum/output_validator/v.py", "")
+    desk.write("sum/input_validators/v.py", "")
         .run(&["submit", "sum", "a.py"])
         .expect(2, "problem.yaml: it is missing");
 }

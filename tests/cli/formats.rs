@@ -10,10 +10,8 @@ use std::{fs, process::Command};
 
 /// A copy, with the state folder as its `home`.
 fn stored_by(release: &str) -> Desk {
-    let (desk, folder) = (Desk::new(), case_file(&format!("formats/{release}")));
-    for entry in walkdir::WalkDir::new(&folder).into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file()) {
-        desk.write(&entry.path().strip_prefix(&folder).unwrap().to_string_lossy(), fs::read(entry.path()).unwrap());
-    }
+    let desk = Desk::new();
+    desk.copy(&format!("formats/{release}"), "");
     desk
 }
 
@@ -30,7 +28,7 @@ fn a_verdict_file_and_its_history_entry_keep_every_field() {
 }
 
 #[test]
-fn a_configuration_draws_the_same_cases_from_its_stored_answer_table() {
+fn a_configuration_gives_the_same_verdict_from_its_stored_answer_table() {
     let desk = stored_by("0.1");
     let tables = || {
         assize_judge::files::entries(&desk.path("home/cache/tables"))
@@ -41,11 +39,21 @@ fn a_configuration_draws_the_same_cases_from_its_stored_answer_table() {
     };
     let (before, written): (_, Value) = (tables(), serde_json::from_str(&desk.read("verdict.json")).unwrap());
     let again = desk.run(&["submit", "course/squares", "mine.c", "--seed=7", "--json"]).json();
-    ["verdict", "limits", "drawn_digest", "failure"]
-        .iter()
-        .for_each(|name| assert_eq!(again[name], written[name], "{name}"));
+    ["verdict", "limits"].iter().for_each(|name| assert_eq!(again[name], written[name], "{name}"));
+    for name in ["case", "line", "input", "query", "expected", "got", "diff"] {
+        assert_eq!(again["failure"][name], written["failure"][name], "{name}");
+    }
     desk.run(&["submit", "course/squares", "course/squares/square.c", "--exhaustive"]).expect(0, "Accepted");
     assert!(before.len() == 1 && tables() == before, "the table was made again");
+}
+
+#[test]
+fn an_input_that_failed_under_an_earlier_release_is_tried_again() {
+    let desk = stored_by("0.1");
+    let as_drawn = "UPDATE judgements SET document = replace(document, 'edges/1', 'drawn/1')";
+    assert!(Command::new("sqlite3").arg(desk.path("home/assize.sqlite")).arg(as_drawn).status().unwrap().success());
+    let failure = &desk.run(&["submit", "course/squares", "mine.c", "--json"]).json()["failure"];
+    assert_eq!((&failure["case"], &failure["input"]), (&json!("earlier/1"), &json!("1\n95\n")));
 }
 
 #[test]

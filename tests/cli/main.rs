@@ -1,9 +1,11 @@
 //! Drives the real binary, with the real sandbox, compilers and databases.
 
+mod against;
 mod bad_input;
 mod comparators;
 mod containment;
 mod cover;
+mod credit;
 mod formats;
 mod grade;
 mod grade_intake;
@@ -18,6 +20,7 @@ mod packages;
 mod postgres;
 #[path = "../servers/process.rs"]
 mod process;
+mod refuting;
 mod scoring;
 mod site;
 mod strengthen;
@@ -26,3 +29,5 @@ mod support;
 mod table;
 mod validators;
 mod verify;
+mod verify_reference;
+mod waiting;

@@ -89,6 +89,15 @@ impl Desk {
         desk
     }
 
+    /// With `p/`, which asks for the square of each query up to `most`. `settings` go before its input model.
+    pub fn with_squares(most: u32, settings: &str) -> Self {
+        let desk = Self::new();
+        let model = format!("[input]\nqueries = [1, 100]\nformat = [\"n\"]\nvalues.n = {{ int = [1, {most}] }}\n");
+        desk.write("p/assize.toml", format!("reference = \"ref.c\"\n{settings}\n{model}"));
+        desk.write("p/ref.c", squares_but(""));
+        desk
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -102,6 +111,25 @@ impl Desk {
 
     pub fn write_all(&self, folder: &str, files: &[(&str, &str)]) {
         files.iter().for_each(|(name, content)| _ = self.write(&format!("{folder}/{name}"), content));
+    }
+
+    /// Lays a folder of `tests/cases` into one of the desk's.
+    pub fn copy(&self, cases: &str, to: &str) -> &Self {
+        let folder = case_file(cases);
+        for entry in
+            walkdir::WalkDir::new(&folder).into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file())
+        {
+            let name = Path::new(to).join(entry.path().strip_prefix(&folder).unwrap());
+            self.write(&name.to_string_lossy(), fs::read(entry.path()).unwrap());
+        }
+        self
+    }
+
+    /// Replaces some text that a file must hold.
+    #[track_caller]
+    pub fn edit(&self, name: &str, old: &str, new: &str) -> &Self {
+        assert!(self.read(name).contains(old), "{name} does not hold {old:?}");
+        self.write(name, self.read(name).replace(old, new))
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -138,6 +166,14 @@ impl Desk {
     pub fn compile_bare(&self, source: &Path) -> Output {
         Command::new("gcc").arg(source).args(["-pthread", "-o", "bare"]).current_dir(self.0.path()).output().unwrap()
     }
+}
+
+/// A program for [`Desk::with_squares`], which runs `slip` before it prints the `square` of each `n`.
+pub fn squares_but(slip: &str) -> String {
+    let start = "#include <stdio.h>\n#include <stdlib.h>\nint main(void) { int t; long long n; scanf(\"%d\", &t);";
+    format!(
+        "{start}\nwhile (t--) {{ scanf(\"%lld\", &n); long long square = n * n; {slip}; printf(\"%lld\\n\", square); }} }}\n"
+    )
 }
 
 pub const CURRENT: &str = "problem_format_version: 2025-09\nname: P\nuuid: 7c1f0a52-5f0e-4c57-9d53-0d0e6f1a2b3c\nlimits:\n  time_limit: 0.5\n  time_resolution: 0.1\n";

@@ -59,15 +59,16 @@ fn any_few_bounded_integers_can_be_tabled_or_answered_on_demand() {
 }
 
 #[test]
-fn a_seed_gives_the_same_cases_in_every_release() {
-    let desk = pairs("precompute = true");
-    desk.write("p/assize.toml", desk.read("p/assize.toml").replace("[5, 50]", "[6, 49]"));
-    // It fails only where the drawn queries start with these six.
-    desk.write("a.py", "import sys\nw = sys.stdin.read().split()[1:]\nfor a, b in zip(w[::2], w[1::2]): print(int(a) + int(b))\nsys.exit(' '.join(w[:12]) == '4 20 19 19 15 17 10 14 0 0 7 7')");
-    let verdict =
-        |seed| desk.run(&["submit", "p", "a.py", "--json", "--draw=20", "--seed", seed]).json()["verdict"].clone();
-    assert_eq!(verdict("7"), "RTE");
-    assert_eq!(verdict("8"), "AC");
+fn a_seed_gives_the_same_cases_on_every_machine() {
+    let desk = Desk::with_squares(50_000, "precompute = true");
+    let digest = |seed, jobs| {
+        let judgement = desk.run(&["submit", "p", "p/ref.c", "--json", "--seed", seed, "--jobs", jobs]).json();
+        fs::remove_dir_all(desk.path("home/cache/telling")).unwrap();
+        judgement["drawn_digest"].as_str().unwrap().to_owned()
+    };
+    assert_eq!(digest("7", "1"), "PINNED");
+    assert_eq!(digest("7", "4"), "PINNED");
+    assert_ne!(digest("8", "2"), "PINNED");
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod toolchain;
 
 pub use toolchain::Toolchain;
 
-use crate::{Error, Judge, Result, text};
+use crate::{Error, Judge, Result, program::Driver, text};
 use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
@@ -73,6 +73,9 @@ pub struct Language {
     pub(crate) may_fork: bool,
     #[serde(default)]
     pub(crate) out_of_memory: Vec<String>,
+    /// What runs a problem's own program on many inputs after one start.
+    #[serde(skip_serializing)]
+    pub(crate) warm: Option<Driver>,
     pub(crate) valid_status: Option<i32>,
     for_submissions: Option<bool>,
     /// A program that prints the sum of two numbers.

@@ -13,12 +13,33 @@ pub(super) struct Config {
     pub reference: Option<PathBuf>,
     pub compare: Option<Compare>,
     pub precompute: bool,
+    pub exhaustive: bool,
     pub limits: Option<ConfigLimits>,
-    pub input: Option<IgnoredAny>,
+    pub input: Option<ConfigInput>,
+    pub groups: Vec<Subtask>,
     pub flags: BTreeMap<String, Vec<String>>,
     pub mpi: Option<Mpi>,
     #[serde(skip)]
     pub text: Option<String>,
+}
+
+/// The next layer reads the rest of it.
+#[derive(Deserialize)]
+pub(super) struct ConfigInput {
+    pub format: Option<IgnoredAny>,
+    pub generator: Option<PathBuf>,
+}
+
+/// One of the `[[groups]]`. The next layer reads its bounds.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Subtask {
+    pub name: String,
+    pub points: f64,
+}
+
+impl Subtask {
+    pub const MOST: usize = 64;
+    const MOST_POINTS: f64 = 1e9;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -70,9 +91,40 @@ impl Config {
         if config.mpi.is_some_and(|mpi| !(1..=MAX_PROCESSES).contains(&mpi.processes)) {
             reader.fatal(FILE, format!("`processes` under `[mpi]` must be from 1 to {MAX_PROCESSES}"));
         }
-        if config.precompute && config.input.is_none() {
-            reader.fatal(FILE, "`precompute` needs an `[input]` table that describes the queries");
+        for (key, is_set) in [("precompute", config.precompute), ("exhaustive", config.exhaustive)] {
+            if is_set && config.input.is_none() {
+                reader.fatal(FILE, format!("`{key}` needs an `[input]` table that describes the queries"));
+            }
+        }
+        if let Some(why) = config.fault_in_groups() {
+            reader.fatal(FILE, why);
         }
         Self { text: Some(text.replace("\r\n", "\n")), ..config }
+    }
+
+    /// Whether `[input]` says what a valid input is, and does not only name a generator.
+    pub fn has_format(&self) -> bool {
+        self.input.as_ref().is_some_and(|input| input.format.is_some())
+    }
+
+    fn fault_in_groups(&self) -> Option<String> {
+        if self.groups.len() > Subtask::MOST {
+            return Some(format!("there may be at most {} [[groups]]", Subtask::MOST));
+        }
+        for (index, Subtask { name, points }) in self.groups.iter().enumerate() {
+            let why = if !self.has_format() {
+                "needs an `[input]` table with a `format`, whose bounds it narrows"
+            } else if name.trim().is_empty() || name.contains(|letter: char| letter == '/' || letter.is_control()) {
+                "needs a name of one line, without a slash"
+            } else if self.groups[..index].iter().any(|earlier| earlier.name == *name) {
+                "is there twice; give each group a name of its own"
+            } else if !(0.0..=Subtask::MOST_POINTS).contains(points) {
+                "must have from 0 to a billion `points`"
+            } else {
+                continue;
+            };
+            return Some(format!("the group `{name}` {why}"));
+        }
+        None
     }
 }

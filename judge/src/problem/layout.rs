@@ -37,10 +37,14 @@ pub(super) fn programs(reader: &mut Reader, metadata: &Metadata, config: &Config
     input_validators.extend(reader.entries("input_format_validators")?);
     input_validators.retain(|path| !is_remark(path) && !path.extension().is_some_and(|it| it == "h" || it == "hpp"));
     if metadata.format != Format::Plain {
-        check_parts(reader, metadata, &input_validators)?;
+        if input_validators.is_empty() && !config.has_format() {
+            reader.error("input_validators", "the package has no input validator, and no `[input]` in assize.toml");
+        }
+        check_parts(reader, metadata)?;
     }
 
     let mut decisive: Vec<PathBuf> = grader.iter().chain(&config.reference).cloned().collect();
+    decisive.extend(config.input.as_ref().and_then(|input| input.generator.clone()));
     decisive.extend((metadata.format != Format::Plain).then(|| "include".into()));
     if let CheckerKind::Programs(validators) = &checker {
         decisive.extend(validators.iter().cloned());
@@ -59,7 +63,6 @@ fn checker(reader: &mut Reader, metadata: &Metadata, config: &Config) -> Result<
         Some(Compare::Exact) => return Ok(CheckerKind::Exact),
         Some(Compare::Tokens) => return Ok(CheckerKind::Tokens),
         Some(Compare::Lines) => return Ok(CheckerKind::Lines),
-        None if metadata.format == Format::Plain => return Ok(CheckerKind::Lines),
         None => {}
     }
     let mut validators = reader.entries("output_validators")?;
@@ -74,7 +77,7 @@ fn checker(reader: &mut Reader, metadata: &Metadata, config: &Config) -> Result<
         if declared {
             reader.fatal("problem.yaml", "this kind of problem needs an output validator, and the package has none");
         }
-        return Ok(CheckerKind::Tokens);
+        return Ok(if metadata.format == Format::Plain { CheckerKind::Lines } else { CheckerKind::Tokens });
     }
     if metadata.format == Format::Legacy && !declared {
         reader.error(
@@ -110,12 +113,9 @@ fn grader(reader: &mut Reader, data: &TestData) -> Result<Option<PathBuf>> {
     Ok(graders.pop())
 }
 
-fn check_parts(reader: &mut Reader, metadata: &Metadata, input_validators: &[PathBuf]) -> Result<()> {
+fn check_parts(reader: &mut Reader, metadata: &Metadata) -> Result<()> {
     if reader.has("static_validator") {
         reader.fatal("static_validator", "static validators are not supported");
-    }
-    if input_validators.is_empty() {
-        reader.error("input_validators", "the package has no input validator");
     }
     let (proper, other) = match metadata.format {
         Format::Legacy => ("problem_statement", "statement"),

@@ -17,6 +17,7 @@ mod yaml;
 
 pub(crate) use case::ValidatorArgs;
 pub use case::{Data, TestCase, ValidationCase};
+pub use config::Subtask;
 pub use examples::{Example, Expectation, TimeBound};
 pub(crate) use groups::{Aggregate, Group, Item, LegacyRule, ModernRule, Rule, VerdictRule};
 pub use metadata::Limits;
@@ -69,7 +70,10 @@ pub struct Problem {
     pub format: Format,
     pub limits: Limits,
     pub interactive: bool,
+    /// Whether the package scores its own groups of stored cases.
     pub scoring: bool,
+    /// The `[[groups]]` of `assize.toml`, which only a problem without `scoring` may have.
+    pub subtasks: Vec<Subtask>,
     /// How many a submission starts with, in an MPI problem.
     pub processes: Option<u32>,
     /// Covers all that a verdict depends on, but not the example submissions.
@@ -82,6 +86,8 @@ pub struct Problem {
     /// The text of `assize.toml`, whose `[input]` the next layer reads.
     pub config_text: Option<String>,
     pub precompute: bool,
+    /// Every judgement checks the whole answer table.
+    pub exhaustive: bool,
     /// Whether `assize.toml` names the first of [`Self::references`].
     pub names_reference: bool,
     /// The named reference, then the accepted solutions that may stand in for it.
@@ -141,6 +147,16 @@ impl Problem {
         wanted.inspect(|wanted| {
             reader.fatal("", format!("there are no test cases; add NAME.in with NAME.ans, or {wanted}"))
         });
+        if let Some(Subtask { name, .. }) = config.groups.first() {
+            let why = if metadata.scoring {
+                Some("the package scores groups of its own; keep one or the other")
+            } else if metadata.interactive || metadata.limits.is_multi_pass() {
+                Some("no input can be drawn for an interactive or multi-pass problem")
+            } else {
+                references.is_empty().then_some("there is no `reference` to answer its inputs")
+            };
+            why.inspect(|why| reader.fatal(config::FILE, format!("the group `{name}` cannot be drawn: {why}")));
+        }
         let cases: Vec<_> = data.cases.iter().map(|case| (&case.name, case.digest)).collect();
         let flags = &config.flags;
         let digest =
@@ -152,6 +168,7 @@ impl Problem {
             limits: metadata.limits.clone(),
             interactive: metadata.interactive,
             scoring: metadata.scoring,
+            subtasks: config.groups,
             processes: config.mpi.map(|mpi| mpi.processes),
             digest,
             cases: data.cases,
@@ -160,6 +177,7 @@ impl Problem {
             examples,
             config_text: config.text,
             precompute: config.precompute,
+            exhaustive: config.exhaustive,
             names_reference: config.reference.is_some(),
             references,
             notes: reader.notes,
@@ -178,6 +196,11 @@ impl Problem {
     pub fn is_at(path: &Path) -> bool {
         let holds = |names: &[&str]| names.iter().any(|name| path.join(name).exists());
         is_archive(path) || holds(&["problem.yaml", config::FILE]) || plain::holds_tests(path)
+    }
+
+    /// Whether it gives scores of its own, by the package's groups or by those of `assize.toml`.
+    pub fn gives_scores(&self) -> bool {
+        self.scoring || !self.subtasks.is_empty()
     }
 
     /// A case that is not in the package, checked as the secret ones are.

@@ -14,6 +14,8 @@ use std::{
     sync::LazyLock,
 };
 
+const CHECKER: &str = "output_validator";
+
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
@@ -69,12 +71,18 @@ pub(super) fn holds_tests(root: &Path) -> bool {
 /// With `exact`, answers are kept byte for byte.
 pub(super) fn read(reader: &mut Reader, exact: bool) -> Result<TestData> {
     let mut paths = Vec::new();
-    // Judged as plain tests, a package would lose its validators and its groups.
-    let of_packages = ["input_validators", "output_validator", "output_validators"].map(Path::new);
-    if let Some(folder) = of_packages.into_iter().find(|folder| reader.has(folder)) {
-        reader.fatal(Path::new("problem.yaml"), format!("it is missing, and {} needs it", folder.display()));
-    }
     collect(reader, Path::new(""), &mut paths)?;
+    // Judged as plain tests, a package would lose its groups, its limits and the way that its validators are run.
+    let folders = ["input_validators", "output_validators"].map(Path::new).into_iter().filter(|it| reader.has(it));
+    let is_of_package = |path: &&Path| {
+        has_extension(path, "interaction") || ["testdata.yaml", "test_group.yaml"].iter().any(|it| path.ends_with(it))
+    };
+    let has_checker = reader.has(CHECKER);
+    let files = paths.iter().map(PathBuf::as_path).filter(|path| has_checker && is_of_package(path));
+    let part = folders.chain(files).next();
+    if let Some(part) = part {
+        reader.fatal(Path::new("problem.yaml"), format!("it is missing, and {} needs it", part.display()));
+    }
     let folded = |path: &Path| path.to_string_lossy().to_lowercase();
     let by_folded_name: HashMap<String, &PathBuf> = paths.iter().map(|path| (folded(path), path)).collect();
     let (mut cases, mut paired) = (Vec::new(), HashSet::new());
@@ -128,7 +136,7 @@ fn collect(reader: &mut Reader, folder: &Path, files: &mut Vec<PathBuf>) -> Resu
             files.push(entry);
         } else if reader.root.join(&entry).is_symlink() {
             reader.warn(&entry, "a link to a folder is not followed");
-        } else if entry.iter().count() < MAX_DEPTH && entry != Path::new("submissions") {
+        } else if entry.iter().count() < MAX_DEPTH && !["submissions", CHECKER].map(Path::new).contains(&&*entry) {
             collect(reader, &entry, files)?;
         }
     }

@@ -10,6 +10,7 @@ mod run;
 mod source;
 mod staging;
 mod toolchain_cache;
+mod warm;
 
 pub use build::Build;
 pub use discover::Candidate;
@@ -18,3 +19,5 @@ pub use recipe::Recipe;
 pub(crate) use run::{Invocation, Seat};
 pub use run::{Observation, Program};
 pub use source::Source;
+pub(crate) use warm::Driver;
+pub use warm::{Outputs, PYTHON_DRIVER};

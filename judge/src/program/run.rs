@@ -64,6 +64,8 @@ pub(crate) struct Seat<'a> {
     directory: &'static str,
     /// Beside the toolchain's own.
     pub environment: Vec<String>,
+    /// Words after the problem's flags, which make an interpreter start a driver in place of the program.
+    pub starter: &'a [String],
 }
 
 impl Program {
@@ -85,7 +87,7 @@ impl Program {
         self.seat_in(judge, self.layout(memory_mib, scratch_mib), memory_mib)
     }
 
-    fn layout(&self, memory_mib: u64, scratch_mib: u64) -> Layout {
+    pub(super) fn layout(&self, memory_mib: u64, scratch_mib: u64) -> Layout {
         let mut layout = Layout::new((memory_mib + self.toolchain.language.headroom_mib) << 20);
         let own = Bind { source: self.entry.files.clone(), target: PROGRAM.into() };
         layout.binds = self.toolchain.binds.iter().cloned().chain([own]).collect();
@@ -94,10 +96,10 @@ impl Program {
         layout
     }
 
-    fn seat_in<'a>(&'a self, judge: &'a Judge, layout: Layout, memory_mib: u64) -> Result<Seat<'a>> {
+    pub(super) fn seat_in<'a>(&'a self, judge: &'a Judge, layout: Layout, memory_mib: u64) -> Result<Seat<'a>> {
         let directory = if self.has_companions { PROGRAM } else { SCRATCH };
         let sandbox = judge.pool.lease(&layout)?;
-        Ok(Seat { sandbox, program: self, memory_mib, directory, environment: Vec::new() })
+        Ok(Seat { sandbox, program: self, memory_mib, directory, environment: Vec::new(), starter: &[] })
     }
 
     /// Runs a program that answers requests on a pair of pipes, until it ends or is `dismissed`. It may start
@@ -229,7 +231,8 @@ impl Seat<'_> {
             ("{class}", main),
             ("{main}", &path),
         ];
-        let mut argv = toolchain.command(&toolchain.language.run, &[("{flags}", flags)], &texts);
+        let flags = [flags, self.starter].concat();
+        let mut argv = toolchain.command(&toolchain.language.run, &[("{flags}", &flags)], &texts);
         argv.extend_from_slice(invocation.args);
         let Invocation { stdin, stdout, limits, cancelled, .. } = invocation;
         let mut env = [toolchain.environment(), self.environment.clone()].concat();

@@ -65,7 +65,10 @@ fn counted<'i, T>(group: &Group, rule: &LegacyRule, items: &'i [T]) -> &'i [T] {
 impl Problem {
     /// `None` where the package sets no bound.
     pub fn max_score(&self) -> Option<f64> {
-        max_score(self, &self.groups)
+        match &self.subtasks[..] {
+            [] => max_score(self, &self.groups),
+            subtasks => Some(subtasks.iter().map(|subtask| subtask.points).sum()),
+        }
     }
 
     /// Under legacy grading. A draft package has no key to say so.
@@ -114,6 +117,7 @@ impl Grading<'_> {
             verdict,
             score: shown_score,
             max_score: max_score(problem, group),
+            drawn: false,
         });
         Ok((verdict, score))
     }

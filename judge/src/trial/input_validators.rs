@@ -52,6 +52,10 @@ impl InputValidators<'_> {
         self.ready.iter().map(|(path, _)| path)
     }
 
+    pub fn digests(&self) -> Vec<Digest> {
+        self.ready.iter().map(|(_, program)| program.digest()).collect()
+    }
+
     pub fn check(&self, case: &TestCase) -> Result<InputCheck> {
         self.check_until(case, &|| false)
     }

@@ -7,10 +7,12 @@ mod input_validators;
 mod interact;
 mod outcome;
 mod session;
+mod subtasks;
 mod time_limit;
 
 pub use input_validators::{InputCheck, InputValidators};
 pub use outcome::{Outcome, OutcomeCache};
+pub use subtasks::Membership;
 
 use crate::{
     Build, CaseResult, Digest, Error, Failure, Format, Judge, Judgement, Language, Problem, Program, Recipe, Record,
@@ -25,6 +27,8 @@ use std::path::Path;
 pub trait ExtraCases: Sync {
     fn count(&self) -> usize;
     fn case(&self, index: usize) -> Result<TestCase>;
+    /// Here `index` counts the package's own cases too.
+    fn membership(&self, index: usize) -> Membership;
 }
 
 type OnCase<'a> = &'a (dyn Fn(&CaseResult, usize) + Sync);
@@ -39,6 +43,8 @@ pub struct Options<'a> {
     pub all_cases: bool,
     /// Give a program that keeps timing out less time on its next cases.
     pub cut_short: bool,
+    /// With `all_cases`: have the layer above give credit for single queries.
+    pub by_query: bool,
     pub extra: Option<&'a dyn ExtraCases>,
     /// Told of each case, in order, with the number of cases that there are.
     pub on_case: Option<OnCase<'a>>,
@@ -46,7 +52,15 @@ pub struct Options<'a> {
 
 impl Options<'_> {
     pub fn new(seconds: f64) -> Self {
-        Self { seconds, overtime: outcome::BORDERLINE, all_cases: false, cut_short: false, extra: None, on_case: None }
+        Self {
+            seconds,
+            overtime: outcome::BORDERLINE,
+            all_cases: false,
+            cut_short: false,
+            by_query: false,
+            extra: None,
+            on_case: None,
+        }
     }
 }
 
@@ -94,6 +108,12 @@ impl<'a> Trial<'a> {
     /// Why nothing can be judged, if the output validator or the grader did not build.
     pub fn fault(&self) -> Option<&str> {
         self.checker.as_ref().err().map(String::as_str)
+    }
+
+    /// Of all that decides whether an output to a drawn case is right.
+    pub fn comparison_digest(&self) -> Digest {
+        let validators: Vec<Digest> = self.checker.iter().flat_map(Checker::programs).map(Program::digest).collect();
+        Digest::of(&(&self.problem.checker, validators, &self.problem.template.output_validator_args))
     }
 
     /// Builds one of the problem's own programs, such as a generator. Not compiling is the problem's fault.
@@ -181,7 +201,7 @@ impl<'a> Trial<'a> {
         };
         Ok(Judgement {
             max_score: self.problem.max_score(),
-            scoring: self.problem.scoring,
+            scoring: self.problem.gives_scores(),
             failure: None,
             record,
             ..blank

@@ -131,6 +131,24 @@ impl Trial<'_> {
         Ok(run(false)?.output_digest == run(true)?.output_digest)
     }
 
+    /// Looks for a fault in a program, unless the cache says that this search, named by `key`, has found none before.
+    pub fn unless_cleared<T>(
+        &self,
+        program: &Program,
+        key: Digest,
+        find_fault: impl FnOnce() -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        let key = Digest::of(&("cleared", self.context, self.comparison_digest(), program.digest(), key));
+        if self.cache.is_some_and(|cache| cache.get(key).is_some()) {
+            return Ok(None);
+        }
+        let fault = find_fault()?;
+        if let (None, Some(cache)) = (&fault, self.cache) {
+            cache.put(key, &Outcome::new(Verdict::AC, None));
+        }
+        Ok(fault)
+    }
+
     /// `recent` lets a case that stands in several groups run once.
     pub(super) fn outcome(
         &self,

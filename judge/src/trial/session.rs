@@ -1,9 +1,10 @@
 //! One program against all the cases: runs them ahead of the grading, and writes the judgement.
 
 use super::{
-    Options, Outcome, Trial,
+    Membership, Options, Outcome, Trial,
     grading::{self, Cases},
     outcome::{Clock, Memory},
+    subtasks::Standing,
 };
 use crate::{CaseResult, Failure, Judgement, Program, Result, TestCase, Verdict, text};
 
@@ -29,6 +30,7 @@ struct Tally<'a> {
     cases: Vec<CaseResult>,
     /// The first failure of each kind that can be the reported one.
     failures: Vec<(Verdict, Failure)>,
+    standing: Standing<'a>,
     timeouts: usize,
     timeouts_in_a_row: usize,
     slowest_pass_ms: f64,
@@ -41,6 +43,10 @@ impl<'a> Session<'a> {
 
     fn count(&self) -> usize {
         self.trial.problem.cases.len() + self.options.extra.map_or(0, |extra| extra.count())
+    }
+
+    fn membership(&self, index: usize) -> Membership {
+        self.options.extra.map_or(Membership::ALL, |extra| extra.membership(index))
     }
 
     fn run(&self, index: usize, short_time: Option<f64>, cancelled: &dyn Fn() -> bool) -> Result<Ran> {
@@ -72,11 +78,14 @@ impl<'a> Session<'a> {
             next,
             cases: Vec::new(),
             failures: Vec::new(),
+            standing: Standing::new(&problem.subtasks),
             timeouts: 0,
             timeouts_in_a_row: 0,
             slowest_pass_ms: 0.0,
         };
-        let groups = grading::grade(self.trial, &mut tally, self.options.all_cases)?;
+        // A stored case may count for a subtask that the first failure has left standing.
+        let has_subtasks = !problem.subtasks.is_empty();
+        let groups = grading::grade(self.trial, &mut tally, self.options.all_cases || has_subtasks)?;
         let root = groups.last().expect("the root is always graded");
         // A failed sample that the package does not count takes nothing from a full score.
         let has_full_score = problem.scoring
@@ -86,11 +95,15 @@ impl<'a> Session<'a> {
             tally.failures.retain(|(verdict, _)| *verdict == Verdict::JE);
         }
         for index in problem.cases.len()..self.count() {
-            if tally.failures.is_empty() || self.options.all_cases {
+            if has_subtasks && index > 0 && self.membership(index) != self.membership(index - 1) {
+                tally.start_subtask();
+            }
+            if tally.failures.is_empty() || self.options.all_cases || tally.standing.is_at_stake(self.membership(index))
+            {
                 tally.outcome(index, &|_| Ok(0.0))?;
             }
         }
-        let Tally { cases, mut failures, .. } = tally;
+        let Tally { cases, mut failures, standing, .. } = tally;
         let reported = failures.iter().position(|(verdict, _)| *verdict == Verdict::JE).unwrap_or(0);
         (judgement.verdict, judgement.failure) = match failures.is_empty() {
             false => {
@@ -102,16 +115,12 @@ impl<'a> Session<'a> {
                 (root.verdict != Verdict::AC).then(|| Failure::saying("The problem's grader gave this verdict.")),
             ),
         };
+        let groups = if has_subtasks { standing.results(judgement.verdict) } else { groups };
         judgement.score = match judgement.verdict {
             Verdict::JE => 0.0,
-            _ if problem.scoring => root.score,
-            verdict => {
-                if verdict == Verdict::AC {
-                    grading::PASS_SCORE
-                } else {
-                    0.0
-                }
-            }
+            _ if problem.gives_scores() => groups.last().expect("the root is always graded").score,
+            Verdict::AC => grading::PASS_SCORE,
+            _ => 0.0,
         };
         (judgement.cases, judgement.groups) = (cases, groups);
         Ok(())
@@ -130,6 +139,7 @@ impl Cases for Tally<'_> {
                 (Verdict::JE, Some(Failure::saying(format!("The output validator {why}"))));
             0.0
         });
+        self.standing.record(self.session.membership(index), outcome.verdict);
         self.timeouts_in_a_row = if outcome.verdict == Verdict::TLE { self.timeouts_in_a_row + 1 } else { 0 };
         if outcome.verdict == Verdict::TLE {
             self.timeouts += 1;
@@ -144,6 +154,7 @@ impl Cases for Tally<'_> {
             memory_kib: outcome.memory_kib,
             rerun_alone: outcome.rerun_alone,
             cut_short,
+            credit: None,
             judge_message: outcome.judge_message.clone(),
         };
         options.on_case.inspect(|on_case| on_case(&result, self.session.count()));

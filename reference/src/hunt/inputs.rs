@@ -3,7 +3,7 @@
 use super::{Hunter, tokens::Tokens};
 use crate::{
     InputModel,
-    model::{Style, Taste},
+    model::{Shape, Style, Taste},
     random::Random,
     sampler,
     shrink::Shrinkable,
@@ -33,6 +33,7 @@ pub(super) enum Plan {
     Given(Data),
     /// A batch of the answer table.
     Sweep(usize),
+    Shape(Shape),
     /// With the count of those made before it.
     Make(Way, u64),
 }
@@ -91,6 +92,7 @@ impl<'h, 'a> Inputs<'h, 'a> {
                 let edge = model.sample(&mut Style::new(&mut random, taste, 1));
                 inputs.opening.extend(edge.map(|query| Plan::Given(model.render(&model.pack(&[query])).into())));
             }
+            inputs.large.extend(model.shapes().into_iter().map(Plan::Shape));
         }
         Ok(inputs)
     }
@@ -115,9 +117,10 @@ impl<'h, 'a> Inputs<'h, 'a> {
                 usize::from(is_possible) * (share * (useful as usize + 5) / (made as usize + 5)).max(share / 10)
             })
             .collect();
+        let sweep_length = exam.table.as_ref().map_or(0, |table| table.grid.inputs());
         let mut round = Vec::new();
         for turn in 0..length {
-            let is_sweeping = self.batches_planned < exam.sweep_length() && self.made >= 32 && turn % 4 != 0;
+            let is_sweeping = self.batches_planned < sweep_length && self.made >= 32 && turn % 4 != 0;
             let fixed =
                 self.opening.pop_front().or_else(|| self.large.pop_front_if(|_| self.made >= 32 && turn % 4 == 1));
             round.extend(fixed.or_else(|| {
@@ -162,6 +165,11 @@ impl<'h, 'a> Inputs<'h, 'a> {
             Some(Data::from(text)).filter(|input| !self.seen.contains(&input.digest()))
         };
         Ok((0..if is_large(number) { 2 } else { 8 }).find_map(attempt))
+    }
+
+    pub fn shaped(&self, shape: &Shape) -> Result<Option<Data>> {
+        let at_full_size = |model: &InputModel| Some(model.input_of(&[model.shaped(shape, model.full_size())?]));
+        Ok(self.hunter.model()?.and_then(at_full_size))
     }
 
     fn any_parent(&self, random: &mut Random) -> Option<&[u8]> {
@@ -226,7 +234,7 @@ fn sample(model: &InputModel, number: u64, style: &mut Style) -> Option<Vec<u8>>
     };
     let (mut queries, mut values) = (Vec::new(), 0);
     while queries.len() < count.min(most) && values < if is_large { sampler::LARGEST_SIZE as usize } else { 2000 } {
-        values += queries.push_mut(model.sample(style).ok()?).size().max(1);
+        values += queries.push_mut(model.sample_any_figure(style).ok()?).size().max(1);
         if !is_large && style.random.one_in(4) {
             style.change_taste();
         }

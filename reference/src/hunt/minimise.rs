@@ -34,9 +34,10 @@ impl Probe<'_, '_> {
         let (oracle, seconds) =
             (self.exam.oracle, self.seconds * if found.verdict == Verdict::TLE { TIMEOUT_MARGIN } else { 1.0 });
         let own = oracle.format()?;
+        let hanging = if found.verdict == Verdict::TLE { self.hanging_query(&found)? } else { None };
         let mut minimiser = Minimiser {
             probe: Probe { seconds, ..*self },
-            best: found,
+            best: hanging.unwrap_or(found),
             deadline,
             is_doubtful: own.is_none(),
             error: None,

@@ -11,7 +11,7 @@ mod tokens;
 pub use constants::Constants;
 pub use guidance::{Guide, Scouting};
 pub use probe::{Counterexample, Fault};
-pub(crate) use probe::{Probe, Sighting, is_soon_valid};
+pub(crate) use probe::{Matters, Probe, Sighting, is_soon_valid};
 
 use crate::{Exam, Genome, InputModel, Progress, model::ModelGenome};
 use assize_judge::{Build, Data, Error, Program, Result, Source, TestCase, Verdict};
@@ -45,6 +45,8 @@ pub struct Hunter<'a> {
     sources: Vec<Source>,
     /// Without one, a hunt knows nothing of the programs' conditions.
     pub guide: Option<&'a dyn Guide>,
+    /// Without it, every failure ends a hunt.
+    pub(crate) matters: Option<Matters<'a>>,
     scouted: Scouted,
 }
 
@@ -111,6 +113,7 @@ impl<'a> Hunter<'a> {
             stored_by_size,
             sources,
             guide: None,
+            matters: None,
             scouted: Scouted::default(),
         };
         hunter.check_reference()?;
@@ -176,7 +179,8 @@ impl<'a> Hunter<'a> {
 
     /// `program` is the build of `source`.
     pub fn hunt(&self, source: &Source, program: &Program, budget: Duration, progress: Progress) -> Result<Hunt> {
-        let (probe, deadline) = (Probe { exam: self.exam, program, seconds: self.seconds }, Instant::now() + budget);
+        let probe = Probe { exam: self.exam, program, seconds: self.seconds, matters: self.matters };
+        let deadline = Instant::now() + budget;
         let mut hunt = Hunt::default();
         if let Some(found) = self.search(probe, source, deadline, &mut hunt, progress)? {
             progress("Shrinking the input", 0, 0);
@@ -225,7 +229,8 @@ impl<'a> Hunter<'a> {
                         .map(|case| (case, Some(case.input.clone())))
                         .expect("a stored case"),
                     Plan::Given(input) => (&self.like, Some(input.clone())),
-                    Plan::Sweep(batch) => (&self.like, Some(exam.sweep_input(*batch).0)),
+                    Plan::Sweep(batch) => (&self.like, exam.table.as_ref().map(|table| table.grid.input(*batch))),
+                    Plan::Shape(shape) => (&self.like, inputs.shaped(shape)?),
                     Plan::Make(way, number) => (&self.like, inputs.make(*way, *number)?),
                 };
                 let Some(input) = input else { return Ok((None, Sighting::Invalid)) };
@@ -266,7 +271,7 @@ impl<'a> Hunter<'a> {
                     }
                     (Sighting::Invalid, ..) => hunt.invalid += u64::from(input.is_some()),
                     (Sighting::Passed(_), Plan::Sweep(batch), Some((swept, _))) => {
-                        *swept += exam.sweep_input(*batch).1.len() as u64
+                        *swept += exam.table.as_ref().map_or(0, |table| table.grid.rows_of(*batch).count() as u64)
                     }
                     (Sighting::Passed(_), ..) => {}
                 }

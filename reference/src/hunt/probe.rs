@@ -1,6 +1,6 @@
 //! Tries one program on one input, and tells the program's failure from the input's and the problem's.
 
-use crate::{Exam, Oracle};
+use crate::{Exam, Oracle, culprit};
 use assize_judge::{Data, Error, Failure, InputCheck, Program, Result, TestCase, Verdict, text};
 use std::time::{Duration, Instant};
 
@@ -44,11 +44,16 @@ pub(crate) enum Sighting {
     OutOfTime,
 }
 
+/// Whether a failure is of a kind that is being looked for.
+pub(crate) type Matters<'m> = &'m (dyn Fn(&Counterexample) -> Result<bool> + Sync);
+
 #[derive(Clone, Copy)]
 pub(crate) struct Probe<'p, 'a> {
     pub exam: &'p Exam<'a>,
     pub program: &'p Program,
     pub seconds: f64,
+    /// Without it, every failure does.
+    pub matters: Option<Matters<'p>>,
 }
 
 /// Whether the validators accept a case. One that they cannot decide, or have no time for, is not valid.
@@ -78,24 +83,39 @@ impl Probe<'_, '_> {
             {
                 Ok(Sighting::Invalid)
             }
+            Ok(Sighting::Failed(found)) if !self.matters.map_or(Ok(true), |matters| matters(&found))? => {
+                Ok(Sighting::Invalid)
+            }
             Ok(Sighting::Invalid) if cancelled() => Ok(Sighting::OutOfTime),
             Err(error) if error.is_cancellation() => Ok(Sighting::OutOfTime),
             other => other,
         }
     }
 
+    /// A time-out on one query alone, if that is what the one that was found comes down to.
+    pub fn hanging_query(&self, found: &Counterexample) -> Result<Option<Counterexample>> {
+        let oracle = self.exam.oracle;
+        let Some(model) = oracle.format()?.filter(|_| oracle.can_answer()) else { return Ok(None) };
+        let suspect = culprit::suspect(oracle.trial, self.program, model, &found.case, self.seconds)?;
+        let Some(query) = suspect else { return Ok(None) };
+        Ok(match self.look(&found.case, model.input_of(&[query]), false, &|| false)? {
+            Sighting::Failed(alone) if alone.verdict == Verdict::TLE => Some(*alone),
+            _ => None,
+        })
+    }
+
     fn compare(&self, case: &TestCase, cancelled: &dyn Fn() -> bool) -> Result<Sighting> {
         let (oracle, trial) = (self.exam.oracle, self.exam.oracle.trial);
         let fault = |why: String| Fault::on(&case.input, why).map(Sighting::Fault);
         let reference = || Result::<_, Error>::Ok(&oracle.chosen()?.0.name);
-        let answer = match self.exam.tabled_answer(&case.input)? {
-            Some(answer) => answer,
+        let answer = match self.exam.look_up(&case.input)? {
+            Some((_, answer)) => answer,
             None => match trial.output_of(oracle.reference()?, case, self.seconds * REFERENCE_ALLOWANCE, cancelled)? {
-                Ok(answer) => answer,
+                Ok(answer) => answer.into(),
                 Err(why) => return fault(format!("The reference {} {why}", reference()?)),
             },
         };
-        let case = case.with_data(case.input.clone(), answer.into())?;
+        let case = case.with_data(case.input.clone(), answer)?;
         let outcome = trial.run_case(self.program, &case, self.seconds, cancelled)?;
         let failure = outcome.failure.unwrap_or_default();
         match outcome.verdict {

@@ -3,17 +3,20 @@
 use super::{
     InputModel, Kind, Line, Variable,
     expression::Expression,
-    graph::{Graph, Shape},
+    graph::{Graph, GraphShape},
+    groups::Group,
 };
 use assize_judge::{Error, Result};
 use regex::Regex;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use std::{collections::BTreeMap, ops::Range, path::PathBuf, sync::LazyLock};
 use toml::Spanned;
 
 const MAX_QUERIES: usize = 1_000_000;
 const MAX_VARIABLES: usize = 200;
 const MAX_ALPHABET: usize = 100_000;
+
+pub(super) type Definitions = BTreeMap<Spanned<String>, Definition>;
 
 #[derive(Deserialize)]
 struct File {
@@ -22,36 +25,44 @@ struct File {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Table {
+pub(super) struct Table {
     queries: Option<Spanned<(usize, usize)>>,
     #[serde(default)]
     format: Vec<Spanned<String>>,
     #[serde(default)]
-    values: BTreeMap<Spanned<String>, Definition>,
+    values: Definitions,
     graph: Option<Spanned<GraphDefinition>>,
     generator: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Definition {
-    int: Option<(toml::Value, toml::Value)>,
-    float: Option<(toml::Value, toml::Value)>,
-    decimals: Option<u32>,
-    string: Option<String>,
-    length: Option<toml::Value>,
-    choice: Option<Vec<toml::Value>>,
+pub(super) struct Definition {
+    pub int: Option<(toml::Value, toml::Value)>,
+    pub float: Option<(toml::Value, toml::Value)>,
+    pub decimals: Option<u32>,
+    pub string: Option<String>,
+    pub length: Option<toml::Value>,
+    pub choice: Option<Vec<toml::Value>>,
     #[serde(default)]
-    sorted: bool,
+    pub sorted: bool,
     #[serde(default)]
-    distinct: bool,
+    pub distinct: bool,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct GraphDefinition {
+pub(super) struct GraphDefinition {
     edges: (String, String),
-    shape: Shape,
+    shape: GraphShape,
+}
+
+pub(super) fn line_at(text: &str, span: Range<usize>) -> usize {
+    1 + text[..span.start].matches('\n').count()
+}
+
+pub(super) fn read_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|cause| error_at(cause.span().map_or(1, |span| line_at(text, span)), cause.message()))
 }
 
 pub(super) fn error_at(line: usize, why: impl std::fmt::Display) -> Error {
@@ -61,17 +72,21 @@ pub(super) fn error_at(line: usize, why: impl std::fmt::Display) -> Error {
 impl InputModel {
     /// Reads the text of an `assize.toml`. `None` if it has no `[input]`.
     pub fn from_config(text: &str) -> Result<Option<Self>> {
-        let line_of = |span: Range<usize>| 1 + text[..span.start].matches('\n').count();
-        let file: File =
-            toml::from_str(text).map_err(|cause| error_at(cause.span().map_or(1, line_of), cause.message()))?;
-        let Some(table) = file.input else { return Ok(None) };
-        let (table_line, table) = (line_of(table.span()), table.into_inner());
+        let File { input } = read_toml(text)?;
+        input.map(|table| Self::read(text, &table, None)).transpose()
+    }
+
+    /// The model of `table`, which stands in `text`, within the bounds of a group if one is given.
+    pub(super) fn read(text: &str, table: &Spanned<Table>, group: Option<&Group>) -> Result<Self> {
+        let line_of = |span: Range<usize>| line_at(text, span);
+        let table_line = line_of(table.span());
+        let table = table.get_ref();
         if table.format.is_empty() && table.generator.is_none() {
             return Err(error_at(table_line, "[input] needs a `format`, or a `generator`"));
         }
-        let mut model =
-            Self { queries: None, generator: table.generator, variables: Vec::new(), lines: Vec::new(), graph: None };
-        if let Some(queries) = table.queries {
+        let generator = table.generator.clone().filter(|_| group.is_none());
+        let mut model = Self { queries: None, generator, variables: Vec::new(), lines: Vec::new(), graph: None };
+        if let Some(queries) = &table.queries {
             let (least, most) = *queries.get_ref();
             if least > most || !(1..=MAX_QUERIES).contains(&most) {
                 return Err(error_at(
@@ -81,19 +96,34 @@ impl InputModel {
             }
             model.queries = Some((least, most));
         }
-        for line in &table.format {
-            model.add_line(line.get_ref(), line_of(line.span()), &table.values, &line_of)?;
+        if let Some(queries) = group.and_then(|group| group.queries.as_ref()) {
+            let (own_least, own_most) = *queries.get_ref();
+            let shared = model.queries.map(|(least, most)| (least.max(own_least), most.min(own_most)));
+            let shared = shared.filter(|&(least, most)| least.max(1) <= most);
+            let refusal = || error_at(line_of(queries.span()), "its `queries` must overlap those of [input]");
+            model.queries = Some(shared.ok_or_else(refusal)?);
         }
-        if let Some(unused) = table.values.keys().find(|name| model.index_of(name.get_ref()).is_none()) {
+        let unchanged = BTreeMap::new();
+        let narrower = group.map_or(&unchanged, |group| &group.values);
+        for line in &table.format {
+            model.add_line(line.get_ref(), line_of(line.span()), (&table.values, narrower), &line_of)?;
+        }
+        let mut names = table.values.keys().chain(narrower.keys());
+        if let Some(unused) = names.find(|name| model.index_of(name.get_ref()).is_none()) {
             return Err(error_at(line_of(unused.span()), format!("`{unused}` does not appear in `format`")));
         }
-        if let Some(graph) = table.graph {
-            let (line, GraphDefinition { edges, shape }) = (line_of(graph.span()), graph.into_inner());
-            model.graph = Some(Graph::new(&model, &edges, shape, line).map_err(|why| error_at(line, why))?);
+        for definition in table.graph.iter().chain(group.and_then(|group| group.graph.as_ref())) {
+            let line = line_of(definition.span());
+            let GraphDefinition { edges, shape } = definition.get_ref();
+            let graph = Graph::new(&model, edges, *shape, line).map_err(|why| error_at(line, why))?;
+            if model.graph.as_ref().is_some_and(|whole| !whole.includes(&graph)) {
+                return Err(error_at(line, "its `graph` allows some that the one of [input] does not"));
+            }
+            model.graph = Some(graph);
         }
         model.mark_sizes();
         model.prove_satisfiable()?;
-        Ok(Some(model))
+        Ok(model)
     }
 
     pub(super) fn index_of(&self, name: &str) -> Option<usize> {
@@ -104,7 +134,7 @@ impl InputModel {
         &mut self,
         text: &str,
         at: usize,
-        definitions: &BTreeMap<Spanned<String>, Definition>,
+        (definitions, narrower): (&Definitions, &Definitions),
         line_of: &dyn Fn(Range<usize>) -> usize,
     ) -> Result<()> {
         static ITEM: LazyLock<Regex> =
@@ -131,10 +161,12 @@ impl InputModel {
                 .map(|length| self.expression(length.as_str()))
                 .transpose()
                 .map_err(|why| error_at(at, why))?;
+            let (key, part) = narrower.get_key_value(name).map_or((key, None), |(key, part)| (key, Some(part)));
             let line = line_of(key.span());
-            let (kind, least, most) =
-                self.kind(definition).map_err(|why| error_at(line, format!("`{name}`: {why}")))?;
-            let Definition { sorted, distinct, .. } = *definition;
+            let kind = part.map_or_else(|| self.kind(definition), |part| self.narrowed_kind(definition, part));
+            let (kind, least, most) = kind.map_err(|why| error_at(line, format!("`{name}`: {why}")))?;
+            let sorted = definition.sorted || part.is_some_and(|part| part.sorted);
+            let distinct = definition.distinct || part.is_some_and(|part| part.distinct);
             if (sorted || distinct) && length.is_none() && repeat.is_none() {
                 return Err(error_at(line, format!("`{name}` is a single value, so it cannot be sorted or distinct")));
             }
@@ -202,7 +234,7 @@ impl InputModel {
             .ok_or_else(|| format!("{bound} with {decimals} decimals needs more than 18 digits"))
     }
 
-    fn kind(&self, definition: &Definition) -> Result<(Kind, Expression, Expression), String> {
+    pub(super) fn kind(&self, definition: &Definition) -> Result<(Kind, Expression, Expression), String> {
         let Definition { int, float, decimals, string, length, choice, .. } = definition;
         let bounded = |kind, least, most, decimals| {
             Ok((kind, self.bound(least, decimals, f64::ceil)?, self.bound(most, decimals, f64::floor)?))
@@ -239,6 +271,7 @@ impl InputModel {
     fn mark_sizes(&mut self) {
         let mut sizes: Vec<usize> =
             self.lines.iter().flat_map(|line| &line.repeat).flat_map(Expression::variables).collect();
+        sizes.extend(self.graph.as_ref().and_then(|graph| graph.node_count));
         for (index, variable) in self.variables.iter_mut().enumerate().rev() {
             variable.is_size = sizes.contains(&index) || matches!(variable.kind, Kind::Text(_));
             sizes.extend(variable.length.iter().flat_map(Expression::variables));

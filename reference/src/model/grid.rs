@@ -1,13 +1,13 @@
 //! Numbers every possible query of a model whose query is a few bounded values.
 
-use super::{InputModel, Kind, Query, Value, expression::Scope};
+use super::{InputModel, Query, Value, expression::Scope};
 
 /// The most combinations of those values that later bounds depend on.
 const MAX_BLOCKS: usize = 2_000_000;
 
 /// Rows are in lexicographic order. A block fixes the values that others depend on; the rest vary freely within it.
 pub(crate) struct Grid<'a> {
-    model: &'a InputModel,
+    pub model: &'a InputModel,
     fixed: usize,
     /// `fixed` values for each block.
     prefixes: Vec<i64>,
@@ -18,12 +18,7 @@ pub(crate) struct Grid<'a> {
 impl<'a> Grid<'a> {
     /// The error says why there can be no table, with the size where that is the reason.
     pub fn new(model: &'a InputModel, max_rows: u64) -> Result<Self, String> {
-        let is_single =
-            |variable: &super::Variable| variable.length.is_none() && !matches!(variable.kind, Kind::Text(_));
-        if !model.has_format()
-            || !model.variables.iter().all(is_single)
-            || model.lines.iter().any(|line| line.repeat.is_some())
-        {
+        if !model.has_format() || !model.is_few_numbers() {
             return Err(
                 "only a query of a few bounded numbers can be tabled, not arrays, strings or repeated lines".into()
             );

@@ -3,11 +3,16 @@
 mod check;
 mod definition;
 mod expression;
+mod figure;
 mod genes;
 mod graph;
 mod grid;
+mod groups;
+mod labels;
 mod mutate;
+mod pattern;
 mod realise;
+mod shapes;
 mod shrink;
 mod style;
 #[cfg(test)]
@@ -16,13 +21,17 @@ mod text;
 
 pub(crate) use genes::ModelGenome;
 pub(crate) use grid::Grid;
+pub(crate) use shapes::Shape;
 pub(crate) use shrink::Modelled;
 pub(crate) use style::{Style, Taste};
 
 use expression::Expression;
 use graph::Graph;
 use serde::Serialize;
-use std::path::PathBuf;
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    path::PathBuf,
+};
 
 /// No input holds more values and characters than this.
 const MAX_VALUES: usize = 5_000_000;
@@ -91,7 +100,7 @@ impl Value {
 type Column = Vec<Vec<Value>>;
 
 /// One column for each variable.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Query(Vec<Column>);
 
 /// A whole input. Without `queries` in the model, it is exactly one query.
@@ -106,6 +115,20 @@ impl InputModel {
         !self.lines.is_empty()
     }
 
+    /// Whether a query has no array, string or repeated line.
+    fn is_few_numbers(&self) -> bool {
+        let is_single = |variable: &Variable| variable.length.is_none() && !matches!(variable.kind, Kind::Text(_));
+        self.variables.iter().all(is_single) && self.lines.iter().all(|line| line.repeat.is_none())
+    }
+
+    /// A query of another model as one of this, if it is valid here.
+    pub(crate) fn adopt(&self, other: &Self, query: &Query) -> Option<Query> {
+        if std::ptr::eq(self, other) {
+            return Some(query.clone());
+        }
+        self.parse_query(&other.query_text(query)).ok()
+    }
+
     /// The bounds of the number of queries in one input.
     pub(crate) fn batch(&self) -> (usize, usize) {
         self.queries.unwrap_or((1, 1))
@@ -118,6 +141,11 @@ impl InputModel {
 }
 
 impl Query {
+    /// Equal for equal queries, and as good as never for others.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(self)
+    }
+
     /// How many values and characters it holds.
     pub(crate) fn size(&self) -> usize {
         let size = |value: &Value| if let Value::Text(text) = value { text.len() + 1 } else { 1 };

@@ -4,7 +4,7 @@
 
 use super::{
     InputModel, Kind, MAX_VALUES, Query, Style, Taste, Value, Variable, check::Fault, definition::error_at,
-    expression::Scope, text::count,
+    expression::Scope, figure::Figure, text::count,
 };
 use crate::random::Random;
 use std::collections::{HashMap, HashSet};
@@ -39,16 +39,18 @@ impl Variable {
         if let Kind::Float(decimals) = self.kind { 10i64.pow(decimals) } else { 1 }
     }
 
+    /// Where there is no draft, `wanted` goes before the style's own choice.
     fn realise(
         &self,
         draft: Option<&Value>,
+        wanted: Option<i64>,
         scope: &Scope,
         taken: &mut Taken,
         style: &mut Style,
     ) -> Result<Value, String> {
         let (least, most) = self.bounds(scope)?;
-        let measure = match draft {
-            Some(value) => value.measure().clamp(least, most),
+        let measure = match draft.map(Value::measure).or(wanted) {
+            Some(measure) => measure.clamp(least, most),
             None if self.is_size => style.count(least, most),
             None => style.number(least, most, self.unit()),
         };
@@ -61,7 +63,13 @@ impl Variable {
             return Err(format!("the length of `{}` must be from 0 to {MAX_VALUES}", self.name));
         }
         let mut text = if let Some(Value::Text(text)) = draft { text.clone() } else { Vec::new() };
-        text.resize_with(measure as usize, || style.letter(alphabet));
+        let length = measure as usize;
+        text.truncate(length);
+        for place in text.len()..length {
+            let letters = (0, alphabet.len() as i64 - 1);
+            let patterned = style.pattern.map(|pattern| pattern.value((place, length), 0, letters, style.random));
+            text.push(patterned.map_or_else(|| style.letter(alphabet), |letter| alphabet[letter as usize]));
+        }
         for attempt in 0..100 {
             if !self.distinct || taken.texts.insert(text.clone()) {
                 return Ok(Value::Text(text));
@@ -87,10 +95,21 @@ impl InputModel {
                 scope.position = row + 1;
                 let length = count(variable.length.as_ref(), &scope).map_err(|why| variable.fault(why))?;
                 let mut cell = Vec::with_capacity(length);
+                let is_one_of_many = variable.length.is_some() || line.repeat.is_some();
+                let places = if variable.length.is_some() { length } else { rows };
+                let column = index - line.variables.start;
                 for place in 0..length {
                     scope.position = 1 + if variable.length.is_some() { place } else { row };
+                    let wanted = match (&self.graph, style.pattern) {
+                        (Some(graph), _) if variable.is_size => graph.wanted_count(self, index, &mut scope, style),
+                        (_, Some(pattern)) if is_one_of_many && !variable.is_size => {
+                            let bounds = variable.bounds(&scope).map_err(|why| variable.fault(why))?;
+                            Some(pattern.value((scope.position - 1, places), column, bounds, style.random))
+                        }
+                        _ => None,
+                    };
                     let value = variable
-                        .realise(drafted.get(place), &scope, &mut taken[index], style)
+                        .realise(drafted.get(place), wanted, &scope, &mut taken[index], style)
                         .map_err(|why| variable.fault(why))?;
                     scope.latest[index] = value.measure();
                     style.made += 1 + if let Value::Text(text) = &value { text.len() } else { 0 };
@@ -121,7 +140,7 @@ impl InputModel {
             }
         }
         if let Some(graph) = &self.graph {
-            graph.repair(self, &mut query, &scope, draft.is_none(), style.random)?;
+            graph.repair(self, &mut query, &scope, draft.is_none(), style)?;
         }
         self.check(&query).map(|()| query)
     }
@@ -129,6 +148,19 @@ impl InputModel {
     /// A query in this style. Where the style keeps breaking a rule, it is loosened until one fits.
     pub(crate) fn sample(&self, style: &mut Style) -> Result<Query, Fault> {
         self.sample_within(style, usize::MAX)
+    }
+
+    /// Like [`Self::sample`], but two in three graphs are some figure.
+    pub(crate) fn sample_any_figure(&self, style: &mut Style) -> Result<Query, Fault> {
+        if let Some(graph) = self.graph.as_ref().filter(|_| !style.random.one_in(3)) {
+            style.figure = Some(Figure::any(style.random)).filter(|(figure, _)| graph.allows(*figure));
+            let figured = self.realise(None, style);
+            style.figure = None;
+            if figured.is_ok() {
+                return figured;
+            }
+        }
+        self.sample(style)
     }
 
     /// Gives up once attempts that cannot be made smaller have wasted `patience` values.
@@ -145,7 +177,10 @@ impl InputModel {
                 }
             }
         }
-        self.realise(None, style)
+        // A group may leave only the top of a range, which chance seldom meets.
+        self.realise(None, style).or_else(|fault| {
+            self.realise(None, &mut Style::new(style.random, Taste::Greatest, style.size)).map_err(|_| fault)
+        })
     }
 
     pub(super) fn prove_satisfiable(&self) -> assize_judge::Result<()> {

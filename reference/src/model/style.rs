@@ -1,5 +1,9 @@
 //! How values are chosen. One input keeps mostly to one taste, since bugs hide in inputs that are all alike.
 
+use super::{
+    figure::{Figure, Order},
+    pattern::Pattern,
+};
 use crate::random::Random;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +25,8 @@ pub(crate) enum Taste {
     Greatest,
     /// As near to zero as the bounds allow.
     Simplest,
+    /// As near to this as the bounds allow.
+    Near(i64),
 }
 
 pub(crate) struct Style<'a> {
@@ -30,6 +36,10 @@ pub(crate) struct Style<'a> {
     pub size: u64,
     /// Counts and lengths go all that far.
     pub full: bool,
+    /// What a graph is drawn as. Without one, its edges are random.
+    pub(super) figure: Option<(Figure, Order)>,
+    /// Takes the place of the taste in arrays, repeated lines and strings.
+    pub(super) pattern: Option<Pattern>,
     pub constants: &'a [i64],
     /// Strings from sources, for splicing into text.
     pub words: &'a [String],
@@ -60,6 +70,8 @@ impl<'a> Style<'a> {
             taste,
             size,
             full,
+            figure: None,
+            pattern: None,
             constants: &[],
             words: &[],
             made: 0,
@@ -97,6 +109,7 @@ impl<'a> Style<'a> {
             Taste::Least => least,
             Taste::Greatest => most,
             Taste::Simplest => centre,
+            Taste::Near(number) => number.saturating_mul(unit),
             Taste::Small(reach) => {
                 let reach = reach.saturating_mul(unit);
                 let number = self

@@ -31,6 +31,13 @@ pub(crate) const MODELS: &[&str] = &[
        values.v = { int = [0, "n-1"] }
        values.w = { int = [1, 1e9] }
        graph = { edges = ["u", "v"], shape = "connected" }"#,
+    r#"format = ["n m", "m * u v w"]
+       values.n = { int = [2, 300] }
+       values.m = { int = [0, "min(n*(n-1)/2, 600)"] }
+       values.u = { int = [1, "n"] }
+       values.v = { int = [1, "n"] }
+       values.w = { int = [-5, 5] }
+       graph = { edges = ["u", "v"], shape = "acyclic" }"#,
     r##"format = ["h w", "h * row"]
        values = { h = { int = [1, 9] }, w = { int = [4, 9] }, row = { string = ".#", length = "w", distinct = true } }"##,
 ];
@@ -41,7 +48,8 @@ pub(crate) fn model(table: &str) -> InputModel {
 
 pub(crate) fn sampled(model: &InputModel, random: &mut Random) -> Input {
     let count = random.between(1, model.batch().1 as i64);
-    let queries: Vec<Query> = (0..count).map(|_| model.sample(&mut Style::varied(random, 30)).unwrap()).collect();
+    let queries: Vec<Query> =
+        (0..count).map(|_| model.sample_any_figure(&mut Style::varied(random, 30)).unwrap()).collect();
     model.pack(&queries)
 }
 
@@ -187,5 +195,69 @@ fn a_model_that_cannot_hold_names_its_line() {
         let text = format!("[input]\nformat = [\"n\", \"a[n]\"]\nvalues.n = {{ int = [3, 9] }}\n{values}");
         let error = InputModel::from_config(&text).unwrap_err().to_string();
         assert!(error.contains(fault), "{error}");
+    }
+}
+
+fn numbers_of(model: &InputModel, query: &Query) -> Vec<i64> {
+    model.query_text(query).split_whitespace().map(|word| word.parse().unwrap()).collect()
+}
+
+fn shape_named(model: &InputModel, name: &str, size: u64) -> Query {
+    model.shaped(model.shapes().iter().find(|shape| shape.name == name).unwrap(), size).unwrap()
+}
+
+#[test]
+fn every_shape_satisfies_its_model_at_every_size() {
+    for model in MODELS.iter().map(|table| model(table)) {
+        for (shape, size) in model.shapes().iter().flat_map(|shape| [0, 1, 2, 7, 500].map(|size| (shape, size))) {
+            if let Some(query) = model.shaped(shape, size) {
+                assert_eq!(model.parse_query(&model.query_text(&query)), Ok(query), "{}", shape.name);
+            }
+        }
+    }
+    let counts: Vec<usize> = MODELS.iter().map(|table| model(table).shapes().len()).collect();
+    assert_eq!(counts, [0, 9, 9, 8, 12, 12, 9]);
+}
+
+#[test]
+fn shapes_are_the_figures_and_patterns_that_they_are_called() {
+    let graph = model(MODELS[4]);
+    let weight = 1_000_000_000;
+    assert_eq!(numbers_of(&graph, &shape_named(&graph, "path", 2)), [3, 2, 0, 1, weight, 1, 2, weight]);
+    assert_eq!(numbers_of(&graph, &shape_named(&graph, "path-reversed", 2)), [3, 2, 1, 2, 1, 0, 1, 1]);
+    assert_eq!(numbers_of(&graph, &shape_named(&graph, "path", 1000))[..2], [40, 39]);
+    assert_eq!(numbers_of(&graph, &shape_named(&graph, "dense", 1000))[..2], [15, 100]);
+    let text = model("format = ['s']\nvalues.s = { string = 'a-c', length = [1, 6] }");
+    for (name, wanted) in [("rising", "aabbcc"), ("peak", "abccba"), ("alternating", "acacac"), ("outlier", "aaaaac")] {
+        assert_eq!(text.query_text(&shape_named(&text, name, 9)).trim_end(), wanted);
+    }
+}
+
+#[test]
+fn an_acyclic_graph_may_lead_downwards_but_not_in_a_circle() {
+    let acyclic = model(MODELS[5]);
+    assert!(acyclic.parse(b"3 3\n3 2 0\n2 1 0\n3 1 0\n").is_ok());
+    assert!(acyclic.parse(b"3 3\n3 2 0\n2 1 0\n1 3 0\n").unwrap_err().contains("no directed cycle"));
+    let path = numbers_of(&acyclic, &shape_named(&acyclic, "path", 1000));
+    let downwards = path[2..].chunks(3).filter(|edge| edge[0] > edge[1]).count();
+    assert!((100..200).contains(&downwards), "{downwards} of 299");
+}
+
+#[test]
+fn a_group_narrows_the_model_and_never_widens_it() {
+    let config = |group: &str| format!("[input]\n{}\n[[groups]]\nname = 'g'\npoints = 1\n{group}", MODELS[2]);
+    let group = |text: &str| InputModel::of_groups(&config(text)).map(|mut groups| groups.remove(0));
+    let (whole, narrow) = (model(MODELS[2]), group("values.n.int = [-5, 2]\nvalues.op.choice = ['take']").unwrap());
+    let mut random = Random::new(0, 0);
+    for _ in 0..100 {
+        let text = narrow.render(&sampled(&narrow, &mut random));
+        assert!(
+            whole.parse(&text).is_ok() && b"12".contains(&text[0]) && !String::from_utf8_lossy(&text).contains("add")
+        );
+    }
+    assert!(!narrow.spans(&whole) && group("values.n.int = [1, 99]").unwrap().spans(&whole));
+    for text in ["values.n.int = [31, 40]", "values.op.choice = ['give']", "values.z.int = [1, 2]", "queries = [1, 2]"]
+    {
+        assert!(group(text).unwrap_err().to_string().contains("the group `g` is refused"), "{text}");
     }
 }

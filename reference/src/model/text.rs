@@ -55,7 +55,27 @@ impl InputModel {
         text.into_bytes()
     }
 
-    pub(crate) fn write_query(&self, query: &Query, text: &mut String) {
+    /// A valid input of at most a batch of queries.
+    pub(crate) fn input_of(&self, queries: &[Query]) -> assize_judge::Data {
+        let count = queries.len().max(self.batch().0);
+        let mut text = self.queries.map_or_else(String::new, |_| format!("{count}\n"));
+        queries.iter().cycle().take(count).for_each(|query| self.write_query(query, &mut text));
+        text.into_bytes().into()
+    }
+
+    pub(crate) fn query_text(&self, query: &Query) -> String {
+        let mut text = String::new();
+        self.write_query(query, &mut text);
+        text
+    }
+
+    pub(super) fn parse_query(&self, text: &str) -> Result<Query, String> {
+        let mut reader = LineReader { lines: text.lines(), number: 0 };
+        let query = self.read_query(&mut reader)?;
+        if reader.next().is_ok() { Err("the query goes on after its end".into()) } else { Ok(query) }
+    }
+
+    pub(super) fn write_query(&self, query: &Query, text: &mut String) {
         for line in &self.lines {
             for row in 0..query.0[line.variables.start].len() {
                 let values = line

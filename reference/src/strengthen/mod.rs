@@ -1,8 +1,9 @@
 //! Finds a few inputs that expose the programs, and the mutants of the reference, that the stored tests accept.
 
-mod mutants;
-
-use crate::{Fault, Hunt, Hunter, Progress};
+use crate::{
+    Fault, Hunt, Hunter, Progress,
+    mutants::{self, Dialect},
+};
 use assize_judge::{Build, Error, Options, Program, Result, Source, TestCase, Verdict};
 use std::{
     cmp::Reverse,
@@ -55,8 +56,8 @@ impl Hunter<'_> {
         progress: Progress,
     ) -> Result<Strengthening> {
         let (trial, reference) = (self.exam.oracle.trial, &self.exam.oracle.chosen()?.1);
-        let is_python = trial.admit(reference)?.extensions.iter().any(|extension| extension == "py");
-        let mutants = mutants::of(reference, is_python, self.seed).into_iter().map(|mutant| (mutant, true));
+        let slips = mutants::with_slips(reference, Dialect::of(trial.admit(reference)?), self.seed);
+        let mutants = slips.iter().map(|mutant| ((mutant.name.clone(), mutants::apply(reference, &[mutant])), true));
         let all: Vec<_> = programs.into_iter().map(|program| (program, false)).chain(mutants).collect();
         trial.judge.make_toolchain_caches_for(all.iter().map(|((_, source), _)| source))?;
 

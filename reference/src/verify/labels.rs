@@ -24,12 +24,18 @@ impl Check<'_> {
         if must_time_out {
             options.overtime = options.overtime.max(margin);
         }
-        let judgement = self.trial.judge(source, &options)?;
+        // A package's labels must hold on other judges too, which know only its stored cases.
+        let drawn_cases_count = self.problem.format == Format::Plain || !self.problem.subtasks.is_empty();
+        let judge = |options: &Options| match exam.filter(|_| drawn_cases_count && example.folder != "accepted") {
+            Some(exam) => exam.run(source, options),
+            None => self.trial.judge(source, options),
+        };
+        let judgement = judge(&options)?;
         let mut faults = self.faults(example, &judgement);
         let with_margin = || {
             let mut lenient = options;
             (lenient.seconds, lenient.overtime) = (seconds * margin, 1.0);
-            self.trial.judge(source, &lenient)
+            judge(&lenient)
         };
 
         let timed_out = judgement.cases.iter().any(|case| case.verdict == Verdict::TLE);
@@ -56,11 +62,13 @@ impl Check<'_> {
             faults.clear();
         }
         if let Some(exam) = exam.filter(|_| faults.is_empty() && example.folder == "accepted") {
-            let drawn = exam.judge(source, &options)?;
-            faults.extend(
-                (drawn.verdict != Verdict::AC)
-                    .then(|| format!("it disagrees with the reference: {}", with_input(&drawn))),
-            );
+            let mut drawn = exam.judge(source, &options)?;
+            if drawn.verdict == Verdict::AC {
+                drawn = self.sweep(exam, example, source, drawn)?;
+            }
+            let is_reference = exam.oracle.chosen().is_ok_and(|(reference, _)| reference.path == example.path);
+            let fault = if is_reference { "it fails a case of its own" } else { "it disagrees with the reference" };
+            faults.extend((drawn.verdict != Verdict::AC).then(|| format!("{fault}: {}", with_input(&drawn))));
         }
         if example.folder == "accepted"
             && faults.is_empty()

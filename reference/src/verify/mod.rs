@@ -2,6 +2,7 @@
 
 mod labels;
 mod reference;
+mod sweep;
 mod validators;
 
 use crate::{Draw, Exam, Oracle, Progress, TableStore};
@@ -149,7 +150,8 @@ impl<'a> Check<'a> {
             }
             None => self.check_reference_repeats(seconds),
         };
-        self.trial.judge.for_each(&tasks, run).map(drop)
+        self.trial.judge.for_each(&tasks, run)?;
+        exam.map_or(Ok(()), |exam| self.check_reference_is_checked(&exam, &runnable))
     }
 
     fn runnable(&self) -> Result<Vec<(&'a Example, Source)>> {
@@ -241,6 +243,7 @@ impl<'a> Check<'a> {
         self.update(|report| {
             report.drawn = exam.drawn().to_vec();
             report.skipped.extend(refusal);
+            report.notes.extend(exam.shortfalls.first().map(|why| Note::new(Severity::Error, "assize.toml", why)));
         });
     }
 
@@ -248,7 +251,7 @@ impl<'a> Check<'a> {
     fn exam(&self) -> Result<Option<Exam<'a>>> {
         let Some(oracle) = self.oracle.filter(|oracle| oracle.model().is_some()) else { return Ok(None) };
         let mut draw = self.options.draw;
-        draw.exhaustive &= oracle.grid().is_ok();
+        draw.exhaustive &= oracle.can_have_table();
         match Exam::prepare(oracle, self.options.tables, draw, self.options.progress) {
             Ok(exam) => match exam.fault() {
                 Some(why) => self.note(Severity::Error, "assize.toml", why),

@@ -1,10 +1,50 @@
-//! Whether the reference gives the same answer twice. That it gives the stored answer is its label's check.
+//! Whether the reference gives the same answer twice, and whether anything else vouches for its answers.
+//! That it gives the stored answer is its label's check.
 
 use super::Check;
-use assize_judge::{Error, Result, Severity};
+use crate::Exam;
+use assize_judge::{Data, Error, Example, Result, Severity, Source, Verdict, text};
 use std::collections::HashSet;
 
+/// How many drawn cases show whether a checker does without the answer.
+const CASES_FOR_CHECKER: usize = 8;
+
+/// Without names and white space, in which a mere copy may differ.
+fn bare_text(source: &Source) -> Vec<String> {
+    source.files.values().map(|content| text::decode(content).split_whitespace().collect()).collect()
+}
+
 impl Check<'_> {
+    /// Drawn cases are judged by the reference's word alone, and a few stored answers say little about the rest.
+    pub(super) fn check_reference_is_checked(&self, exam: &Exam, runnable: &[(&Example, Source)]) -> Result<()> {
+        if exam.drawn().is_empty() {
+            return Ok(());
+        }
+        let (reference, source) = exam.oracle.chosen()?;
+        let own_text = bare_text(source);
+        let is_witness =
+            |(other, source): &(&Example, Source)| other.folder == "accepted" && bare_text(source) != own_text;
+        if !runnable.iter().any(is_witness) && !self.checker_needs_no_answer(exam)? {
+            let text = "nothing independent checks this reference, whose answers decide the drawn cases; add a second solution, written another way, to submissions/accepted/";
+            self.note(Severity::Warning, &reference.path, text);
+        }
+        Ok(())
+    }
+
+    /// Such a checker judges the reference as it judges anyone.
+    fn checker_needs_no_answer(&self, exam: &Exam) -> Result<bool> {
+        if !self.problem.has_output_validator() {
+            return Ok(false);
+        }
+        for case in exam.drawn().iter().step_by(exam.drawn().len().div_ceil(CASES_FOR_CHECKER)) {
+            let unanswered = case.with_data(case.input.clone(), Data::default())?;
+            if self.trial.check_output(&unanswered, &case.answer)?.verdict != Verdict::AC {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     pub(super) fn check_reference_repeats(&self, seconds: f64) -> Result<()> {
         let Some(oracle) = self.oracle.filter(|oracle| oracle.can_answer()) else { return Ok(()) };
         let (reference, (example, _)) = match oracle.reference().and_then(|reference| Ok((reference, oracle.chosen()?)))

@@ -4,7 +4,7 @@ use super::{OutFolder, Publication};
 use crate::classroom::{Grade, Gradebook, Mark};
 use anyhow::Result;
 use askama::Template;
-use assize_judge::{Failure, Judgement, Problem, Verdict};
+use assize_judge::{Credit, Failure, Judgement, Problem, Verdict};
 
 /// Which failing cases a student may see.
 #[derive(Clone, Copy, PartialEq, PartialOrd, clap::ValueEnum)]
@@ -110,6 +110,13 @@ impl<'a> ResultView<'a> {
             }
         };
         grade.marks.iter().enumerate().map(view).collect()
+    }
+
+    /// Of all the cases together, where credit was given by query and some was lost.
+    fn marked_queries(judgement: &Judgement) -> Option<Credit> {
+        let credits = judgement.cases.iter().filter_map(|case| case.credit);
+        let total = credits.reduce(|sum, it| Credit { marked: sum.marked + it.marked, right: sum.right + it.right });
+        total.filter(|_| !matches!(judgement.verdict, Verdict::AC | Verdict::JE))
     }
 
     /// A diff cuts long lines, and may cut them before they differ.

@@ -2,7 +2,7 @@
 
 use super::Secrecy;
 use crate::classroom::Scale;
-use assize_judge::{Judgement, Problem, Verdict};
+use assize_judge::{CaseResult, Judgement, Problem, Verdict};
 use serde_json::{Value, json};
 
 pub fn results(judgement: &Judgement, problem: &Problem, scale: Scale, secrecy: Secrecy) -> Value {
@@ -39,19 +39,20 @@ pub fn results(judgement: &Judgement, problem: &Problem, scale: Scale, secrecy: 
             .points
             .zip(judgement.max_score.filter(|most| *most > 0.0))
             .map_or(1.0, |(points, most)| points / most);
-        let subtasks = judgement.groups.iter().filter(|group| group.name.matches('/').count() == 1);
+        let subtasks = judgement.groups.iter().filter(|group| group.is_subtask());
         subtasks
             .map(|group| {
                 test(&group.name, group.verdict, group.score * factor, group.max_score.unwrap_or(group.score) * factor)
             })
             .collect()
     } else {
-        let each = scale.points.unwrap_or(100.0) / mark.cases.max(1) as f64;
+        let each = scale.points.unwrap_or(100.0) / judgement.cases.iter().map(CaseResult::worth).sum::<f64>();
         judgement
             .cases
             .iter()
-            .map(|case| test(&case.name, case.verdict, each * f64::from(case.verdict == Verdict::AC), each))
+            .map(|case| test(&case.name, case.verdict, each * case.earned(), each * case.worth()))
             .collect()
     };
-    json!({ "score": score, "output": mark.summary() + &details, "output_format": "text", "tests": tests })
+    let coverage = judgement.table.map(|table| format!("; {table}")).unwrap_or_default();
+    json!({ "score": score, "output": mark.summary() + &coverage + &details, "output_format": "text", "tests": tests })
 }

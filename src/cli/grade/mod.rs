@@ -65,6 +65,9 @@ pub struct Arguments {
     /// How many inputs or queries to draw [default: as in the last run into DIR, or as `submit` does]
     #[arg(long, value_name = "N")]
     draw: Option<u64>,
+    /// Check every row of the answer table, in each problem that can have one
+    #[arg(long)]
+    exhaustive: bool,
 }
 
 impl Arguments {
@@ -78,6 +81,7 @@ impl Arguments {
             ("--show", self.show != Secrecy::Drawn),
             ("--platform", self.platform.is_some()),
             ("--full-time", self.full_time),
+            ("--exhaustive", self.exhaustive),
         ];
         let given = given.into_iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag.into());
         given.chain(self.choose.iter().map(|file| format!("--choose {file}"))).collect()
@@ -120,9 +124,12 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
         .map(|problem| Trial::prepare(&app.judge, problem, Some(&outcomes)))
         .collect::<Result<Vec<_>, _>>()?;
     let oracles = trials.iter().map(Oracle::new).collect::<Result<Vec<_>, _>>()?;
+    // Where no problem can have a table, preparing the first says why.
+    let any_has_table = oracles.iter().any(Oracle::can_have_table);
+    let sweeps = |oracle: &Oracle| arguments.exhaustive && (oracle.can_have_table() || !any_has_table);
     let exams = oracles
         .iter()
-        .map(|oracle| preparing::exam(app, terminal, oracle, Draw::new(seed, draw, false)))
+        .map(|oracle| preparing::exam(app, terminal, oracle, Draw::new(seed, draw, sweeps(oracle))))
         .collect::<Result<Vec<_>, _>>()?;
     let mut exercises = Vec::new();
     for ((exam, seconds), scale) in exams.iter().zip(Scale::share_out(&problems, arguments.points.or(maximum))?) {

@@ -79,6 +79,11 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
             terminal.say(format!("    {subject}; found after {effort}"));
             view::print_counterexample(terminal, found, &input, &answer, save.is_some());
             save.iter().try_for_each(|file| file.write(&input))?;
+            if let Err(cause) =
+                app.history().and_then(|mut history| history.add_failed_input(&problem, &found.case.input))
+            {
+                terminal.warn(&format!("the input was not kept for the next `assize submit`: {cause:#}"));
+            }
             for (key, bytes) in [("input", &input), ("expected", &answer), ("got", &found.output)] {
                 document[key] = json!(String::from_utf8_lossy(bytes));
             }

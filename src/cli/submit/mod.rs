@@ -28,7 +28,7 @@ pub struct Arguments {
     problem: PathBuf,
     #[command(flatten)]
     program: ProgramArguments,
-    /// Draw the same cases as an earlier run [default: a new seed]
+    /// Draw the same cases as an earlier run [default: a new seed, after the inputs that failed earlier tries]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// How many inputs to draw, or queries where an input holds several [default: 20 inputs, with at most 3000 queries]
@@ -86,12 +86,18 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     trial.admit(&source)?;
     let oracle = Oracle::new(&trial)?;
     let draw = Draw::new(arguments.seed.unwrap_or_else(fresh_seed), arguments.draw, arguments.exhaustive);
-    let (exam, seconds) = preparing::exam(app, terminal, &oracle, draw)?;
+    let (mut exam, seconds) = preparing::exam(app, terminal, &oracle, draw)?;
+    let mut history = app.history();
+    // A seed names its cases, and a grade must not depend on who has used this machine.
+    if let (Ok(history), None, None) = (&mut history, arguments.seed, &results_file) {
+        exam.retry(history.failed_inputs(&problem)?)?;
+    }
     let mut options = Options::new(seconds);
     let done = AtomicU64::new(0);
     let on_case =
         |_: &CaseResult, total: usize| terminal.progress("Judging", done.fetch_add(1, Relaxed) + 1, total as u64);
-    options.all_cases = arguments.all_cases || results_file.is_some() && !problem.scoring;
+    options.by_query = results_file.is_some() && !problem.gives_scores();
+    options.all_cases = arguments.all_cases || options.by_query;
     options.on_case = Some(&on_case);
     terminal.progress("Compiling", 0, 0);
     let judgement = exam.judge(&source, &options)?;
@@ -105,7 +111,10 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     if let Some(file) = results_file {
         file.write(&json_bytes(&gradescope::results(&judgement, &problem, scale, arguments.show))?)?;
     }
-    let stored = app.history().and_then(|mut history| history.add(&judgement, &source));
+    let stored = history.and_then(|mut history| {
+        exam.inputs_to_retry(&judgement).iter().try_for_each(|input| history.add_failed_input(&problem, input))?;
+        history.add(&judgement, &source)
+    });
     let stored =
         stored.inspect_err(|cause| terminal.warn(&format!("the judgement was not added to the history: {cause:#}")));
     let recall = stored.map(|id| format!("; `assize show {id}` shows it again")).unwrap_or_default();

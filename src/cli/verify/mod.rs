@@ -1,3 +1,4 @@
+mod earlier;
 mod view;
 
 use super::{
@@ -8,8 +9,10 @@ use super::{
 };
 use crate::{app::App, store::Outcomes};
 use anyhow::Result;
-use assize_judge::{Error, Note, Problem, Severity, files};
-use assize_reference::{Draw, Report, VerifyOptions};
+use assize_judge::{Error, Note, Problem, Severity, Trial, files};
+use assize_reference::{Changes, Draw, Oracle, Report, VerifyOptions, Versions};
+use assize_search::BranchGuide;
+use earlier::Earlier;
 use std::{
     path::{Path, PathBuf},
     time::Instant,
@@ -18,7 +21,9 @@ use view::Verified;
 
 /// Check that problems and their solutions are sound
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  assize verify staircase\n  assize verify problems/ --strict --junit report.xml")]
+#[command(
+    after_help = "Examples:\n  assize verify staircase\n  assize verify problems/ --strict --junit report.xml\n  assize verify problems/ --against origin/main"
+)]
 pub struct Arguments {
     /// Problems, or folders of problems
     #[arg(required = true, value_name = "PROBLEM")]
@@ -29,7 +34,10 @@ pub struct Arguments {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
-    /// Compare the accepted solutions with the reference on the whole answer table
+    /// List the inputs whose answers differ from those of an earlier version, and fail if there are any
+    #[arg(long, value_name = "FOLDER_OR_GIT_REVISION")]
+    against: Option<PathBuf>,
+    /// Check the whole answer table as `submit --exhaustive` does, and build one even without `precompute`
     #[arg(long)]
     exhaustive: bool,
     /// Run every case again, whatever has been run before
@@ -45,24 +53,38 @@ pub struct Arguments {
 
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
     let junit = arguments.junit.as_deref().map(|path| Destination::new(path, "--junit")).transpose()?;
+    let earlier = arguments.against.as_deref().map(|name| Earlier::new(app, name)).transpose()?;
     let mut paths = Vec::new();
+    let mut earlier_paths = Vec::new();
     for given in &arguments.problems {
-        let found = find_problems(&app.locate(given)?, 0)?;
+        let located = app.locate(given)?;
+        let found = find_problems(&located, 0)?;
         if found.is_empty() {
             return Err(bad_input(format!(
                 "{} holds no problem: no problem.yaml, assize.toml or .in file",
                 given.display()
             )));
         }
+        earlier_paths
+            .extend(earlier.as_ref().map(|earlier| earlier.of(&located, &found)).transpose()?.into_iter().flatten());
         paths.extend(found);
     }
     // Each problem's data is hidden from every other's programs too.
-    paths.iter().for_each(|path| app.judge.hide(path));
+    paths.iter().chain(earlier_paths.iter().flatten()).for_each(|path| app.judge.hide(path));
     let mut results = Vec::new();
-    for path in paths {
+    for (index, path) in paths.into_iter().enumerate() {
         let started = Instant::now();
-        let (name, report) = verify_one(app, terminal, arguments, &path)?;
-        let verified = Verified { name, path, report, strict: arguments.strict, took: started.elapsed() };
+        let (name, mut report) = verify_one(app, terminal, arguments, &path)?;
+        let mut changes = None;
+        if let Some(Earlier { name: version, .. }) = &earlier {
+            match &earlier_paths[index] {
+                None => report.skipped.push(format!("the comparison with {version}, which does not hold this problem")),
+                Some(before) => {
+                    changes = compare(app, terminal, arguments.seed, (version, before), &path, &mut report)?
+                }
+            }
+        }
+        let verified = Verified { name, path, report, changes, strict: arguments.strict, took: started.elapsed() };
         view::print(terminal, &verified);
         results.push(verified);
     }
@@ -95,4 +117,37 @@ fn verify_one(app: &App, terminal: &Terminal, arguments: &Arguments, path: &Path
         }
         _ => Err(error),
     })
+}
+
+/// Compares a problem with its earlier `version`. A change is an error in the report, and so is a failure to compare.
+fn compare(
+    app: &App,
+    terminal: &Terminal,
+    seed: u64,
+    (version, before): (&str, &Path),
+    after: &Path,
+    report: &mut Report,
+) -> Result<Option<Changes>> {
+    let find_changes = || {
+        // The earlier version may have faults that this one mends, and still have answers.
+        let before = Problem::inspect(before, app.judge.cache())?;
+        let after = Problem::load(after, app.judge.cache())?;
+        let before = Trial::prepare(&app.judge, &before, None)?;
+        let after = Trial::prepare(&app.judge, &after, None)?;
+        let before = Oracle::new(&before)?;
+        let after = Oracle::new(&after)?;
+        let progress = terminal.reporter();
+        let tables = app.tables();
+        Versions { before: &before, after: &after, tables: &tables, guide: &BranchGuide, seed, progress: &progress }
+            .changes()
+    };
+    let (text, changes) = match find_changes() {
+        Ok(changes) => (view::describe(&changes, version), Some(changes)),
+        Err(Error::Input(why) | Error::Problem(why) | Error::Unavailable(why)) => {
+            (Some(format!("its answers cannot be compared with those of {version}: {why}")), None)
+        }
+        Err(other) => return Err(other.into()),
+    };
+    report.notes.extend(text.map(|text| Note::new(Severity::Error, "", text)));
+    Ok(changes)
 }

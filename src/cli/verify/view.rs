@@ -6,7 +6,7 @@ use crate::cli::{
 };
 use anyhow::Result;
 use assize_judge::{Data, Judgement, Note, Severity, Verdict, text};
-use assize_reference::{ExampleReport, Report};
+use assize_reference::{Change, Changes, ExampleReport, Report};
 use console::style;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
@@ -18,11 +18,14 @@ use std::{
 };
 
 const EXAMPLE_BYTES: usize = 60;
+const CHANGES_SHOWN: usize = 10;
 
 pub struct Verified {
     pub name: String,
     pub path: PathBuf,
     pub report: Report,
+    /// Where it was compared with an earlier version.
+    pub changes: Option<Changes>,
     pub strict: bool,
     pub took: Duration,
 }
@@ -65,6 +68,7 @@ pub fn print(terminal: &Terminal, verified: &Verified) {
         annotate(terminal, verified, note);
     }
     report.skipped.iter().for_each(|why| line(style("skipped:").dim(), why));
+    verified.changes.iter().for_each(|changes| line(style("compared:").dim(), &changes.method));
     if let Some(shown) = drawn_example(report) {
         line(style("drawn:").dim(), &shown);
     }
@@ -87,6 +91,22 @@ pub fn print(terminal: &Terminal, verified: &Verified) {
         outcome.bold(),
         verified.took.as_secs_f64()
     ));
+}
+
+/// `None` where nothing has changed.
+pub fn describe(changes: &Changes, version: &str) -> Option<String> {
+    let heading = match changes.count {
+        0 => return None,
+        1 => format!("an answer differs from that of {version}:"),
+        count => format!("{} answers differ from those of {version}, the least first:", text::with_commas(count)),
+    };
+    let line = |Change { input, before, after }: &Change| {
+        let [input, before, after] = [input, before, after].map(|it| text::head(it.as_bytes(), EXAMPLE_BYTES));
+        format!("\n{input:?} was {before:?}, and is {after:?}")
+    };
+    let lines: String = changes.listed.iter().take(CHANGES_SHOWN).map(line).collect();
+    let more = if changes.listed.len() > CHANGES_SHOWN { "\n… --json lists more" } else { "" };
+    Some(heading + &lines + more)
 }
 
 /// Only the setter can see that the model is not what the reference reads, so one drawn case is shown.
@@ -159,11 +179,7 @@ fn annotate(terminal: &Terminal, verified: &Verified, note: &Note) {
     }
     let data = |text: &str| safe(text).replace('%', "%25").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let file = verified.path.join(if note.file.is_empty() { "problem.yaml" } else { &note.file });
-    let file = env::current_dir()
-        .ok()
-        .and_then(|here| Some(here.join(&file).strip_prefix(&here).ok()?.to_owned()))
-        .unwrap_or(file);
+    let file = annotated_file(verified, note);
     let level = if verified.fails_on(note) { "error" } else { "warning" };
     let command = format!(
         "::{level} file={},title={}::{}",
@@ -174,6 +190,15 @@ fn annotate(terminal: &Terminal, verified: &Verified, note: &Note) {
     let _ = if terminal.json { writeln!(io::stderr(), "{command}") } else { writeln!(io::stdout(), "{command}") };
 }
 
+/// A path that exists, from the root of the workspace, whatever the step's own folder is.
+fn annotated_file(verified: &Verified, note: &Note) -> PathBuf {
+    let problem = verified.path.canonicalize().unwrap_or_else(|_| verified.path.clone());
+    let names = [note.file.as_str(), "problem.yaml", "assize.toml"].into_iter().filter(|name| !name.is_empty());
+    let file = names.map(|name| problem.join(name)).find(|file| file.exists()).unwrap_or(problem);
+    let workspace = env::var_os("GITHUB_WORKSPACE").map_or_else(|| ".".into(), PathBuf::from).canonicalize();
+    workspace.ok().and_then(|workspace| Some(file.strip_prefix(workspace).ok()?.to_owned())).unwrap_or(file)
+}
+
 pub fn document(results: &[Verified]) -> Value {
     let submission = |entry: &ExampleReport| {
         let judgement = entry.judgement.as_ref();
@@ -182,8 +207,11 @@ pub fn document(results: &[Verified]) -> Value {
             "ok": entry.ok, "skipped": entry.ok && judgement.is_none(), "groups": judgement.map(|judgement| &judgement.groups),
         })
     };
+    let change = |Change { input, before, after }: &Change| json!({"input": input, "before": before, "after": after});
     let problem = |verified: &Verified| {
         json!({
+            "changed": verified.changes.iter().flat_map(|changes| &changes.listed).map(change).collect::<Vec<_>>(),
+            "changed_count": verified.changes.as_ref().map_or(0, |changes| changes.count),
             "problem": verified.name, "ok": verified.ok(), "errors": verified.texts(true), "warnings": verified.texts(false),
             "skipped": verified.report.skipped, "time_limit": verified.report.time_limit,
             "submissions": verified.report.examples.iter().map(submission).collect::<Vec<_>>(),
@@ -196,7 +224,7 @@ pub fn document(results: &[Verified]) -> Value {
 pub fn junit(results: &[Verified]) -> Result<String> {
     let mut report = quick_junit::Report::new("assize verify");
     for verified in results {
-        let mut suite = TestSuite::new(&verified.name);
+        let mut suite = TestSuite::new(safe_line(&verified.name));
         suite.set_time(verified.took);
         let examples = &verified.report.examples;
         let owner = |note: &Note| examples.iter().position(|entry| entry.example.path.to_string_lossy() == note.file);
@@ -219,8 +247,9 @@ pub fn junit(results: &[Verified]) -> Result<String> {
                     status
                 }
             };
-            let mut test = TestCase::new(index.map_or("package", |index| &examples[index].example.name), status);
-            test.set_classname(&verified.name);
+            let mut test =
+                TestCase::new(safe_line(index.map_or("package", |index| &examples[index].example.name)), status);
+            test.set_classname(safe_line(&verified.name));
             suite.add_test_case(test);
         }
         report.add_test_suite(suite);

@@ -1,0 +1,145 @@
+//! Gives credit by query, where a case holds many.
+//!
+//! The same queries are marked for everyone, and each is settled exactly, even where the program crashes on another.
+//! So a program that is right wherever a second one is never earns less. Their number is bounded, because a program
+//! that crashes on all of them needs a run for each.
+
+use super::Exam;
+use crate::{InputModel, sheet::Sheet};
+use assize_judge::{
+    CaseResult, Credit, Error, ExtraCases, Judgement, Outcome, Program, Result, TestCase, Trial, Verdict,
+};
+
+/// In a whole exam, unless it has more cases than this.
+const MARKED_QUERIES: usize = 240;
+/// A few queries get their share of the time limit, and for starting up at least this and a tenth of the limit.
+const START_SECONDS: f64 = 0.25;
+/// A program that hangs on this many queries before it ends on one is taken to hang on all.
+const HANGS_AT_FIRST: usize = 8;
+
+impl Exam<'_> {
+    /// The model, if an input is a list of queries.
+    pub(super) fn model_of_queries(&self) -> Option<&InputModel> {
+        self.oracle.model().filter(|model| model.queries.is_some() && model.has_format())
+    }
+
+    fn any_case(&self, index: usize) -> Result<TestCase> {
+        let stored = &self.oracle.trial.problem.cases;
+        stored.get(index).cloned().map_or_else(|| self.case(index - stored.len()), Ok)
+    }
+
+    /// How many queries are marked in each case. One that cannot be split into queries counts as a single one.
+    fn marks(&self, model: &InputModel) -> Result<Vec<usize>> {
+        let stored = self.oracle.trial.problem.cases.len();
+        let queries_in = |index: usize| match index.checked_sub(stored).and_then(|extra| self.sweep_at(extra)) {
+            Some((sweep, number)) => Ok(sweep.grid.rows_of(number).count()),
+            None => Ok(Sheet::of_case(model, &self.any_case(index)?)?.map_or(1, |sheet| sheet.queries.len().max(1))),
+        };
+        let counts = (0..stored + self.count()).map(queries_in).collect::<Result<Vec<_>>>()?;
+        let total = |most: usize| counts.iter().map(|count| most.min(*count)).sum::<usize>();
+        let most = (2..=MARKED_QUERIES).take_while(|most| total(*most) <= MARKED_QUERIES).last().unwrap_or(1);
+        Ok(counts.into_iter().map(|count| count.min(most)).collect())
+    }
+
+    /// For a judgement in which every case was run.
+    pub(super) fn give_credit(&self, judgement: &mut Judgement, program: &Program, seconds: f64) -> Result<()> {
+        let Some(model) = self.model_of_queries() else { return Ok(()) };
+        let marks = self.marks.get(|| self.marks(model))?;
+        let ended = judgement.cases.iter().filter(|case| case.verdict != Verdict::TLE);
+        let quickest = ended.map(|case| case.cpu_ms / 1000.0).reduce(f64::min).unwrap_or(0.0);
+        let start_seconds = START_SECONDS.max(seconds / 10.0).max(3.0 * quickest);
+        let mut marker = Marker { trial: self.oracle.trial, program, seconds, start_seconds, is_slow: false };
+        for (index, (result, &marked)) in judgement.cases.iter_mut().zip(marks).enumerate() {
+            let right = match result.verdict {
+                Verdict::AC => marked,
+                _ => marker.count_right(model, &self.any_case(index)?, result, marked)?,
+            };
+            result.credit = Some(Credit { marked: marked as u32, right: right as u32 });
+        }
+        Ok(())
+    }
+}
+
+struct Marker<'m> {
+    trial: &'m Trial<'m>,
+    program: &'m Program,
+    /// The time limit.
+    seconds: f64,
+    start_seconds: f64,
+    /// Whether the program has shown that it runs out of time on the bulk of an input, and not on a few queries.
+    is_slow: bool,
+}
+
+impl Marker<'_> {
+    fn count_right(
+        &mut self,
+        model: &InputModel,
+        case: &TestCase,
+        result: &CaseResult,
+        marked: usize,
+    ) -> Result<usize> {
+        let timed_out = result.verdict == Verdict::TLE;
+        let Some(sheet) = Sheet::of_case(model, case)?.filter(|sheet| sheet.queries.len() > 1) else { return Ok(0) };
+        if timed_out && self.is_slow {
+            return Ok(0);
+        }
+        let count = sheet.queries.len();
+        let marks = sheet.part((0..marked).map(|mark| (2 * mark + 1) * count / (2 * marked)));
+        let right = match self.right_together(&marks, case, count)? {
+            Some(right) => right,
+            None => self.right_alone(&marks, case, count)?,
+        };
+        if timed_out && !right.is_empty() {
+            // Speed is part of the task. What it answers rightly, it must answer in time in an input of full length.
+            let full = marks.part(right.iter().copied().cycle().take(count));
+            if self.run(&full, case, count)?.verdict == Verdict::TLE {
+                self.is_slow = true;
+                return Ok(0);
+            }
+        }
+        Ok(right.len())
+    }
+
+    /// `count` is the number of queries that the time limit is for.
+    fn run(&self, sheet: &Sheet, like: &TestCase, count: usize) -> Result<Outcome> {
+        let share = self.seconds * sheet.queries.len() as f64 / count as f64;
+        let seconds = self.seconds.min(self.start_seconds + share);
+        let outcome = self.trial.run_case(self.program, &sheet.case(like)?, seconds, &|| false)?;
+        match outcome.verdict {
+            Verdict::JE => Err(Error::Problem(outcome.failure.and_then(|it| it.message).unwrap_or_default())),
+            _ => Ok(outcome),
+        }
+    }
+
+    /// The places that are answered rightly, if one run can tell.
+    fn right_together(&self, marks: &Sheet, like: &TestCase, count: usize) -> Result<Option<Vec<usize>>> {
+        if marks.queries.len() == 1 {
+            return Ok(None);
+        }
+        let outcome = self.run(marks, like, count)?;
+        let wrong = match outcome.verdict {
+            Verdict::AC => Some(Vec::new()),
+            Verdict::WA => marks.wrong_places(self.trial, like, &outcome.output, usize::MAX)?,
+            _ => None,
+        };
+        Ok(wrong.map(|wrong| (0..marks.queries.len()).filter(|place| !wrong.contains(place)).collect()))
+    }
+
+    fn right_alone(&mut self, marks: &Sheet, like: &TestCase, count: usize) -> Result<Vec<usize>> {
+        let mut right = Vec::new();
+        let mut hangs = 0;
+        for place in 0..marks.queries.len() {
+            // Asked only once, a query would pass a program that answers nothing but the first.
+            match self.run(&marks.part([place, place]), like, count)?.verdict {
+                Verdict::AC => right.push(place),
+                Verdict::TLE => hangs += 1,
+                _ => {}
+            }
+            if hangs == HANGS_AT_FIRST && place + 1 == hangs {
+                self.is_slow = true;
+                break;
+            }
+        }
+        Ok(right)
+    }
+}

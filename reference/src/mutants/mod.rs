@@ -1,0 +1,138 @@
+//! Copies of the reference with one small fault each. They are made from its text alone, so some do not compile.
+
+mod branches;
+mod narrower;
+mod slips;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use narrower::with_narrower_types;
+
+use crate::random::Random;
+use assize_judge::{Language, Source, text};
+use regex::Regex;
+use std::ops::Range;
+
+const MAX_MUTANTS: usize = 200;
+/// A longer file is a library, not the solution.
+const MAX_SOURCE_BYTES: usize = 30_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    C,
+    Go,
+    Java,
+    JavaScript,
+    Kotlin,
+    Python,
+    Rust,
+    /// Taken to have C's comments and operators.
+    Other,
+}
+
+impl Dialect {
+    pub fn of(language: &Language) -> Self {
+        match language.family() {
+            "c" | "cpp" => Self::C,
+            "go" => Self::Go,
+            "java" => Self::Java,
+            "javascript" => Self::JavaScript,
+            "kotlin" => Self::Kotlin,
+            "rust" => Self::Rust,
+            _ if language.extensions.iter().any(|extension| extension == "py") => Self::Python,
+            _ => Self::Other,
+        }
+    }
+
+    /// A pattern for the comments and the quoted texts.
+    fn not_code(self) -> String {
+        let comments = match self {
+            Self::Python => r#"#[^\n]*|"""(?s:.*?)""""#,
+            _ => r"//[^\n]*|/\*(?s:.*?)\*/|#\s*(?:include|pragma)[^\n]*",
+        };
+        // Elsewhere a single quote holds one character, or starts a lifetime.
+        let many = if matches!(self, Self::Python | Self::JavaScript) { "*" } else { "" };
+        format!(r#"{comments}|'(?:\\.|[^'\\\n]){many}'|"(?:\\.|[^"\\\n])*""#)
+    }
+}
+
+/// One file of the reference.
+struct Code<'s> {
+    file: &'s str,
+    text: String,
+    dialect: Dialect,
+}
+
+impl<'s> Code<'s> {
+    fn all(reference: &'s Source, dialect: Dialect) -> impl Iterator<Item = Self> {
+        let files = reference.files.iter().filter(|(_, content)| content.len() <= MAX_SOURCE_BYTES);
+        files.map(move |(file, content)| Self { file, text: text::decode(content).into_owned(), dialect })
+    }
+
+    /// With blanks in place of all that is not code, so that offsets stay as they are.
+    fn bare(&self) -> String {
+        let not_code = Regex::new(&self.dialect.not_code()).expect("a valid pattern");
+        not_code.replace_all(&self.text, |found: &regex::Captures| " ".repeat(found[0].len())).into_owned()
+    }
+
+    fn mutant(&self, what: &str, edits: Vec<Edit>) -> Mutant {
+        let before = &self.text[..edits[0].0.start];
+        let line = 1 + before.matches('\n').count();
+        let column = 1 + before.rsplit('\n').next().map_or(0, |it| it.chars().count());
+        Mutant { name: format!("{}:{line}:{column}: {what}", self.file), file: self.file.into(), edits }
+    }
+}
+
+/// What takes the place of some bytes.
+type Edit = (Range<usize>, String);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Mutant {
+    /// Says where its fault is, and what.
+    pub name: String,
+    file: String,
+    edits: Vec<Edit>,
+}
+
+impl Mutant {
+    /// Whether the two change the same place, so that one program cannot have both faults.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        let overlap = |one: &Range<usize>, two: &Range<usize>| one == two || one.start < two.end && two.start < one.end;
+        self.file == other.file && self.edits.iter().any(|one| other.edits.iter().any(|two| overlap(&one.0, &two.0)))
+    }
+}
+
+/// The reference with the faults of all these mutants, of which no two may clash.
+pub(crate) fn apply(reference: &Source, mutants: &[&Mutant]) -> Source {
+    let mut source = reference.clone();
+    for (file, content) in &mut source.files {
+        let mut edits: Vec<&Edit> = mutants.iter().filter(|it| it.file == *file).flat_map(|it| &it.edits).collect();
+        if edits.is_empty() {
+            continue;
+        }
+        edits.sort_by_key(|(range, _)| (range.start, range.end));
+        let mut code = text::decode(content).into_owned();
+        edits.iter().rev().for_each(|(range, new)| code.replace_range(range.clone(), new));
+        *content = code.into();
+    }
+    source
+}
+
+/// Every kind of slip that a person makes in a token.
+pub(crate) fn with_slips(reference: &Source, dialect: Dialect, seed: u64) -> Vec<Mutant> {
+    at_most(Code::all(reference, dialect).flat_map(|code| slips::all(&code)).collect(), seed)
+}
+
+/// Those whose fault may show on few inputs. A gross slip shows wherever its branch is taken, and these find that.
+pub(crate) fn subtle(reference: &Source, dialect: Dialect) -> Vec<Mutant> {
+    let of_file = |code: Code| [branches::traps(&code), slips::subtle(&code), slips::in_texts(&code)].concat();
+    at_most(Code::all(reference, dialect).flat_map(of_file).collect(), 0)
+}
+
+fn at_most(mut mutants: Vec<Mutant>, seed: u64) -> Vec<Mutant> {
+    let mut random = Random::new(seed, 0);
+    while mutants.len() > MAX_MUTANTS {
+        mutants.remove(random.below(mutants.len()));
+    }
+    mutants
+}
