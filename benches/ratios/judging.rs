@@ -1,30 +1,9 @@
-//! The answer table, growth with the number of cases, and the comparators.
+//! Growth with the number of cases, and the comparators.
 
 use crate::support::{Target::*, *};
 use anyhow::{Result, ensure};
 use assize_judge::{Comparator, TokenRules};
 use std::fs::{self, File};
-
-pub fn table(bench: &Bench) -> Result<()> {
-    bench.write("rows.csv", (0..1_000_000).map(|row| format!("{row},{}\n", row / 122)).collect::<String>())?;
-    let mut import = || {
-        let script = ["CREATE TABLE answers (row INTEGER PRIMARY KEY, answer TEXT)", ".import --csv rows.csv answers"];
-        let took = timed(bench.command("sqlite3", &["rows.sqlite"]).args(script))?;
-        fs::remove_file(bench.path("rows.sqlite"))?;
-        Ok(took)
-    };
-    let mut peak = 0.0;
-    let mut precompute = || {
-        let (took, mib) = timed_with_memory(&mut bench.assize(&["precompute", "twinprimes"]))?;
-        peak = mib.max(peak);
-        fs::remove_dir_all(bench.path("home"))?;
-        Ok(took)
-    };
-    let [imported, built] = medians(5, [&mut import, &mut precompute])?;
-    report_ratio("Twin-prime table, from nothing ÷ sqlite3 import", built, imported, AtMost(6.0));
-    report("The judge's memory meanwhile, MiB", peak, AtMost(100.0), "");
-    Ok(())
-}
 
 pub fn scale(bench: &Bench) -> Result<()> {
     bench.write("sum.c", SUM_C)?;

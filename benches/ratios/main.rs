@@ -6,6 +6,7 @@ mod builds;
 mod class;
 mod cover;
 mod endurance;
+mod held_out;
 mod hunt;
 mod judging;
 mod mpi;
@@ -18,6 +19,7 @@ mod process;
 mod runs;
 mod site;
 mod support;
+mod tables;
 mod verify;
 
 use anyhow::{Result, bail};
@@ -26,7 +28,7 @@ use support::Bench;
 type Benchmark = (&'static str, fn(&Bench) -> Result<()>);
 
 const QUICK: &[Benchmark] = &[
-    ("table", judging::table),
+    ("table", tables::against_an_import),
     ("run", runs::against_peers),
     ("scale", judging::scale),
     ("compile", builds::against_plain_compilers),
@@ -40,6 +42,8 @@ const SLOW: &[Benchmark] = &[
     ("load", endurance::load),
     ("class", class::against_a_loop),
     ("school", class::growth),
+    ("baseline", tables::against_a_baseline),
+    ("mutants", held_out::mutants),
     ("papers", papers::against_libfuzzer),
     ("launches", mpi::methods),
     ("burst", site::burst),

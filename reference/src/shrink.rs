@@ -8,6 +8,8 @@ use std::{
 
 /// Pairs of numbers are lowered together only in an input with at most this many.
 const PAIRED_NUMBERS: usize = 12;
+/// And a total is shared out among fewer numbers only in one with at most this many.
+const GATHERED_NUMBERS: usize = 100;
 
 /// An edit gives `None` where it leaves no valid input.
 pub(crate) trait Shrinkable: Sized {
@@ -51,6 +53,7 @@ impl<T: Shrinkable> Shrinker<'_, T> {
             self.lower_all()?;
             self.lower_each()?;
             if self.weight == before {
+                self.gather_totals()?;
                 self.lower_pairs()?;
             }
             if self.weight == before {
@@ -120,6 +123,34 @@ impl<T: Shrinkable> Shrinker<'_, T> {
         equal.remove(&0);
         equal.values().filter(|places| places.len() > 1).try_for_each(|places| self.lower(places))?;
         equal.values().rev().flatten().try_for_each(|&place| self.lower(&[place]))
+    }
+
+    /// Keeps a total, as one that overflows, in fewer numbers.
+    fn gather_totals(&mut self) -> Option<()> {
+        let numbers = self.best.numbers();
+        if numbers.len() > GATHERED_NUMBERS {
+            return Some(());
+        }
+        // A number this small is most likely a count.
+        let is_term = |number: i64| number > GATHERED_NUMBERS as i64;
+        let total = numbers.into_iter().filter(|&number| is_term(number)).fold(0, i64::saturating_add);
+        let shared_out = |fewer: T| {
+            let mut numbers = fewer.numbers();
+            let mut terms: Vec<&mut i64> = numbers.iter_mut().filter(|number| is_term(**number)).collect();
+            let count = terms.len() as i64;
+            for (place, term) in (0..).zip(&mut terms) {
+                **term = total / count + i64::from(place < total % count);
+            }
+            fewer.with_numbers(&numbers).filter(|_| count > 0)
+        };
+        for (list, length) in self.best.lists().into_iter().enumerate() {
+            for kept in 1..length.min(GATHERED_NUMBERS) {
+                if self.accept(self.best.without(list, kept..length).and_then(shared_out))? {
+                    return Some(());
+                }
+            }
+        }
+        Some(())
     }
 
     /// Keeps a difference, as in `a + b == c`.

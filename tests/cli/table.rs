@@ -66,9 +66,10 @@ fn a_seed_gives_the_same_cases_on_every_machine() {
         fs::remove_dir_all(desk.path("home/cache/telling")).unwrap();
         judgement["drawn_digest"].as_str().unwrap().to_owned()
     };
-    assert_eq!(digest("7", "1"), "PINNED");
-    assert_eq!(digest("7", "4"), "PINNED");
-    assert_ne!(digest("8", "2"), "PINNED");
+    let of_seven = "d51e7e35860de7cbed2f494bcba7a0f2";
+    assert_eq!(digest("7", "1"), of_seven);
+    assert_eq!(digest("7", "4"), of_seven);
+    assert_ne!(digest("8", "2"), of_seven);
 }
 
 #[test]

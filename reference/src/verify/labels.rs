@@ -94,6 +94,12 @@ impl Check<'_> {
         Ok(())
     }
 
+    /// By the package's own rules, which may accept a partial score. A plain folder has none.
+    fn graded(&self, judgement: &Judgement) -> Verdict {
+        let root = judgement.groups.last().filter(|_| self.problem.format != Format::Plain);
+        root.map_or(judgement.verdict, |root| root.verdict).as_in_packages()
+    }
+
     fn faults(&self, example: &Example, judgement: &Judgement) -> Vec<String> {
         if matches!(judgement.verdict, Verdict::CE | Verdict::JE) {
             return vec![format!("it got {}", summary(judgement))];
@@ -106,7 +112,7 @@ impl Check<'_> {
                         && rule.required == [Verdict::AC]
                         && rule.scope().is_none()
                 {
-                    true => overall_fault(example, rule, judgement),
+                    true => overall_fault(example, rule, judgement, self.graded(judgement)),
                     false => case_fault(rule, judgement),
                 },
             );
@@ -133,8 +139,7 @@ fn listed(verdicts: &[Verdict]) -> String {
     verdicts.iter().map(Verdict::to_string).collect::<Vec<_>>().join(" or ")
 }
 
-fn overall_fault(example: &Example, rule: &Expectation, judgement: &Judgement) -> Option<String> {
-    let graded = judgement.groups.last().map_or(judgement.verdict, |root| root.verdict).as_in_packages();
+fn overall_fault(example: &Example, rule: &Expectation, judgement: &Judgement, graded: Verdict) -> Option<String> {
     let has_full_score = judgement.max_score.is_some_and(|max| judgement.score >= max - SCORE_TOLERANCE);
     let (earned, wanted) = match example.folder.as_str() {
         "accepted" => (judgement.verdict == Verdict::AC, "AC".into()),
