@@ -42,7 +42,7 @@ fn a_reference_that_nothing_independent_checks_is_a_warning() {
 fn a_plain_folder_may_have_a_checker_and_a_model_is_an_input_validator() {
     let desk = Desk::new();
     desk.copy("tables/toposort", "p").edit("p/assize.toml", "50000", "50");
-    desk.write_all("p/data/secret", &[("1.in", "2 1\n2 1\n"), ("1.ans", "2 1\n")]);
+    desk.write_all("p/data/secret", &[("1.in", "2 1\n1 2\n"), ("1.ans", "1 2\n")]);
     desk.run(&["verify", "p", "--strict"]).expect(0, "passed");
     std::fs::remove_file(desk.path("p/problem.yaml")).unwrap();
     desk.run(&["verify", "p", "--strict"]).expect(0, "passed");
