@@ -5,9 +5,9 @@ use std::env::var;
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     let (system, processor) = (var("CARGO_CFG_TARGET_OS"), var("CARGO_CFG_TARGET_ARCH"));
-    if !matches!((system.as_deref(), processor.as_deref()), (Ok("linux"), Ok("x86_64" | "aarch64"))) {
+    if !matches!((system.as_deref(), processor.as_deref()), (Ok("linux"), Ok("x86_64"))) {
         println!(
-            "cargo::error=Assize runs only on Linux, on x86-64 or aarch64; on Windows use WSL 2, and on macOS a Linux VM."
+            "cargo::error=Assize runs only on Linux on x86-64; on Windows use WSL 2, and elsewhere an x86-64 virtual machine."
         );
     }
 }

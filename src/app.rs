@@ -5,7 +5,7 @@ use crate::{
     store::{History, Outcomes, Tables},
 };
 use anyhow::Result;
-use assize_judge::{Error, Judge, Problem, files};
+use assize_judge::{Error, Judge, Problem, Walls, files};
 use std::{
     env,
     os::unix::process::CommandExt,
@@ -30,7 +30,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn start(jobs: usize) -> Result<Self> {
+    pub fn start(jobs: usize, walls: Walls) -> Result<Self> {
         let (data, cache, config) = match env::var_os("ASSIZE_HOME").filter(|home| !home.is_empty()).map(PathBuf::from)
         {
             Some(home) => (home.clone(), home.join("cache"), home),
@@ -42,7 +42,7 @@ impl App {
             }
         };
         let language_file = config.join("languages.toml");
-        let judge = Arc::new(Judge::new(&cache, Some(&language_file), jobs)?);
+        let judge = Arc::new(Judge::new(&cache, Some(&language_file), jobs, walls)?);
         judge.hide(&data);
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let app = Self { judge, data, language_file, runtime, is_stopping: watch::Sender::new(false) };
@@ -138,6 +138,9 @@ impl App {
         let Ok(binary) = env::current_exe() else { return };
         let mut command = Command::new("nice");
         command.args(["-n", "19"]).arg(binary).arg("make-caches").args(languages).process_group(0);
+        if self.judge.isolation().is_ok_and(|isolation| isolation.without_namespaces) {
+            command.arg("--without-namespaces");
+        }
         // If it does not start, builds only stay slower.
         let _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
     }

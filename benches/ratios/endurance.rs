@@ -6,7 +6,7 @@ use crate::{
 };
 use anyhow::Result;
 use assize_judge::{Judge, Options, Problem, Source, Trial, Verdict};
-use assize_sandbox::Pool;
+use assize_sandbox::{Pool, Walls};
 use std::{
     fs, hint,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
@@ -42,7 +42,7 @@ fn holdings() -> [(&'static str, f64); 5] {
 }
 
 pub fn soak(bench: &Bench) -> Result<()> {
-    let (mut layout, pool) = (sum_layout(bench)?, Pool::new(2));
+    let (mut layout, pool) = (sum_layout(bench)?, Pool::new(2, Walls::Namespaces));
     let mut run = |count: u64| {
         (0..count).try_for_each(|number| {
             // A new limit needs a new sandbox, so their making and retiring is tried too.
@@ -70,7 +70,7 @@ pub fn load(bench: &Bench) -> Result<()> {
     const LIMIT: f64 = 0.04;
     bench.write_sums("sums", 1)?;
     let cores = thread::available_parallelism()?.get();
-    let judge = Judge::new(&bench.path("cache"), None, cores)?;
+    let judge = Judge::new(&bench.path("cache"), None, cores, Walls::Namespaces)?;
     let problem = Problem::load(&bench.path("sums"), judge.cache())?;
     let trial = Trial::prepare(&judge, &problem, None)?;
     let with_work = |steps: f64| {

@@ -43,6 +43,7 @@ const SLOW: &[Benchmark] = &[
     ("class", class::against_a_loop),
     ("school", class::growth),
     ("baseline", tables::against_a_baseline),
+    ("first", builds::first_command),
     ("mutants", held_out::mutants),
     ("papers", papers::against_libfuzzer),
     ("launches", mpi::methods),

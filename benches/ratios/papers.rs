@@ -169,7 +169,12 @@ fn row(bench: &Bench, judge: &Judge, program: &'static str, paths: usize, range:
 }
 
 pub fn against_libfuzzer(bench: &Bench) -> Result<()> {
-    let judge = Judge::new(&bench.path("cache"), None, std::thread::available_parallelism()?.into())?;
+    let judge = Judge::new(
+        &bench.path("cache"),
+        None,
+        std::thread::available_parallelism()?.into(),
+        assize_judge::Walls::Namespaces,
+    )?;
     bench.write("start", [0; 12])?;
     let all = PROGRAMS
         .iter()

@@ -2,7 +2,7 @@
 
 use crate::support::{Target::*, *};
 use anyhow::{Result, ensure};
-use assize_sandbox::{Bind, Layout, Output, Pool, RunLimits, RunSpec, SCRATCH, sealed_input};
+use assize_sandbox::{Bind, Layout, Output, Pool, RunLimits, RunSpec, SCRATCH, Walls, sealed_input};
 use std::{
     fs::{self, Permissions},
     io::Write,
@@ -49,7 +49,8 @@ pub fn run_piped(command: &mut Command) -> Result<f64> {
 }
 
 pub fn against_peers(bench: &Bench) -> Result<()> {
-    let (layout, pool, folder) = (sum_layout(bench)?, Pool::new(1), bench.path("program").display().to_string());
+    let (layout, pool, folder) =
+        (sum_layout(bench)?, Pool::new(1, Walls::Namespaces), bench.path("program").display().to_string());
     let mut bare = || run_piped(&mut Command::new(bench.path("program/sum")));
     let mut ours = || seconds(|| run_sandboxed(&pool, &layout));
     let [floor, sandboxed] = medians(ROUNDS, [&mut bare, &mut ours])?;

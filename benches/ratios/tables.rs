@@ -2,7 +2,7 @@
 
 use crate::support::{Target::*, *};
 use anyhow::{Context, Result};
-use std::{env, fs};
+use std::{cell::Cell, env, fs};
 
 const SOURCES: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -14,16 +14,22 @@ pub fn against_an_import(bench: &Bench) -> Result<()> {
         fs::remove_file(bench.path("rows.sqlite"))?;
         Ok(took)
     };
-    let mut peak = 0.0;
-    let mut precompute = || {
-        let (took, mib) = timed_with_memory(&mut bench.assize(&["precompute", "twinprimes"]))?;
-        peak = mib.max(peak);
+    // A table that is swept for everyone needs no telling rows.
+    timed(bench.command("cp", &["-r"]).arg(format!("{SOURCES}/problems/twinprimes")).arg("swept"))?;
+    let settings = fs::read_to_string(bench.path("swept/assize.toml"))?;
+    bench.write("swept/assize.toml", format!("exhaustive = true\n{settings}"))?;
+    let peak = Cell::new(0.0);
+    let precompute = |problem| {
+        let (took, mib) = timed_with_memory(&mut bench.assize(&["precompute", problem]))?;
+        peak.set(mib.max(peak.get()));
         fs::remove_dir_all(bench.path("home"))?;
         Ok(took)
     };
-    let [imported, built] = medians(5, [&mut import, &mut precompute])?;
-    report_ratio("Twin-prime table, from nothing ÷ sqlite3 import", built, imported, AtMost(6.0));
-    report("The judge's memory meanwhile, MiB", peak, AtMost(100.0), "");
+    let [imported, answers, whole] =
+        medians(3, [&mut import, &mut || precompute("swept"), &mut || precompute("twinprimes")])?;
+    report_ratio("Twin-prime answers, from nothing ÷ sqlite3 import", answers, imported, AtMost(6.0));
+    report_ratio("The same with its telling rows", whole, imported, AtMost(6.0));
+    report("The judge's memory meanwhile, MiB", peak.get(), AtMost(100.0), "");
     Ok(())
 }
 

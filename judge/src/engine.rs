@@ -5,10 +5,11 @@ use crate::{
     language::Languages,
     parallel::{lock, look_ahead},
 };
-use assize_sandbox::{Isolation, Pool};
+use assize_sandbox::{Isolation, Pool, Walls};
 use std::{
     collections::{HashMap, HashSet},
-    fs,
+    fs::{self, Permissions},
+    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     sync::{
         Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak,
@@ -33,13 +34,16 @@ pub struct Judge {
 
 impl Judge {
     /// `languages` names the user's own language file, which need not exist.
-    pub fn new(cache: &Path, languages: Option<&Path>, jobs: usize) -> Result<Self> {
+    pub fn new(cache: &Path, languages: Option<&Path>, jobs: usize, walls: Walls) -> Result<Self> {
         let cache = fs::create_dir_all(cache).and_then(|()| cache.canonicalize()).map_err(|cause| {
             Error::Input(format!("cannot create {}: {cause}; set ASSIZE_HOME to a writable folder", cache.display()))
         })?;
         let jobs = jobs.max(1);
         // A submission, a validator and a reference for each job, and a few to spare.
-        let pool = Pool::new(3 * jobs + 4);
+        let pool = Pool::new(3 * jobs + 4, walls);
+        if pool.shows_sizes_in(&cache) {
+            fs::set_permissions(&cache, Permissions::from_mode(0o700))?;
+        }
         pool.hide(&cache);
         Ok(Self {
             pool,

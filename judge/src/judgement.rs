@@ -74,6 +74,9 @@ pub struct Judgement {
     pub groups: Vec<GroupResult>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
+    /// A likely cause of the failure that is no fault in the program's logic. A teacher should look at such a grade.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caveat: Option<String>,
     /// Of an accepted submission to a problem with an answer table.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub table: Option<TableCoverage>,
@@ -97,6 +100,7 @@ impl Judgement {
             cases: Vec::new(),
             groups: Vec::new(),
             failure: Some(Failure::saying(why)),
+            caveat: None,
             table: None,
             record: Record {
                 assize: env!("CARGO_PKG_VERSION").into(),
@@ -187,7 +191,7 @@ pub struct CaseResult {
     /// The first run was a borderline time-out, and this is the result of running it again alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rerun_alone: bool,
-    /// The case was given less than the time limit, because the cases before it had timed out.
+    /// The case timed out, as others had, and its queries were not all tried alone. With no `credit`, it had less time.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut_short: bool,
     /// Where a case holds many queries, and the judgement is for a grade.

@@ -9,7 +9,7 @@
 //! use std::path::Path;
 //!
 //! assize_sandbox::enter_if_launcher();
-//! let judge = Judge::new(Path::new("cache"), None, 4)?;
+//! let judge = Judge::new(Path::new("cache"), None, 4, assize_judge::Walls::Namespaces)?;
 //! let problem = Problem::load(Path::new("problems/twinprimes"), judge.cache())?;
 //! let trial = Trial::prepare(&judge, &problem, None)?;
 //! let options = Options::new(trial.time_limit()?);
@@ -32,6 +32,7 @@ mod program;
 pub mod text;
 mod trial;
 
+pub use assize_sandbox::Walls;
 pub use compare::{Comparator, Mismatch, TokenRules};
 pub use digest::Digest;
 pub use engine::Judge;
@@ -44,5 +45,5 @@ pub use problem::{
     Data, Example, Expectation, Format, Limits, Note, Problem, Sample, Severity, Subtask, TestCase, TimeBound,
     ValidationCase,
 };
-pub use program::{Build, Candidate, Observation, Outputs, PYTHON_DRIVER, Program, Recipe, Source};
+pub use program::{Build, Candidate, Observation, Outputs, PYTHON_DRIVER, Program, Recipe, Source, litter};
 pub use trial::{ExtraCases, InputCheck, InputValidators, Membership, Options, Outcome, OutcomeCache, Trial};

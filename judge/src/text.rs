@@ -11,6 +11,13 @@ pub(crate) fn has_byte_order_mark(bytes: &[u8]) -> bool {
     encoding_rs::Encoding::for_bom(bytes).is_some()
 }
 
+/// A Python file may name its own encoding, in its first two lines.
+pub(crate) fn declares_encoding(source: &[u8]) -> bool {
+    let declares =
+        |line: &[u8]| line.starts_with(b"#") && line.windows(7).any(|word| word == b"coding:" || word == b"coding=");
+    source.split(|&byte| byte == b'\n').take(2).any(declares)
+}
+
 /// At most the first `limit` bytes, with `…` where more followed.
 pub fn head(bytes: &[u8], limit: usize) -> String {
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(limit + 4)]);

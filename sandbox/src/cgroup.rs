@@ -1,5 +1,6 @@
 //! The hard memory limit. Verdicts come from polling in every mode; a cgroup stops what polling cannot see in time.
 
+use crate::delegation;
 use nix::unistd::{UnlinkatFlags, unlinkat};
 use serde::{Deserialize, Serialize};
 use std::{
@@ -34,6 +35,9 @@ impl CgroupParent {
         };
         let (unified, path) = own_path("memory").map(|path| (false, path)).or(own_path("").map(|path| (true, path)))?;
         let mut parent = Self { folder: mounted_folder(Path::new(path), unified)?, unified, moved_judge: false };
+        if !delegation::is_ours(&parent.folder) {
+            return None;
+        }
         if unified && !parent.lists_memory("cgroup.subtree_control") {
             parent.delegate_memory()?;
         }

@@ -7,7 +7,8 @@ use crate::{
 use nix::{
     errno::Errno,
     sys::socket::{
-        AddressFamily, ControlMessage, ControlMessageOwned, MsgFlags, SockFlag, SockType, recvmsg, sendmsg, socketpair,
+        AddressFamily, ControlMessage, ControlMessageOwned, MsgFlags, SockFlag, SockType, recvmsg, send, sendmsg,
+        socketpair,
     },
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -26,6 +27,8 @@ pub(crate) struct Setup {
     pub hidden: Vec<PathBuf>,
     pub cgroup: Option<CgroupParent>,
     pub switch_user: bool,
+    /// Where there are to be no namespaces: the folder in which the sandbox makes its own.
+    pub lodge_in: Option<PathBuf>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +53,10 @@ pub(crate) enum Request {
 pub(crate) enum Reply {
     MapIds,
     /// Comes with the scratch folder.
+    Scratch {
+        /// What stands before the layout's paths, where there are no namespaces.
+        prefix: Option<String>,
+    },
     Ready {
         landlock: bool,
     },
@@ -81,10 +88,13 @@ impl Channel {
         if bytes.len() > MAX_PACKET {
             return Err(io::Error::new(io::ErrorKind::ArgumentListTooLong, "the command line is over 128 KiB"));
         }
+        if descriptors.is_empty() {
+            // The zygote's filter may have no `sendmsg`.
+            return Ok(send(self.socket.as_raw_fd(), &bytes, MsgFlags::MSG_NOSIGNAL).map(drop)?);
+        }
         let raw: Vec<RawFd> = descriptors.iter().map(AsRawFd::as_raw_fd).collect();
         let rights = [ControlMessage::ScmRights(&raw)];
-        let control = if raw.is_empty() { &[][..] } else { &rights };
-        sendmsg::<()>(self.socket.as_raw_fd(), &[IoSlice::new(&bytes)], control, MsgFlags::MSG_NOSIGNAL, None)?;
+        sendmsg::<()>(self.socket.as_raw_fd(), &[IoSlice::new(&bytes)], &rights, MsgFlags::MSG_NOSIGNAL, None)?;
         Ok(())
     }
 

@@ -33,6 +33,7 @@ pub(crate) struct Connection {
     pub landlock: bool,
     /// False from the start of a run until it has ended in good order.
     pub reusable: bool,
+    prefix: Option<String>,
     channel: Channel,
     launcher: Child,
     buffer: Vec<u8>,
@@ -54,8 +55,9 @@ impl Connection {
             .map_err(Error::Setup)?;
         let layout = setup.layout.clone();
         match handshake(&mut channel, launcher.id(), setup) {
-            Ok((scratch, landlock)) => {
-                Ok(Self { layout, scratch, landlock, reusable: true, channel, launcher, buffer: vec![0; PIPE_BYTES] })
+            Ok(Welcome { scratch, prefix, landlock }) => {
+                let buffer = vec![0; PIPE_BYTES];
+                Ok(Self { layout, scratch, landlock, reusable: true, prefix, channel, launcher, buffer })
             }
             Err(error) => {
                 drop(channel);
@@ -101,7 +103,9 @@ impl Connection {
                 ..RunReport::killed(Some(Exceeded::Memory))
             },
             Reply::Failed(reason) => return Err(Error::Start(reason)),
-            Reply::Starved | Reply::MapIds | Reply::Ready { .. } => return Err(Error::ZygoteDied),
+            Reply::Starved | Reply::MapIds | Reply::Scratch { .. } | Reply::Ready { .. } => {
+                return Err(Error::ZygoteDied);
+            }
         };
         for drain in &mut drains {
             while drain.pull(&mut self.buffer)? == PIPE_BYTES {}
@@ -113,6 +117,9 @@ impl Connection {
         }
         report.output_bytes = drains.into_iter().map(|drain| drain.count).sum();
         report.stderr = stderr.into_bytes();
+        if let Some(prefix) = &self.prefix {
+            report.stderr = String::from_utf8_lossy(&report.stderr).replace(prefix, "").into_bytes();
+        }
         match abandoned {
             false => Ok(report),
             true if interrupted.load(Ordering::Relaxed) => Err(Error::Interrupted),
@@ -148,7 +155,14 @@ impl Connection {
     }
 }
 
-fn handshake(channel: &mut Channel, launcher: u32, setup: Setup) -> Result<(Scratch, bool), Error> {
+struct Welcome {
+    scratch: Scratch,
+    prefix: Option<String>,
+    landlock: bool,
+}
+
+fn handshake(channel: &mut Channel, launcher: u32, setup: Setup) -> Result<Welcome, Error> {
+    let mut given = None;
     let switch_user = setup.switch_user;
     channel.send(&Request::Setup(setup), &[]).map_err(lost)?;
     loop {
@@ -158,7 +172,13 @@ fn handshake(channel: &mut Channel, launcher: u32, setup: Setup) -> Result<(Scra
                 identity::write_maps(launcher, switch_user).step("mapping user ids").map_err(Error::Setup)?;
                 channel.send(&Request::IdsMapped, &[]).map_err(lost)?;
             }
-            (Reply::Ready { landlock }, Some(scratch)) => return Ok((Scratch::new(scratch)?, landlock)),
+            (Reply::Scratch { prefix }, Some(folder)) => {
+                given = Some((Scratch::new(folder, prefix.is_none())?, prefix))
+            }
+            (Reply::Ready { landlock }, _) => {
+                let (scratch, prefix) = given.ok_or(Error::ZygoteDied)?;
+                return Ok(Welcome { scratch, prefix, landlock });
+            }
             (Reply::Failed(reason), _) => return Err(Error::Setup(reason)),
             _ => return Err(Error::ZygoteDied),
         }

@@ -1,7 +1,7 @@
 //! Who the program is. Inside it is always `nobody`; outside it is the judge's user, or `nobody` in place of root.
 
 use nix::unistd::{getegid, geteuid};
-use std::{fs, io};
+use std::{fs, io, os::unix::fs::MetadataExt, path::Path};
 
 pub(crate) const NOBODY: u32 = 65534;
 
@@ -36,4 +36,10 @@ pub(crate) fn write_maps(launcher: u32, switch_user: bool) -> io::Result<()> {
         fs::write(format!("/proc/{launcher}/{map}"), lines)?;
     }
     Ok(())
+}
+
+/// The outermost of a path and the folders above it that is closed to other users.
+pub(crate) fn closed_folder(path: &Path) -> Option<&Path> {
+    let is_closed = |found: fs::Metadata| found.mode() & if found.is_dir() { 0o001 } else { 0o004 } == 0;
+    path.ancestors().filter(|part| fs::metadata(part).is_ok_and(is_closed)).last()
 }

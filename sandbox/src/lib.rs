@@ -10,12 +10,14 @@
 //!         program     PID 2
 //! ```
 //!
+//! With [`Walls::UserAndLandlock`] the same four run without namespaces, and the program has a user of its own.
+//!
 //! ```no_run
-//! use assize_sandbox::{Layout, Output, Pool, RunLimits, RunSpec, sealed_input};
+//! use assize_sandbox::{Layout, Output, Pool, RunLimits, RunSpec, Walls, sealed_input};
 //! use std::{os::fd::AsFd, time::Duration};
 //!
 //! assize_sandbox::enter_if_launcher();
-//! let pool = Pool::new(4);
+//! let pool = Pool::new(4, Walls::Namespaces);
 //! let (input, mut output) = (sealed_input(&mut &b"hello"[..])?, Vec::new());
 //! let report = pool.lease(&Layout::new(256 << 20))?.run(RunSpec {
 //!     argv: &["/usr/bin/cat".into()],
@@ -33,6 +35,7 @@
 mod cgroup;
 mod channel;
 mod connection;
+mod delegation;
 mod error;
 mod identity;
 mod inherited;
@@ -46,6 +49,6 @@ pub use error::Error;
 pub use inherited::lowered_limits;
 pub use pool::{Isolation, Pool, Sandbox};
 pub use scratch::Scratch;
-pub use spec::{Bind, Exceeded, Exit, Layout, Output, RunLimits, RunReport, RunSpec, SCRATCH};
+pub use spec::{Bind, Exceeded, Exit, Layout, Output, RunLimits, RunReport, RunSpec, SCRATCH, Walls};
 pub use streams::{connecting_pipe, sealed_input};
 pub use zygote::enter_if_launcher;

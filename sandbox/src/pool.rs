@@ -7,11 +7,12 @@ use crate::{
     error::Error,
     identity,
     scratch::Scratch,
-    spec::{Layout, RunReport, RunSpec},
+    spec::{Layout, RunReport, RunSpec, Walls},
 };
 use serde::{Deserialize, Serialize};
 use std::{
     collections::VecDeque,
+    env,
     path::{Path, PathBuf},
     process::Child,
     sync::{
@@ -22,19 +23,23 @@ use std::{
 };
 use wait_timeout::ChildExt;
 
-/// The layers in force beyond the namespaces and the system-call filter, which always are.
+/// The layers in force beyond the system-call filter, which always is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Isolation {
     pub landlock: bool,
     /// The version of the cgroup that backs the memory limit, if one is writable.
     pub cgroup: Option<u8>,
-    /// Whether programs run as `nobody` on the host, and not as the judge's own user.
+    /// Whether programs run as another user on the host than the judge's own.
     pub separate_user: bool,
+    /// The operator asked for [`Walls::UserAndLandlock`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub without_namespaces: bool,
 }
 
 pub struct Pool {
     capacity: usize,
+    walls: Walls,
     switch_user: bool,
     cgroup: Option<CgroupParent>,
     landlock: OnceLock<bool>,
@@ -67,9 +72,10 @@ impl State {
 
 impl Pool {
     /// A pool that keeps at most `capacity` idle sandboxes.
-    pub fn new(capacity: usize) -> Self {
+    pub fn new(capacity: usize, walls: Walls) -> Self {
         Self {
             capacity,
+            walls,
             switch_user: identity::can_switch_user(),
             cgroup: CgroupParent::find(),
             landlock: OnceLock::new(),
@@ -104,8 +110,13 @@ impl Pool {
             None => {
                 let hidden = state.hidden.clone();
                 drop(state);
-                let cgroup = self.cgroup.clone();
-                Connection::open(Setup { layout: layout.clone(), hidden, cgroup, switch_user: self.switch_user })?
+                Connection::open(Setup {
+                    layout: layout.clone(),
+                    hidden,
+                    cgroup: self.cgroup.clone(),
+                    switch_user: self.switch_user,
+                    lodge_in: (self.walls == Walls::UserAndLandlock).then(env::temp_dir),
+                })?
             }
         };
         self.landlock.get_or_init(|| connection.landlock);
@@ -121,7 +132,13 @@ impl Pool {
             landlock: self.landlock.get() == Some(&true),
             cgroup: self.cgroup.as_ref().map(|parent| if parent.unified { 2 } else { 1 }),
             separate_user: self.switch_user,
+            without_namespaces: self.walls == Walls::UserAndLandlock,
         })
+    }
+
+    /// Whether programs could learn the sizes of a folder's files. Landlock guards only their contents.
+    pub fn shows_sizes_in(&self, folder: &Path) -> bool {
+        self.walls == Walls::UserAndLandlock && identity::closed_folder(folder).is_none()
     }
 
     /// Ends every run, now and later, with [`Error::Interrupted`].

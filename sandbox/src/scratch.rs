@@ -9,7 +9,7 @@ use nix::{
         statvfs::fstatvfs,
         time::TimeSpec,
     },
-    unistd::{UnlinkatFlags, unlinkat},
+    unistd::{UnlinkatFlags, symlinkat, unlinkat},
 };
 use std::{
     ffi::OsStr,
@@ -23,19 +23,21 @@ use std::{
 };
 
 const MAX_DEPTH: usize = 32;
+const MAX_EMPTIED_INODES: u64 = 256;
 const OPEN_TO_ALL: Mode = Mode::from_bits_truncate(0o777);
 
 /// Paths are relative to [`crate::SCRATCH`]. The folder is empty at the start of every lease.
 pub struct Scratch {
     root: OwnedFd,
     clean: FileStat,
-    free_inodes: u64,
+    /// `None` where the folder is not a mount of its own.
+    free_inodes: Option<u64>,
 }
 
 impl Scratch {
-    pub(crate) fn new(root: OwnedFd) -> io::Result<Self> {
+    pub(crate) fn new(root: OwnedFd, is_a_mount: bool) -> io::Result<Self> {
         futimens(&root, &TimeSpec::new(0, 0), &TimeSpec::new(0, 0))?;
-        Ok(Self { clean: fstat(&root)?, free_inodes: fstatvfs(&root)?.files_free(), root })
+        Ok(Self { clean: fstat(&root)?, free_inodes: is_a_mount.then_some(fstatvfs(&root)?.files_free()), root })
     }
 
     fn resolve(&self, path: &Path, flags: OFlag) -> nix::Result<OwnedFd> {
@@ -60,6 +62,15 @@ impl Scratch {
         let mut file = File::from(self.resolve(path, OFlag::O_WRONLY | OFlag::O_CREAT | OFlag::O_TRUNC)?);
         fchmod(&file, OPEN_TO_ALL)?;
         io::copy(content, &mut file).map(drop)
+    }
+
+    /// Places a symbolic link, unless something has its name.
+    pub fn link(&self, path: &Path, target: &Path) -> io::Result<()> {
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return Ok(()) };
+        match symlinkat(target, self.resolve(parent, OFlag::O_DIRECTORY)?, name) {
+            Err(Errno::EEXIST) => Ok(()),
+            made => Ok(made?),
+        }
     }
 
     /// Opens a regular file. Anything else, a link included, is `None`.
@@ -104,11 +115,12 @@ impl Scratch {
     pub(crate) fn reset(&mut self) -> io::Result<()> {
         let marks =
             |stat: &FileStat| (stat.st_mode, stat.st_mtime, stat.st_mtime_nsec, stat.st_atime, stat.st_atime_nsec);
-        let used_inodes = self.free_inodes - fstatvfs(&self.root)?.files_free();
-        if used_inodes == 0 && marks(&fstat(&self.root)?) == marks(&self.clean) {
+        let free_now = fstatvfs(&self.root)?.files_free();
+        let used_inodes = self.free_inodes.map(|free| free - free_now);
+        if used_inodes == Some(0) && marks(&fstat(&self.root)?) == marks(&self.clean) {
             return Ok(());
         }
-        if used_inodes > MAX_DEPTH as u64 {
+        if used_inodes > Some(MAX_EMPTIED_INODES) {
             return Err(io::Error::other("dropping the mount is cheaper than emptying it"));
         }
         // No process is alive inside, and `remove_dir_all` does not follow links.

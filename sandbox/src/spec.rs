@@ -6,6 +6,14 @@ use std::{io::Write, os::fd::BorrowedFd, path::PathBuf, time::Duration};
 /// The only writable folder inside a sandbox. `/tmp` links to it, unless a toolchain is mounted there.
 pub const SCRATCH: &str = "/scratch";
 
+/// What keeps a program from the host, beside the system-call filter and the limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Walls {
+    Namespaces,
+    /// A user of its own, and Landlock. It takes root, and is for containers that allow no namespaces.
+    UserAndLandlock,
+}
+
 /// A host file or folder, shown read-only inside.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bind {
@@ -22,6 +30,8 @@ pub struct Layout {
     pub may_fork: bool,
     /// Whether its processes may talk over TCP. The loopback interface is the sandbox's own, and there is no other.
     pub loopback: bool,
+    /// Whether every run gets the same addresses and the same random bytes from the kernel.
+    pub repeatable: bool,
     /// The most threads and processes alive at once.
     pub tasks: u64,
     pub memory_bytes: u64,
@@ -35,6 +45,7 @@ impl Layout {
             binds: Vec::new(),
             may_fork: false,
             loopback: false,
+            repeatable: false,
             tasks: 128,
             memory_bytes,
             scratch_bytes: 64 << 20,

@@ -11,7 +11,7 @@
 //! use std::path::Path;
 //!
 //! assize_sandbox::enter_if_launcher();
-//! let judge = Judge::new(Path::new("cache"), None, 4)?;
+//! let judge = Judge::new(Path::new("cache"), None, 4, assize_judge::Walls::Namespaces)?;
 //! let functions = Functions::read(&judge, &Source::read(Path::new("triangle.c"))?)?;
 //! let function = functions.named("classify")?[0];
 //! let request = Request::new(function, Settings::default(), Domain::default());

@@ -75,8 +75,12 @@ impl Scale {
         let note = if verdict == Verdict::JE {
             let why = judgement.failure.as_ref().and_then(|failure| failure.message.as_deref()).unwrap_or_default();
             Some(format!("not graded, because the judge failed: {}", why.lines().next().unwrap_or_default()))
+        } else if judgement.caveat.is_some() {
+            judgement.caveat.clone()
         } else if cut_short > 0 && passed > 0 {
-            Some(format!("it kept timing out, so {cut_short} cases got less time; --full-time gives them all of it"))
+            Some(format!(
+                "it kept timing out, so {cut_short} timed-out cases earn nothing by query; --full-time tries their queries too"
+            ))
         } else if judgement.scoring && verdict != Verdict::AC && Some(judgement.score) == judgement.max_score {
             Some("it has the full score, and yet fails a case outside the groups".into())
         } else {

@@ -27,7 +27,6 @@ pub fn marking_options<'a>(problem: &Problem, seconds: f64) -> Options<'a> {
     let mut options = Options::new(seconds);
     options.all_cases = !problem.gives_scores();
     options.by_query = options.all_cases;
-    options.cut_short = true;
     options
 }
 

@@ -7,6 +7,7 @@ mod names;
 mod output;
 mod roster;
 mod sheet;
+mod start;
 mod worksheet;
 
 pub use gradebook::{Grade, Gradebook, Mark, Scale};
@@ -14,6 +15,7 @@ pub use intake::{Class, Intake, Platform};
 pub use marking::{Exercise, mark_class, marking_options};
 pub use output::{Moved, OutFolder, Publication, ResultView, Secrecy, gradescope};
 pub use roster::Roster;
+pub use start::choose_start;
 pub use worksheet::Worksheet;
 
 use crate::app::bad_input;

@@ -32,13 +32,14 @@ impl Destination {
         })
     }
 
+    /// A device or a pipe, such as /dev/null, must be written to and not replaced.
+    pub fn is_replaced(&self) -> bool {
+        !self.0.exists() || self.0.is_file()
+    }
+
     pub fn write(&self, content: &[u8]) -> Result<()> {
-        // A device or a pipe, such as /dev/null, must be written to and not replaced.
-        let written = if self.0.exists() && !self.0.is_file() {
-            fs::write(&self.0, content)
-        } else {
-            files::write_atomically(&self.0, content)
-        };
+        let written =
+            if self.is_replaced() { files::write_atomically(&self.0, content) } else { fs::write(&self.0, content) };
         written.map_err(|cause| bad_input(format!("cannot write {}: {cause}", self.0.display())))
     }
 }

@@ -9,9 +9,23 @@ use anyhow::Result;
 use assize_judge::{Error, Language};
 use console::style;
 use serde_json::json;
-use std::{env, fs, path::Path};
+use std::{env, fs, os::unix::fs::MetadataExt, path::Path};
 
-const CGROUP_FIX: &str = "For a hard limit too, start with: systemd-run --user --scope -p Delegate=yes assize ...";
+/// Root has no systemd of its own to ask.
+fn cgroup_fix() -> String {
+    let is_root = fs::metadata("/proc/self").is_ok_and(|own| own.uid() == 0);
+    let whose = if is_root { "" } else { " --user" };
+    format!("For a hard limit too, start with: systemd-run{whose} --scope -p Delegate=yes assize ...")
+}
+
+/// On one line, so that it can be pasted however it is indented.
+fn apparmor_command(binary: &Path) -> String {
+    let profile =
+        format!("abi <abi/4.0>, profile assize-local \"{}\" flags=(unconfined) {{ userns, }}", binary.display());
+    let profile = shlex::try_quote(&profile).unwrap_or_default();
+    let file = "/etc/apparmor.d/assize-local";
+    format!("echo {profile} | sudo tee {file} && sudo apparmor_parser -r {file}")
+}
 
 fn setting(name: &str) -> Option<String> {
     fs::read_to_string(Path::new("/proc/sys").join(name)).ok().map(|value| value.trim().to_owned())
@@ -21,14 +35,13 @@ fn setting(name: &str) -> Option<String> {
 pub fn isolation_fixes(reason: &str) -> Vec<String> {
     let is = |name, value: &str| setting(name).as_deref() == Some(value);
     let mut fixes = Vec::new();
+    // These say what to do themselves.
+    if ["without namespaces", "run: chmod", "takes namespaces"].iter().any(|words| reason.contains(words)) {
+        return fixes;
+    }
     if is("kernel/apparmor_restrict_unprivileged_userns", "1") {
-        let binary = env::current_exe().unwrap_or_default();
-        let profile =
-            format!("abi <abi/4.0>,\nprofile assize \"{}\" flags=(unconfined) {{\n  userns,\n}}", binary.display());
-        fixes.push(format!(
-            "AppArmor restricts user namespaces here. Allow them for this binary:\n\
-             sudo tee /etc/apparmor.d/assize <<'EOF'\n{profile}\nEOF\nsudo apparmor_parser -r /etc/apparmor.d/assize"
-        ));
+        let command = apparmor_command(&env::current_exe().unwrap_or_default());
+        fixes.push(format!("AppArmor restricts user namespaces here. Allow them for this binary:\n{command}"));
     }
     if is("kernel/unprivileged_userns_clone", "0") {
         fixes.push("User namespaces are off. Turn them on: sudo sysctl kernel.unprivileged_userns_clone=1".into());
@@ -52,7 +65,8 @@ pub fn isolation_fixes(reason: &str) -> Vec<String> {
     if fixes.is_empty() || ["/.dockerenv", "/run/.containerenv"].iter().any(|marker| Path::new(marker).exists()) {
         fixes.push(
             "A container must allow user namespaces and a new /proc. Start it with:\n\
-             docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined ..."
+             docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined ...\n\
+             Where that is not in your hands, as on Gradescope, run Assize as root with --without-namespaces."
                 .into(),
         );
     }
@@ -103,12 +117,17 @@ pub fn run(app: &App, terminal: &Terminal) -> Result<Status> {
             return Ok(Status::JudgeFailed);
         }
     };
-    line(ok(), "Namespaces: user, mount, PID, network, IPC, UTS and cgroup, with a read-only root");
+    match isolation.without_namespaces {
+        false => line(ok(), "Namespaces: user, mount, PID, network, IPC, UTS and cgroup, with a read-only root"),
+        true => line(absent(), "Namespaces, as you asked. Programs can list the machine's processes"),
+    }
     line(ok(), "System calls: a seccomp allow-list");
-    line(
-        ok(),
-        if isolation.separate_user { "Identity: nobody" } else { "Identity: your own user, without any capability" },
-    );
+    let identity = match (isolation.without_namespaces, isolation.separate_user) {
+        (true, _) => "a user for each sandbox",
+        (false, true) => "nobody",
+        (false, false) => "your own user, without any capability",
+    };
+    line(ok(), &format!("Identity: {identity}"));
     match isolation.landlock {
         true => line(ok(), "Landlock"),
         false => {
@@ -117,14 +136,16 @@ pub fn run(app: &App, terminal: &Terminal) -> Result<Status> {
     }
     match isolation.cgroup {
         Some(version) => line(ok(), &format!("Memory: polled, with a cgroup v{version} as the hard limit")),
-        None => {
-            line(absent(), &format!("A writable cgroup. Memory is polled, and verdicts are the same.\n{CGROUP_FIX}"))
-        }
+        None => line(
+            absent(),
+            &format!("A delegated cgroup. Memory is polled, and verdicts are the same.\n{}", cgroup_fix()),
+        ),
     }
 
     app.judge.forget_toolchains();
     terminal.progress("Testing the toolchains and making their caches", 0, 0);
-    let languages: Vec<&Language> = app.judge.languages().chain(app.judge.mpi_languages()).collect();
+    let for_mpi = app.judge.mpi_languages().filter(|_| !isolation.without_namespaces);
+    let languages: Vec<&Language> = app.judge.languages().chain(for_mpi).collect();
     let healths = app.judge.for_each(&languages, |language| examine(app, terminal, language))?;
     terminal.say(style("\nLanguages").bold());
     let mut entries = Vec::new();
@@ -143,8 +164,18 @@ pub fn run(app: &App, terminal: &Terminal) -> Result<Status> {
         app.judge.cache().display()
     ));
     let sound = !healths.iter().any(|health| matches!(health, Health::Broken(_)));
-    let fixes: &[&str] = if isolation.cgroup.is_none() { &[CGROUP_FIX] } else { &[] };
+    let fixes = Vec::from_iter(isolation.cgroup.is_none().then(cgroup_fix));
     terminal
         .document(&json!({"format": 1, "ok": sound, "isolation": isolation, "fixes": fixes, "languages": entries}))?;
     Ok(if sound { Status::Fine } else { Status::Rejected })
+}
+
+#[test]
+fn the_apparmor_fix_can_be_pasted_with_its_indentation() {
+    let command = apparmor_command(Path::new("/home/o'brien/my judge/assize"));
+    let script = format!("sudo() {{ [ $1 != tee ] || cat; }}\n{}", indented(&command, 11));
+    let pasted = std::process::Command::new("sh").args(["-c", &script]).output().unwrap();
+    let profile =
+        "abi <abi/4.0>, profile assize-local \"/home/o'brien/my judge/assize\" flags=(unconfined) { userns, }\n";
+    assert_eq!(String::from_utf8(pasted.stdout).unwrap(), profile);
 }

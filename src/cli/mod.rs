@@ -22,8 +22,8 @@ mod worker;
 
 use crate::app::{App, INTERRUPTED, bad_input, fresh_seed};
 use anyhow::Result;
-use assize_judge::Error;
-use clap::{CommandFactory, Parser, Subcommand};
+use assize_judge::{Error, Walls};
+use clap::{CommandFactory, Parser, Subcommand, builder::FalseyValueParser};
 use std::{io, path::PathBuf, process::ExitCode, thread};
 use terminal::Terminal;
 
@@ -42,6 +42,9 @@ struct Arguments {
     /// How many programs run at once [default: the usable cores]
     #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
+    /// Contain programs by a user of their own and Landlock, in a container that allows no namespaces. It takes root
+    #[arg(long, global = true, env = "ASSIZE_WITHOUT_NAMESPACES", value_parser = FalseyValueParser::new())]
+    without_namespaces: bool,
 }
 
 #[derive(Subcommand)]
@@ -128,9 +131,10 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
             | Command::Completions { .. }
     );
     doctor::lowered_limits().filter(|_| runs_programs).inspect(|why| terminal.warn(why));
-    let app = || App::start(jobs);
+    let walls = if arguments.without_namespaces { Walls::UserAndLandlock } else { Walls::Namespaces };
+    let app = || App::start(jobs, walls);
     match arguments.command {
-        Command::Submit(arguments) => submit::run(&app()?, terminal, &arguments),
+        Command::Submit(arguments) => submit::run(app, terminal, &arguments),
         Command::Precompute(arguments) => precompute::run(&app()?, terminal, &arguments),
         Command::Grade(arguments) => grade::run(&app()?, terminal, &arguments),
         Command::Verify(arguments) => verify::run(&app()?, terminal, &arguments),

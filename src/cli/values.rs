@@ -1,9 +1,9 @@
 //! The arguments that several commands take, so that each means the same in all of them.
 
-use super::{bad_input, destination::Destination};
-use crate::app::App;
+use super::{bad_input, destination::Destination, terminal::Terminal};
+use crate::{app::App, classroom::choose_start};
 use anyhow::Result;
-use assize_judge::Source;
+use assize_judge::{Source, text};
 use axum::http::Uri;
 use std::{
     path::{Path, PathBuf},
@@ -18,6 +18,9 @@ pub struct ProgramArguments {
     /// The language, where the extension does not tell
     #[arg(long, value_name = "L")]
     language: Option<String>,
+    /// The file that starts the program, where its folder holds several programs
+    #[arg(long, value_name = "FILE")]
+    start: Option<String>,
 }
 
 impl ProgramArguments {
@@ -25,7 +28,20 @@ impl ProgramArguments {
     pub fn read(&self, app: &App) -> Result<Source> {
         let mut source = Source::read(&self.path)?;
         source.language.clone_from(&self.language);
+        source.start.clone_from(&self.start);
         app.judge.hide(&self.path);
+        Ok(source)
+    }
+
+    /// Reads it as a solution to a problem, whose name may tell which file starts it.
+    pub fn read_for(&self, app: &App, terminal: &Terminal, problem: &Path) -> Result<Source> {
+        let mut source = self.read(app)?;
+        let problem = problem.canonicalize().unwrap_or_else(|_| problem.into());
+        let rivals = choose_start(&app.judge, &mut source, &problem.file_stem().unwrap_or_default().to_string_lossy())?;
+        if let Some(start) = source.start.as_ref().filter(|_| !rivals.is_empty()) {
+            let rivals = text::head(rivals.join(", ").as_bytes(), 400);
+            terminal.warn(&format!("{start} is taken as the program, and not {rivals}; --start takes another"));
+        }
         Ok(source)
     }
 

@@ -56,6 +56,9 @@ pub fn print(terminal: &Terminal, judgement: &Judgement) {
         }
     }
     judgement.failure.iter().for_each(|failure| print_failure(terminal, failure));
+    if let Some(caveat) = &judgement.caveat {
+        terminal.say(format!("\n{} {}.", style("Note:").yellow().bold(), safe_line(caveat)));
+    }
 }
 
 fn print_groups(terminal: &Terminal, judgement: &Judgement) {

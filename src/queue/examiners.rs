@@ -3,7 +3,7 @@
 use super::package;
 use crate::{
     app::App,
-    classroom::marking_options,
+    classroom::{choose_start, marking_options},
     store::site::{Claim, Database, Progress, Verdicted},
 };
 use anyhow::{Result, anyhow};
@@ -85,7 +85,7 @@ fn examine(app: &App, problem: &Problem, seed: u64, inbox: &mut Option<mpsc::Rec
         let next = || if exam.fault().is_some() { inbox.try_recv().ok() } else { inbox.recv().ok() };
         while let Some(Task { source, progress, verdict }) = next() {
             scope.spawn(move || {
-                let _ = verdict.send(mark(exam, seconds, &source, &progress));
+                let _ = verdict.send(mark(exam, seconds, source, &progress));
                 // Without one, builds only stay slower.
                 app.judge
                     .missed_toolchain_caches()
@@ -97,7 +97,7 @@ fn examine(app: &App, problem: &Problem, seed: u64, inbox: &mut Option<mpsc::Rec
     Ok(())
 }
 
-fn mark(exam: &Exam, seconds: f64, source: &Source, progress: &watch::Sender<Progress>) -> Result<Verdicted> {
+fn mark(exam: &Exam, seconds: f64, mut source: Source, progress: &watch::Sender<Progress>) -> Result<Verdicted> {
     let on_case = |case: &CaseResult, total| {
         progress.send_modify(|so_far| {
             so_far.cases.push((case.name.clone(), case.verdict));
@@ -105,7 +105,8 @@ fn mark(exam: &Exam, seconds: f64, source: &Source, progress: &watch::Sender<Pro
         });
     };
     let problem = exam.oracle.trial.problem;
+    choose_start(exam.oracle.trial.judge, &mut source, &problem.name)?;
     let mut options = marking_options(problem, seconds);
     options.on_case = Some(&on_case);
-    Verdicted::of(&exam.judge(source, &options)?, Some(problem))
+    Verdicted::of(&exam.judge(&source, &options)?, Some(problem))
 }

@@ -129,8 +129,9 @@ impl Worker {
 
     async fn judge(&self, job: Job, claim: &Claim) -> Result<Verdicted> {
         let mut source = Source::from_files(&claim.file_name, self.database.files(job.submission).await?);
+        let by_extension = self.app.judge.language_of(&claim.file_name);
         source.language = Some(claim.language.clone())
-            .filter(|named| self.app.judge.language_of(&claim.file_name).is_none_or(|it| it.id != *named));
+            .filter(|named| claim.language_is_chosen || by_extension.is_none_or(|it| it.id != *named));
         let (progress, mut watched) = watch::channel(Progress::default());
         let mut verdicted = std::pin::pin!(self.examiners.judge(claim, source, progress));
         loop {

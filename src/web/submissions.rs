@@ -6,7 +6,10 @@ use super::{
     blocking,
     paging::{Page, Paging},
 };
-use crate::store::site::{Filter, NewSubmission, Progress, Redactions, Submission};
+use crate::{
+    classroom::choose_start,
+    store::site::{Filter, NewSubmission, Progress, Redactions, Submission},
+};
 use assize_judge::{Source, text};
 use axum::{
     Json,
@@ -102,9 +105,10 @@ fn redact(judgement: &mut Map<String, Value>, redactions: Redactions, shown: &st
 
 impl Site {
     /// Returns the submission's id, once it is stored.
-    pub(super) async fn hand_in(self: &Arc<Self>, caller: &Caller, problem: &str, source: Source) -> Reply<i64> {
+    pub(super) async fn hand_in(self: &Arc<Self>, caller: &Caller, problem: &str, mut source: Source) -> Reply<i64> {
         let offer = self.catalogue.get(problem)?;
         source.files.keys().try_for_each(|path| check_path(path))?;
+        source.drop_litter();
         let is_also_folder = |path: &String| {
             source.files.keys().any(|other| other.strip_prefix(path).is_some_and(|rest| rest.starts_with('/')))
         };
@@ -117,6 +121,7 @@ impl Site {
         let site = self.clone();
         let (language, needs, source) = blocking(move || {
             let judge = &site.app.judge;
+            choose_start(judge, &mut source, &offer.problem.name)?;
             let language = offer.problem.admit(judge, &source)?.id.clone();
             let needs = offer.needs(judge, &language);
             if site.judges_here() {
@@ -130,6 +135,7 @@ impl Site {
             problem,
             file_name: &source.name,
             language: &language,
+            language_is_chosen: source.language.is_some(),
             files: &source.files,
             needs,
         };

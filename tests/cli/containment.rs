@@ -37,6 +37,12 @@ fn assert_contained(desk: &Desk, probes: &[String]) {
     let ran =
         Ran::from(carelessly(desk, BINARY.as_ref(), &["submit", "p", &source, "--json", "--jobs=1"]).output().unwrap());
     assert_verdict(&ran.json(), "AC");
+    if nix::unistd::geteuid().is_root() {
+        let with_mode = |mode| fs::set_permissions(desk.path("p"), Permissions::from_mode(mode)).unwrap();
+        with_mode(0o770);
+        let arguments = ["submit", "p", &source, "--json", "--jobs=1", "--without-namespaces"];
+        assert_verdict(&Ran::from(carelessly(desk, BINARY.as_ref(), &arguments).output().unwrap()).json(), "AC");
+    }
 
     assert!(desk.compile_bare(source.as_ref()).status.success());
     for (number, probe) in probes.iter().enumerate().filter(|(_, probe)| *probe != "leftover first") {
@@ -62,7 +68,7 @@ fn files_outside_cannot_be_read_or_written() {
     let private = ["p/00.ans", "p/00.in", "p", "home/assize.sqlite", "other.c"].map(|name| desk.path(name));
     let mut probes: Vec<String> =
         private.iter().chain([&other_build]).map(|path| format!("read {}", path.display())).collect();
-    probes.extend([format!("read /proc/self/root{}", desk.path("").display()), "read /etc/passwd".into()]);
+    probes.extend([format!("read /proc/self/root{}", desk.path("").display()), "read /etc/shells".into()]);
     probes.extend([
         format!("write {}", desk.path("new").display()),
         format!("write /dev/shm/../..{}", desk.path("new").display()),
@@ -105,7 +111,8 @@ fn channels_that_namespaces_do_not_separate_are_closed() {
     let calls = [
         SYS_socket,
         SYS_keyctl,
-        SYS_flock,
+        SYS_sendmsg,
+        SYS_splice,
         SYS_io_uring_setup,
         SYS_shmctl,
         SYS_memfd_create,
@@ -116,8 +123,11 @@ fn channels_that_namespaces_do_not_separate_are_closed() {
         SYS_clone3,
         SYS_inotify_init1,
     ];
-    let probes: Vec<String> =
-        calls.iter().map(|call| format!("call {call}")).chain(["lock", "ioctl", "prctl"].map(String::from)).collect();
+    let probes: Vec<String> = calls
+        .iter()
+        .map(|call| format!("call {call}"))
+        .chain(["lock", "flock", "attribute", "datagram", "sendfile", "ioctl", "prctl"].map(String::from))
+        .collect();
     assert_contained(&Desk::new(), &probes);
 }
 
@@ -155,7 +165,6 @@ fn the_sandboxs_own_files_and_processes_are_out_of_reach() {
     assert_verdict(&Desk::with_sum().submit("sum", "signals.c", signals), "AC");
 }
 
-#[cfg(target_arch = "x86_64")]
 #[test]
 fn foreign_and_x32_calls_do_not_pass() {
     let desk = Desk::with_sum();

@@ -77,14 +77,14 @@ fn after_kill_9_it_goes_on_where_it_stopped() {
 }
 
 #[test]
-fn an_endless_loop_is_cut_short() {
+fn cases_after_time_outs_get_their_whole_time() {
     let desk = Desk::new();
     for case in 1..=5 {
         desk.write(&format!("p/{case}.in"), format!("{case} 0\n")).write(&format!("p/{case}.ans"), format!("{case}\n"));
     }
-    desk.write("p/assize.toml", "[limits]\nseconds = 0.4\n").write("class/a.c", "int main(void) { for (;;); }");
-    assert_eq!(results(&grade(&desk, "p", &[])), json!([["TLE", 0]]));
-    assert_eq!(desk.read("out/verdicts/a.verdict.json").matches("\"cut_short\": true").count(), 3);
+    let slow = SUM_C.replace("printf", "while (a < 3 || clock() < 0.4 * CLOCKS_PER_SEC) {} printf");
+    desk.write("p/assize.toml", "[limits]\nseconds = 1\n").write("class/a.c", format!("#include <time.h>\n{slow}"));
+    assert_eq!(results(&grade(&desk, "p", &[])), json!([["TLE", 60]]));
 }
 
 #[test]

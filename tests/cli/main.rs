@@ -15,11 +15,13 @@ mod lifecycle;
 mod limits;
 mod manual;
 mod mpi;
+mod ordinary;
 mod packages;
 #[path = "../servers/postgres.rs"]
 mod postgres;
 #[path = "../servers/process.rs"]
 mod process;
+mod projects;
 mod refuting;
 mod scoring;
 mod site;
@@ -31,3 +33,4 @@ mod validators;
 mod verify;
 mod verify_reference;
 mod waiting;
+mod without_namespaces;

@@ -29,7 +29,7 @@ fn follow(file: &str) {
             continue;
         }
         let mut shell = Command::new("sh");
-        shell.args(["-c", &command.replace("cargo run --release --", "assize")]).current_dir(desk.path(""));
+        shell.args(["-c", &command.replace("cargo run --", "assize")]).current_dir(desk.path(""));
         let ran = Ran::from(
             shell
                 .env("PATH", &path)

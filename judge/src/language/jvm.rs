@@ -26,6 +26,12 @@ pub(crate) fn public_type(source: &str) -> Option<&str> {
     None
 }
 
+pub(crate) fn package(source: &str) -> Option<&str> {
+    static PACKAGE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^\s*package\s+([\w.]+)").expect("a valid pattern"));
+    Some(PACKAGE.captures(source)?.extract::<1>().1[0])
+}
+
 /// The name of a compiled class, if the JVM can start it.
 pub(crate) fn startable_class(class_file: &[u8]) -> Option<String> {
     let class = parse_class_with_options(class_file, ParseOptions::default().parse_bytecode(false)).ok()?;

@@ -1,6 +1,8 @@
 //! Languages are data: `languages.toml` here, with the user's own file laid over it.
 
 pub(crate) mod jvm;
+mod probe;
+mod standards;
 mod toolchain;
 
 pub use toolchain::Toolchain;
@@ -57,7 +59,23 @@ pub struct Language {
     headers: Vec<String>,
     #[serde(default)]
     pub(crate) compile: Vec<String>,
+    /// What `{standard}` may be, the newest first.
+    #[serde(default)]
+    pub(crate) standards: Vec<Vec<String>>,
+    /// A command that succeeds where the tool knows `{standard}`.
+    #[serde(default)]
+    pub(crate) knows_standard: Vec<String>,
+    #[serde(default)]
+    pub(crate) retries: Vec<standards::Retry>,
+    /// Put beside the sources of every build.
+    #[serde(default)]
+    pub(crate) files: BTreeMap<String, String>,
     pub(crate) run: Vec<String>,
+    /// The variable that names a further folder to import from.
+    pub(crate) import_path: Option<String>,
+    /// A command that prints the user's own folders of libraries, and the `NAME=value` that lead to them.
+    #[serde(default)]
+    pub(crate) libraries: Vec<String>,
     #[serde(default)]
     pub(crate) env: Vec<String>,
     #[serde(default)]
@@ -126,7 +144,7 @@ impl Language {
     }
 
     /// The file's extension as this language spells it.
-    pub(crate) fn extension_of(&self, file: &str) -> Option<&str> {
+    pub fn extension_of(&self, file: &str) -> Option<&str> {
         let (_, written) = split_extension(file)?;
         let listed = || self.extensions.iter().map(String::as_str);
         // `.c` and `.C` are different languages, so only longer extensions may be in another case.
@@ -238,6 +256,6 @@ impl Judge {
 
     /// Forgets where toolchains were found, for when a version manager has switched them.
     pub fn forget_toolchains(&self) {
-        let _ = fs::remove_dir_all(self.cache().join(toolchain::PROBES));
+        let _ = fs::remove_dir_all(self.cache().join(probe::PROBES));
     }
 }

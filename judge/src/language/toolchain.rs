@@ -1,25 +1,17 @@
-//! Finds a language's real executable behind shims and links, and the folders that it needs. The result is cached.
+//! A language as it is installed: its tool, the folders that it needs, and its commands.
 
-use super::Language;
+use super::{Language, probe::Probe};
 use crate::{Digest, Judge, files};
 use assize_sandbox::{Bind, SCRATCH};
-use serde::{Deserialize, Serialize};
 use std::{
-    env, fs,
-    io::{self, Seek},
-    os::unix::fs::MetadataExt,
+    fs,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
-    time::Duration,
 };
-use wait_timeout::ChildExt;
 
-pub(super) const PROBES: &str = "probes";
+const MAX_LINKS: usize = 40;
 const SYSTEM_PATH: [&str; 2] = ["/usr/bin", "/bin"];
 /// The parts of an installation that are mounted. Its root may be a home folder, which must stay out.
 const INSTALLATION: &[&str] = &["bin", "lib", "lib64", "libexec", "include", "conf", "pyvenv.cfg"];
-/// What makes a shim choose another version.
-const SELECTORS: &[&str] = &["PATH", "PYENV_VERSION", "RUSTUP_TOOLCHAIN", "RUSTUP_HOME", "JAVA_HOME"];
 
 /// A language as it is installed here.
 #[derive(Debug)]
@@ -30,21 +22,12 @@ pub struct Toolchain {
     pub tool: PathBuf,
     pub(crate) digest: Digest,
     pub(crate) optional_flags: Vec<String>,
+    /// The newest that the tool knows.
+    pub(crate) standard: Vec<String>,
+    /// What leads to the user's own libraries.
+    variables: Vec<String>,
     pub(crate) binds: Vec<Bind>,
     search_path: Vec<PathBuf>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Probe {
-    tool: PathBuf,
-    stamp: (u64, i64),
-    version: String,
-    /// For each of the language's optional flags, where its files would be.
-    optional_files: Vec<Vec<PathBuf>>,
-}
-
-fn stamp(path: &Path) -> (u64, i64) {
-    fs::metadata(path).map_or((0, 0), |metadata| (metadata.len(), metadata.mtime()))
 }
 
 impl Toolchain {
@@ -54,14 +37,17 @@ impl Toolchain {
         })?;
         let bin = probe.tool.parent().unwrap_or(Path::new("/")).to_owned();
         let root = bin.parent().unwrap_or(&bin);
-        let mut paths: Vec<PathBuf> = match bin.ends_with("bin") {
-            true => INSTALLATION.iter().map(|part| root.join(part)).collect(),
-            false => vec![probe.tool.clone()],
-        };
+        // A virtual environment's tool is a link into the installation that it was made from.
+        let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+        let tools = std::iter::successors(Some(probe.tool.clone()), follow).take(MAX_LINKS);
+        let mut paths: Vec<PathBuf> = tools.chain(probe.tool.canonicalize()).flat_map(installation).collect();
+        let (libraries, variables): (Vec<String>, _) = probe.libraries.into_iter().partition(|it| it.starts_with('/'));
+        paths.extend(libraries.into_iter().map(PathBuf::from));
         paths.extend(
             language.mounts.iter().flat_map(|mount| matching(&mount.replace("{root}", &root.to_string_lossy()))),
         );
-        paths.retain(|path| path.exists());
+        let mut seen = std::collections::HashSet::new();
+        paths.retain(|path| path.exists() && seen.insert(path.clone()));
         let mut binds: Vec<Bind> = paths.into_iter().map(|path| Bind { source: path.clone(), target: path }).collect();
 
         let (mut search_path, mut digests) = (vec![bin], Vec::new());
@@ -92,9 +78,12 @@ impl Toolchain {
                 probe.stamp,
                 &probe.version,
                 &optional_flags,
+                &probe.standard,
                 digests,
             )),
             optional_flags,
+            standard: probe.standard,
+            variables,
             language: language.clone(),
             version: probe.version,
             tool: probe.tool,
@@ -134,8 +123,21 @@ impl Toolchain {
             format!("HOME={SCRATCH}"),
             format!("TMPDIR={SCRATCH}"),
             "LANG=C.UTF-8".into(),
+            "USER=nobody".into(),
+            "ONLINE_JUDGE=1".into(),
         ];
-        common.into_iter().chain(self.language.env.iter().cloned()).collect()
+        common.into_iter().chain(self.variables.iter().chain(&self.language.env).cloned()).collect()
+    }
+}
+
+fn installation(tool: PathBuf) -> Vec<PathBuf> {
+    // A relative link leads within one installation, or to one that its real path gives.
+    if tool.components().any(|part| part == std::path::Component::ParentDir) {
+        return Vec::new();
+    }
+    match tool.parent().filter(|folder| folder.ends_with("bin")).and_then(Path::parent) {
+        Some(root) => INSTALLATION.iter().map(|part| root.join(part)).collect(),
+        None => vec![tool],
     }
 }
 
@@ -145,87 +147,4 @@ fn matching(pattern: &str) -> Vec<PathBuf> {
     let mut paths = files::entries(Path::new(prefix).parent().unwrap_or(Path::new("/"))).unwrap_or_default();
     paths.retain(|path| path.to_string_lossy().starts_with(prefix));
     paths
-}
-
-impl Probe {
-    fn cached(cache: &Path, language: &Language) -> Result<Self, String> {
-        // ccache's links resolve to ccache itself, which is no compiler under that name.
-        let found = which::which_all(&language.tool)
-            .into_iter()
-            .flatten()
-            .find(|path| !path.iter().any(|part| part == "ccache"));
-        let found = found.ok_or_else(|| format!("`{}` is not on PATH", language.tool))?;
-        let selectors: Vec<_> = SELECTORS.iter().map(|name| env::var(name).ok()).collect();
-        let key = Digest::of(&(language, found.to_string_lossy(), stamp(&found), selectors));
-        let file = cache.join(PROBES).join(format!("{}-{key}.json", language.id));
-        let stored = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
-        if let Some(probe) = stored.filter(|probe| probe.stamp == stamp(&probe.tool)) {
-            return Ok(probe);
-        }
-        let probe = Self::run(language, &found)?;
-        if let Ok(bytes) = serde_json::to_vec(&probe) {
-            // Without the cache, the next start only probes again.
-            let _ = fs::create_dir_all(cache.join(PROBES)).and_then(|()| files::write_atomically(&file, &bytes));
-        }
-        Ok(probe)
-    }
-
-    fn run(language: &Language, found: &Path) -> Result<Self, String> {
-        let mut tool = found.to_owned();
-        if !language.locate.is_empty() {
-            let printed = ask(&language.locate, found)?;
-            let located =
-                printed.lines().filter_map(|line| line.trim().strip_prefix(&language.locate_prefix)).map(Path::new);
-            let inside =
-                |path: &Path| if path.is_dir() { path.join("bin").join(&language.tool) } else { path.to_owned() };
-            tool = located.map(inside).find(|path| path.is_absolute() && path.is_file()).unwrap_or(tool);
-        }
-        let tool = tool.canonicalize().map_err(|cause| format!("{}: {cause}", tool.display()))?;
-        let version = match language.version.clone().unwrap_or(vec!["{tool}".into(), "--version".into()]) {
-            command if command.is_empty() => String::new(),
-            command => {
-                ask(&command, &tool)?.lines().find(|line| !line.contains("warning")).unwrap_or("").trim().to_owned()
-            }
-        };
-        let locate = |file: &String| match file.starts_with('/') {
-            true => PathBuf::from(file),
-            false => ask(&["cc".into(), format!("-print-file-name={file}")], &tool).unwrap_or_default().trim().into(),
-        };
-        let optional_files =
-            language.optional_flags.iter().map(|optional| optional.files.iter().map(locate).collect()).collect();
-        Ok(Self { stamp: stamp(&tool), tool, version, optional_files })
-    }
-}
-
-/// Runs a toolchain's own command outside the sandbox, in a folder where no submitted file can steer a shim.
-fn ask(command: &[String], tool: &Path) -> Result<String, String> {
-    let beside_tool = tool.with_file_name(&command[0]);
-    let program = match command[0].as_str() {
-        "{tool}" => tool,
-        _ if beside_tool.is_file() => &beside_tool,
-        other => Path::new(other),
-    };
-    let run = || {
-        let mut output = tempfile::tempfile()?;
-        let mut child = Command::new(program)
-            .args(&command[1..])
-            .current_dir("/")
-            .env_remove("JAVA_TOOL_OPTIONS")
-            .stdin(Stdio::null())
-            .stdout(output.try_clone()?)
-            .stderr(output.try_clone()?)
-            .spawn()?;
-        let Some(status) = child.wait_timeout(Duration::from_secs(60))? else {
-            child.kill().and_then(|()| child.wait())?;
-            return Err(io::ErrorKind::TimedOut.into());
-        };
-        output.rewind()?;
-        let printed = io::read_to_string(output)?;
-        if status.success() {
-            Ok(printed)
-        } else {
-            Err(io::Error::other(printed.lines().next().unwrap_or("").to_owned()))
-        }
-    };
-    run().map_err(|cause| format!("`{}` failed ({cause})", program.display()))
 }

@@ -82,7 +82,6 @@ pub(crate) struct Metadata {
     #[serde(skip)]
     pub grading: LegacyRule,
     pub languages: Option<Vec<String>>,
-    pub allow_file_writing: bool,
     constants: BTreeMap<String, String>,
 }
 
@@ -100,7 +99,6 @@ impl Metadata {
             minimise: false,
             grading: LegacyRule::default(),
             languages: None,
-            allow_file_writing: false,
             constants: BTreeMap::new(),
         };
         if !reader.has(FILE) {
@@ -141,7 +139,8 @@ impl Metadata {
             metadata.read_legacy(reader, &mut table);
             &["uuid", "author", "source", "source_url", "rights_owner", "keywords"]
         } else {
-            metadata.allow_file_writing = table.flag("allow_file_writing").unwrap_or(false);
+            // Every submission may write in its working folder.
+            table.flag("allow_file_writing");
             metadata.read_constants(reader, table.table("constants"));
             if table.has("validation") || table.has("validator_flags") {
                 // Ignoring either would judge the problem with the wrong validator.

@@ -28,14 +28,18 @@ fn is_text_called(path: &Path, words: &[&str]) -> bool {
     has_extension(path, "txt") && WORD.find_iter(&name).any(|word| words.contains(&word.as_str()))
 }
 
+fn has_input_extension(path: &Path) -> bool {
+    has_extension(path, "in") || has_extension(path, "inp")
+}
+
 fn is_input(path: &Path) -> bool {
-    has_extension(path, "in") || is_text_called(path, &["in", "input"])
+    has_input_extension(path) || is_text_called(path, &["in", "input"])
 }
 
 /// Where an input's answer may be, the likeliest first: beside it, or in a folder such as `out/`.
 fn answer_paths(input: &Path) -> Vec<PathBuf> {
     let mut paths =
-        Vec::from_iter(["ans", "out"].iter().filter(|_| has_extension(input, "in")).map(|it| input.with_extension(it)));
+        Vec::from_iter(["ans", "out"].iter().filter(|_| has_input_extension(input)).map(|it| input.with_extension(it)));
     let names = ["ans", "out"].into_iter().flat_map(|short| ["output", "answer", "expected"].map(|long| (short, long)));
     for (short, long) in names {
         let opposite = |word: &Captures| match word[0].to_lowercase().as_str() {
@@ -62,13 +66,13 @@ pub(super) fn holds_tests(root: &Path) -> bool {
         files::entries(folder).unwrap_or_default().iter().any(|entry| match entry.is_dir() && !entry.is_symlink() {
             true if USUAL.contains(&files::file_name(entry).to_lowercase().as_str()) => holds(root, entry),
             true => entry.join("input.txt").is_file() && is_answered(&entry.join("input.txt")),
-            false => has_extension(entry, "in") || is_input(entry) && is_answered(entry),
+            false => has_input_extension(entry) || is_input(entry) && is_answered(entry),
         })
     }
     holds(root, root)
 }
 
-/// With `exact`, answers are kept byte for byte.
+/// With `exact`, answers keep their line ends.
 pub(super) fn read(reader: &mut Reader, exact: bool) -> Result<TestData> {
     let mut paths = Vec::new();
     collect(reader, Path::new(""), &mut paths)?;
@@ -93,7 +97,7 @@ pub(super) fn read(reader: &mut Reader, exact: bool) -> Result<TestData> {
         let Some(answer) =
             wanted.iter().find_map(|path| if reader.has(path) { Some(path.clone()) } else { found(path) })
         else {
-            match has_extension(input, "in") {
+            match has_input_extension(input) {
                 true => reader.fatal(
                     input,
                     format!(
@@ -109,7 +113,7 @@ pub(super) fn read(reader: &mut Reader, exact: bool) -> Result<TestData> {
             }
             continue;
         };
-        let answer = reader.data(&answer, if exact { Tidy::Nothing } else { Tidy::MarkAndLineEnds });
+        let answer = reader.data(&answer, if exact { Tidy::ByteOrderMark } else { Tidy::MarkAndLineEnds });
         let (Some(data), Some(answer)) = (reader.data(input, Tidy::MarkAndLineEnds), answer) else { continue };
         let name = input.strip_prefix("data").unwrap_or(input).with_extension("").to_string_lossy().into_owned();
         let public =

@@ -168,14 +168,22 @@ pub(super) fn program_boundary(root: &Path) -> &Path {
     root.parent().filter(|contest| contest.join("contest.yaml").is_file()).unwrap_or(root)
 }
 
+fn has_windows_line_end(file: &mut impl BufRead) -> io::Result<bool> {
+    while file.skip_until(b'\r')? > 0 {
+        if file.fill_buf()?.starts_with(b"\n") {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 fn read_data(path: &Path, tidy: Tidy) -> io::Result<Data> {
     if !path.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let mut start = BufReader::with_capacity(64 << 10, File::open(path)?);
-    let start = start.fill_buf()?;
-    let marked = tidy != Tidy::Nothing && text::has_byte_order_mark(start);
-    let windows_lines = tidy == Tidy::MarkAndLineEnds && (marked || memchr::memmem::find(start, b"\r\n").is_some());
+    let mut file = BufReader::with_capacity(64 << 10, File::open(path)?);
+    let marked = tidy != Tidy::Nothing && text::has_byte_order_mark(file.fill_buf()?);
+    let windows_lines = tidy == Tidy::MarkAndLineEnds && (marked || has_windows_line_end(&mut file)?);
     if !marked && !windows_lines {
         return Data::in_file(path.to_owned());
     }

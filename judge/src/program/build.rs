@@ -2,28 +2,17 @@
 
 use super::{
     cache::{self, Entry, Manifest},
-    ending::describe_end,
+    outline::split_folder,
     recipe::Recipe,
-    run::Program,
+    run::{PROGRAM, Program},
     staging::restore_names,
     toolchain_cache,
+    working_folder::Belongings,
+    workshop::{self, Workshop},
 };
-use crate::{
-    Digest, Failure, Judge, Language, Result, Source, Toolchain, engine::surviving_zygotes, language::jvm,
-    parallel::lock, text,
-};
-use assize_sandbox::{Bind, Exceeded, Layout, Output, RunLimits, RunReport, RunSpec, Sandbox, sealed_input};
-use std::{
-    fs::{self, File, Permissions},
-    io,
-    os::{fd::AsFd, unix::fs::PermissionsExt},
-    path::Path,
-    time::Duration,
-};
-
-pub(super) const FOLDER: &str = "/scratch/build";
-const IN_SCRATCH: &str = "build";
-const MAX_PRODUCT_BYTES: u64 = 256 << 20;
+use crate::{Digest, Judge, Language, Result, Source, Toolchain, engine::surviving_zygotes, parallel::lock, text};
+use assize_sandbox::{Exceeded, Exit};
+use std::{io, path::Path, time::Instant};
 
 pub enum Build {
     Ready(Program),
@@ -36,7 +25,8 @@ impl Recipe<'_> {
         let Self { judge, language, staged, flags, .. } = self;
         let toolchain = judge.toolchain(&language.id)?;
         let limits = (self.seconds, self.memory_mib);
-        let digest = Digest::of(&(toolchain.digest, staged.digest(), &self.entry, flags, limits));
+        let digest =
+            Digest::of(&(toolchain.digest, staged.digest(), &self.entry, staged.start(language), flags, limits));
         let building = judge.build_lock(digest);
         let _building = lock(&building);
         let entry = match Entry::open(judge, digest) {
@@ -51,12 +41,27 @@ impl Recipe<'_> {
                 may_fork: self.may_fork || language.may_fork,
                 flags: flags.clone(),
                 has_companions: staged.files.len() > 1,
+                class_path: staged.class_path(PROGRAM),
+                is_tool: self.is_tool,
+                belongings: self.belongings(&entry.files)?.into(),
                 renamed: staged.renamed.clone(),
                 toolchain,
                 entry,
                 main,
             }),
         })
+    }
+
+    fn belongings(&self, built: &Path) -> io::Result<Belongings> {
+        let Self { language, staged, .. } = self;
+        // A script may write beside itself, so it runs from its copy.
+        let runs_from_copy = language.run.iter().any(|word| word.contains("{main}"));
+        if !runs_from_copy && staged.files.len() == 1 {
+            return Ok(Belongings::default());
+        }
+        let start = self.entry.as_deref().or(staged.start(language)).filter(|it| staged.files.contains_key(*it));
+        let home = split_folder(start.unwrap_or_default()).0;
+        Belongings::among(built, home, |name| runs_from_copy || staged.files.contains_key(name))
     }
 }
 
@@ -81,158 +86,108 @@ impl Judge {
     }
 }
 
+/// One product's name, and its sources.
+pub(super) type Product = (String, Vec<String>);
+
+/// A leading dash or at-sign would make a file name an option.
+fn as_argument(file: &String) -> String {
+    if file.starts_with(['-', '@']) { format!("./{file}") } else { file.clone() }
+}
+
 impl Recipe<'_> {
+    fn mentions(&self, placeholder: &str) -> bool {
+        self.language.compile.iter().chain(&self.language.run).any(|word| word.contains(placeholder))
+    }
+
+    /// The ways to build it, in the order in which they are tried. In each, the first product is the one to start.
+    fn plans(&self) -> Result<Vec<Vec<Product>>, String> {
+        let Self { language, staged, .. } = self;
+        let needs_main_file = self.mentions("{main}") && !language.is_mpi();
+        let main = needs_main_file.then(|| staged.main_file(language, self.entry.as_deref())).transpose()?;
+        let start = main.as_deref().or(staged.start(language));
+        let mut selections = staged.selections(language, start);
+        if language.is_mpi() {
+            // The first has the programs that are spawned, whose absence would show only in a run.
+            selections.truncate(2);
+            return selections.iter().map(|sources| self.executables(sources)).collect();
+        }
+        if !self.mentions("{sources}") {
+            selections.truncate(1);
+        }
+        Ok(selections.into_iter().map(|sources| vec![(main.clone().unwrap_or_default(), sources)]).collect())
+    }
+
+    /// Tries each plan, and after it the language's retries. If none builds, the first failure is the one to report.
     fn compile(&self, toolchain: &Toolchain, products: &Path) -> Result<Manifest> {
+        let plans = match self.plans() {
+            Ok(plans) => plans,
+            Err(message) => return Ok(Manifest::Failed { message, by_chance: false }),
+        };
+        let started = Instant::now();
+        let mut first_failure = None;
+        for plan in &plans {
+            let mut untried = vec![toolchain.first_standard(&self.staged.files)];
+            let mut is_retry = false;
+            while let Some(standard) = untried.pop() {
+                let (message, by_chance) = match self.attempt(toolchain, plan, &standard, products)? {
+                    Manifest::Failed { message, by_chance } => (message, by_chance),
+                    built => return Ok(built),
+                };
+                if !std::mem::replace(&mut is_retry, true) {
+                    untried
+                        .extend(toolchain.retries_after(&message).into_iter().filter(|other| *other != standard).rev());
+                }
+                let message = first_failure.get_or_insert(message).clone();
+                if by_chance || started.elapsed().as_secs_f64() > self.seconds {
+                    return Ok(Manifest::Failed { message, by_chance: true });
+                }
+            }
+        }
+        Ok(Manifest::Failed { message: first_failure.unwrap_or_default(), by_chance: false })
+    }
+
+    fn attempt(
+        &self,
+        toolchain: &Toolchain,
+        plan: &[Product],
+        standard: &[String],
+        products: &Path,
+    ) -> Result<Manifest> {
         let Self { judge, language, staged, .. } = self;
         let failed = |message: String| Ok(Manifest::Failed { message, by_chance: false });
-        let mentions = |name| language.compile.iter().chain(&language.run).any(|word| word.contains(name));
-        // Each product's name, and its sources. The first is the one that is started.
-        let products_made = match () {
-            () if language.is_mpi() => self.executables(),
-            () if mentions("{main}") => {
-                staged.main_file(language, self.entry.as_deref()).map(|main| vec![(main, staged.sources.clone())])
-            }
-            () => Ok(vec![(String::new(), staged.sources.clone())]),
-        };
-        let products_made = match products_made {
-            Ok(made) => made,
-            Err(why) => return failed(why),
-        };
-        // A leading dash or at-sign would make a file name an option.
-        let as_argument = |file: &String| if file.starts_with(['-', '@']) { format!("./{file}") } else { file.clone() };
         let (cache_bind, cache_flags) = toolchain_cache::for_build(judge, toolchain, staged).unzip();
         let mut workshop = Workshop::open(judge, toolchain, cache_bind, self.memory_mib)?;
         staged.files.iter().try_for_each(|(name, content)| workshop.put(name, content))?;
-        for (main, sources) in products_made.iter().filter(|_| !language.compile.is_empty()) {
-            let (main, sources) = (as_argument(main), sources.iter().map(as_argument).collect::<Vec<_>>());
+        language.files.iter().try_for_each(|(name, content)| workshop.put(name, content.as_bytes()))?;
+        let class_path = staged.class_path(".");
+        for (main, sources) in plan.iter().filter(|_| !language.compile.is_empty()) {
+            let sources: Vec<String> = sources.iter().map(as_argument).collect();
             let lists = [
                 ("{sources}", &sources[..]),
+                ("{standard}", standard),
                 ("{flags}", &self.flags),
                 ("{optional}", &toolchain.optional_flags),
                 ("{cache}", cache_flags.unwrap_or_default()),
             ];
-            let argv = toolchain.command(&language.compile, &lists, &[("{main}", &main)]);
-            if let Some((message, report)) = workshop.run(&argv, self.seconds / products_made.len() as f64)? {
+            let argv = toolchain.command(
+                &language.compile,
+                &lists,
+                &[("{main}", &as_argument(main)), ("{class_path}", &class_path)],
+            );
+            if let Some((message, report)) = workshop.run(&argv, self.seconds / plan.len() as f64)? {
                 let by_chance = matches!(report.exceeded, Some(Exceeded::Cpu | Exceeded::Wall))
-                    || matches!(report.exit, assize_sandbox::Exit::Signal(_));
+                    || matches!(report.exit, Exit::Signal(_));
                 return Ok(Manifest::Failed { message, by_chance });
             }
         }
-        let main = products_made[0].0.clone();
+        // An earlier attempt may have left its own.
+        let _ = std::fs::remove_dir_all(products);
         if !workshop.collect(products)? {
-            return failed(format!("the build made more than {} MiB of files", MAX_PRODUCT_BYTES >> 20));
+            return failed(workshop::too_large());
         }
-        if !mentions("{class}") {
-            return Ok(Manifest::Built { main });
+        if !self.mentions("{class}") {
+            return Ok(Manifest::Built { main: plan[0].0.clone() });
         }
         self.main_class(products)?.map_or_else(failed, |main| Ok(Manifest::Built { main }))
-    }
-
-    fn main_class(&self, products: &Path) -> io::Result<Result<String, String>> {
-        let mut classes = Vec::new();
-        for file in walkdir::WalkDir::new(products).sort_by_file_name() {
-            let path = file?.into_path();
-            // A class file that was handed in may be left over from another program.
-            let handed_in =
-                path.strip_prefix(products).is_ok_and(|name| self.staged.files.contains_key(&*name.to_string_lossy()));
-            if path.extension().is_some_and(|extension| extension == "class") {
-                classes.extend(jvm::startable_class(&fs::read(&path)?).map(|class| (handed_in, class)));
-            }
-        }
-        if classes.iter().any(|(handed_in, _)| !handed_in) {
-            classes.retain(|(handed_in, _)| !handed_in);
-        }
-        let classes: Vec<String> = classes.into_iter().map(|(_, class)| class).collect();
-        let named = |name: &str| classes.iter().find(|class| *class == name || class.rsplit('.').next() == Some(name));
-        let language = self.language;
-        let after_file = || match &self.staged.sources[..] {
-            [only] => named(only.split('.').next()?),
-            _ => None,
-        };
-        let chosen = match &self.entry {
-            Some(asked) => named(asked),
-            None => language
-                .entry
-                .iter()
-                .find_map(|usual| named(usual))
-                .or_else(after_file)
-                .or(classes.first().filter(|_| classes.len() == 1)),
-        };
-        Ok(chosen.cloned().ok_or_else(|| match classes.is_empty() {
-            true => "no class has a method `public static void main(String[] args)`".to_owned(),
-            false => format!(
-                "cannot tell which class to start, of {}; name it {}",
-                classes.join(", "),
-                language.entry.join(" or ")
-            ),
-        }))
-    }
-}
-
-/// A sandbox in which a toolchain may fork and write. It serves one build, and sees no test data.
-pub(super) struct Workshop<'a> {
-    judge: &'a Judge,
-    toolchain: &'a Toolchain,
-    sandbox: Sandbox<'a>,
-}
-
-impl<'a> Workshop<'a> {
-    pub fn open(judge: &'a Judge, toolchain: &'a Toolchain, extra: Option<Bind>, memory_mib: u64) -> Result<Self> {
-        let mut layout = Layout::new(memory_mib << 20);
-        layout.binds = toolchain.binds.iter().cloned().chain(extra).collect();
-        (layout.may_fork, layout.tasks) = (true, 256);
-        (layout.scratch_bytes, layout.scratch_inodes) = (2 * MAX_PRODUCT_BYTES, 16 << 10);
-        let mut sandbox = judge.pool.lease(&layout)?;
-        sandbox.use_once();
-        sandbox.scratch().create_folder(Path::new(IN_SCRATCH))?;
-        Ok(Self { judge, toolchain, sandbox })
-    }
-
-    pub fn put(&self, name: &str, mut content: &[u8]) -> io::Result<()> {
-        self.sandbox.scratch().put(&Path::new(IN_SCRATCH).join(name), &mut content)
-    }
-
-    /// Returns the tool's message if it failed.
-    pub fn run(&mut self, argv: &[String], seconds: f64) -> Result<Option<(String, RunReport)>> {
-        let _shared = self.judge.share_machine();
-        let mut limits = RunLimits::new(Duration::from_secs_f64(seconds), 8 << 20);
-        limits.wall = limits.cpu * 2;
-        let mut printed = Vec::new();
-        let report = self.sandbox.run(RunSpec {
-            argv,
-            env: &self.toolchain.environment(),
-            directory: FOLDER,
-            stdin: sealed_input(&mut io::empty())?.as_fd(),
-            stdout: Output::Capture(&mut printed),
-            limits,
-            cancelled: &|| false,
-        })?;
-        if report.succeeded() {
-            return Ok(None);
-        }
-        let mut message = text::head(&[&report.stderr[..], &printed].concat(), Failure::MESSAGE_BYTES);
-        if report.exceeded.is_some() || message.trim().is_empty() {
-            message = format!("The compiler {}.\n{message}", describe_end(&report));
-        }
-        Ok(Some((message.trim_end().to_owned(), report)))
-    }
-
-    /// Copies the build folder's regular files out, for anyone to read and run. False if they are too large.
-    pub fn collect(self, destination: &Path) -> io::Result<bool> {
-        let (scratch, mut total) = (self.sandbox.scratch(), 0);
-        let open_to_all = |path: &Path| fs::set_permissions(path, Permissions::from_mode(0o755));
-        fs::create_dir_all(destination).and_then(|()| open_to_all(destination))?;
-        for name in scratch.files(Path::new(IN_SCRATCH))? {
-            let Some(mut file) = scratch.open(&Path::new(IN_SCRATCH).join(&name))? else { continue };
-            total = file.metadata()?.len().saturating_add(total);
-            if total > MAX_PRODUCT_BYTES {
-                return Ok(false);
-            }
-            let target = destination.join(&name);
-            fs::create_dir_all(target.parent().unwrap_or(destination))?;
-            io::copy(&mut file, &mut File::create(&target)?)?;
-            name.ancestors().try_for_each(|part| open_to_all(&destination.join(part)))?;
-        }
-        Ok(true)
     }
 }

@@ -1,16 +1,23 @@
 //! Programs: submissions, references and validators alike, read as a [`Source`] and built once for each digest.
 
+mod aliases;
 mod build;
 mod cache;
 mod discover;
 mod ending;
+pub mod litter;
+mod main_class;
 mod mpi;
+mod outline;
 mod recipe;
 mod run;
+mod selection;
 mod source;
 mod staging;
 mod toolchain_cache;
 mod warm;
+mod working_folder;
+mod workshop;
 
 pub use build::Build;
 pub use discover::Candidate;

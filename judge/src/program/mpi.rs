@@ -1,7 +1,12 @@
 //! What is particular to MPI programs: one executable for each `main`, a job's sandbox, and mpirun's last words.
 
-use super::{discover::defines_main, ending::describe_exit, recipe::Recipe};
-use crate::{Judge, Language, Problem, Result, language::split_extension, text};
+use super::{
+    build::Product,
+    ending::describe_exit,
+    outline::{defines_main, stem},
+    recipe::Recipe,
+};
+use crate::{Judge, Language, Problem, Result, text};
 use assize_sandbox::{Exit, Layout};
 use regex::Regex;
 use std::sync::LazyLock;
@@ -59,15 +64,11 @@ impl Recipe<'_> {
     }
 
     /// Each executable's name and sources: one with a `main`, and all those without. The one to launch is first.
-    pub(super) fn executables(&self) -> Result<Vec<(String, Vec<String>)>, String> {
+    pub(super) fn executables(&self, sources: &[String]) -> Result<Vec<Product>, String> {
         let has_main = |file: &String| defines_main(&text::decode(&self.staged.files[file]));
-        let (mains, shared): (Vec<String>, Vec<String>) = self.staged.sources.iter().cloned().partition(has_main);
-        let stem = |file: &str| {
-            let name = file.rsplit('/').next().unwrap_or(file);
-            split_extension(name).map_or(name, |(stem, _)| stem).to_owned()
-        };
+        let (mains, shared): (Vec<String>, Vec<String>) = sources.iter().cloned().partition(has_main);
         let mut all: Vec<_> =
-            mains.iter().map(|file| (stem(file), [std::slice::from_ref(file), &shared].concat())).collect();
+            mains.iter().map(|file| (stem(file).to_owned(), [std::slice::from_ref(file), &shared].concat())).collect();
         all.sort_by_key(|(name, _)| !name.eq_ignore_ascii_case(LAUNCHED));
         match &all[..] {
             // The linker says what is missing.

@@ -15,6 +15,8 @@ pub struct Recipe<'a> {
     pub(crate) memory_mib: u64,
     /// Whether the built program may start processes.
     pub(crate) may_fork: bool,
+    /// One of a problem's own validators, graders or generators, which runs in its folder as it is.
+    pub(crate) is_tool: bool,
     pub(super) processes: Option<u32>,
 }
 
@@ -30,6 +32,7 @@ impl<'a> Recipe<'a> {
             seconds: 60.0,
             memory_mib: 2048,
             may_fork: false,
+            is_tool: false,
             processes: None,
         }
     }

@@ -1,11 +1,16 @@
 //! Runs a built program in the sandbox.
 
-use super::{cache::Entry, ending::describe_end, mpi, staging::restore_names};
+use super::{
+    cache::Entry,
+    ending::describe_end,
+    mpi,
+    staging::restore_names,
+    working_folder::{self, Belongings},
+};
 use crate::{Data, Digest, Failure, Judge, Limits, Result, Toolchain, engine::surviving_zygotes, text};
 use assize_sandbox::{Bind, Exceeded, Exit, Layout, Output, RunLimits, RunReport, RunSpec, SCRATCH, Sandbox};
 use std::{
-    fs::File,
-    io::{self, Read},
+    io::Read,
     os::fd::{AsFd, BorrowedFd},
     path::Path,
     sync::Arc,
@@ -15,6 +20,8 @@ use std::{
 pub(super) const PROGRAM: &str = "/program";
 /// What a server may use beside the program that it runs.
 const SERVER_MIB: u64 = 64;
+/// Textbooks start a thousand.
+const MAX_THREADS: u64 = 1100;
 const MAX_OBSERVED_FILES: usize = 128;
 const MAX_OBSERVED_BYTES: u64 = 2 << 20;
 const SERVER_LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -30,6 +37,9 @@ pub struct Program {
     pub(super) processes: Option<u32>,
     /// Whether it came with files that it may want to open.
     pub(super) has_companions: bool,
+    pub(super) class_path: String,
+    pub(super) is_tool: bool,
+    pub(super) belongings: Box<Belongings>,
     pub(super) renamed: Vec<(String, String)>,
 }
 
@@ -59,9 +69,9 @@ pub(crate) struct Invocation<'a, 'out> {
 /// A sandbox with one program mounted.
 pub(crate) struct Seat<'a> {
     pub sandbox: Sandbox<'a>,
-    program: &'a Program,
+    pub(super) program: &'a Program,
     memory_mib: u64,
-    directory: &'static str,
+    pub(super) directory: &'static str,
     /// Beside the toolchain's own.
     pub environment: Vec<String>,
     /// Words after the problem's flags, which make an interpreter start a driver in place of the program.
@@ -84,18 +94,31 @@ impl Program {
 
     /// `scratch_mib` is how much the program, and the judge for it, may put in scratch.
     pub(crate) fn seat<'a>(&'a self, judge: &'a Judge, memory_mib: u64, scratch_mib: u64) -> Result<Seat<'a>> {
-        self.seat_in(judge, self.layout(memory_mib, scratch_mib), memory_mib)
+        let mut seat = self.seat_in(judge, self.layout(memory_mib, scratch_mib), memory_mib)?;
+        if !self.is_tool {
+            seat.move_in()?;
+        }
+        Ok(seat)
     }
 
     pub(super) fn layout(&self, memory_mib: u64, scratch_mib: u64) -> Layout {
         let mut layout = Layout::new((memory_mib + self.toolchain.language.headroom_mib) << 20);
         let own = Bind { source: self.entry.files.clone(), target: PROGRAM.into() };
         layout.binds = self.toolchain.binds.iter().cloned().chain([own]).collect();
-        (layout.may_fork, layout.scratch_bytes) = (self.may_fork, scratch_mib << 20);
+        layout.may_fork = self.may_fork;
+        layout.scratch_bytes = (scratch_mib << 20) + self.belongings.bytes;
+        // Each file may need a folder and two links.
+        layout.scratch_inodes += 4 * self.belongings.names.len() as u64;
+        // A validator reads hostile output, and keeps its random addresses.
+        layout.repeatable = !self.is_tool;
+        if !self.may_fork && self.processes.is_none() {
+            layout.tasks = MAX_THREADS;
+        }
         self.processes.into_iter().for_each(|processes| mpi::make_room(&mut layout, processes));
         layout
     }
 
+    /// Its files stay where they are, read-only.
     pub(super) fn seat_in<'a>(&'a self, judge: &'a Judge, layout: Layout, memory_mib: u64) -> Result<Seat<'a>> {
         let directory = if self.has_companions { PROGRAM } else { SCRATCH };
         let sandbox = judge.pool.lease(&layout)?;
@@ -205,30 +228,18 @@ impl Program {
 }
 
 impl Seat<'_> {
-    /// Makes scratch the working folder, with the program's own files and those of `case_files` in it.
-    pub fn work_in_scratch(&mut self, case_files: Option<&Path>) -> io::Result<()> {
-        let own = (self.directory == PROGRAM).then_some(self.program.entry.files.as_path());
-        for folder in own.into_iter().chain(case_files) {
-            for entry in walkdir::WalkDir::new(folder).follow_links(true) {
-                let path = entry?.into_path();
-                if let (true, Ok(name)) = (path.is_file(), path.strip_prefix(folder)) {
-                    self.sandbox.scratch().put(name, &mut File::open(&path)?)?;
-                }
-            }
-        }
-        self.directory = SCRATCH;
-        Ok(())
-    }
-
     pub fn run(&mut self, invocation: Invocation) -> Result<RunReport> {
         let Program { toolchain, main, flags, .. } = self.program;
-        let (memory, path) = (self.memory_mib.to_string(), format!("{PROGRAM}/{main}"));
+        let memory = self.memory_mib.to_string();
+        let has_copy = self.directory == working_folder::FOLDER && !self.program.belongings.names.is_empty();
+        let path = format!("{}/{main}", if has_copy { self.directory } else { PROGRAM });
         let processes = self.program.processes.unwrap_or(1).to_string();
         let texts = [
             ("{processes}", &*processes),
             ("{program}", PROGRAM),
             ("{memory}", &memory),
             ("{class}", main),
+            ("{class_path}", &self.program.class_path),
             ("{main}", &path),
         ];
         let flags = [flags, self.starter].concat();
@@ -237,6 +248,9 @@ impl Seat<'_> {
         let Invocation { stdin, stdout, limits, cancelled, .. } = invocation;
         let mut env = [toolchain.environment(), self.environment.clone()].concat();
         env.extend(self.program.processes.iter().flat_map(|_| mpi::environment()));
+        // As an IDE does, for a main file that imports from the top of its project.
+        let import_path = toolchain.language.import_path.iter().filter(|_| main.contains('/'));
+        env.extend(import_path.map(|variable| format!("{variable}={}", self.directory)));
         Ok(self.sandbox.run(RunSpec {
             argv: &argv,
             env: &env,

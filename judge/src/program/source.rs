@@ -1,11 +1,10 @@
 //! A program's files as they were handed in.
 
+use super::litter;
 use crate::{Digest, Error, Judge, Language, Result, files, text};
 use std::{collections::BTreeMap, fs, path::Path};
 use walkdir::WalkDir;
 
-const MAX_FILES: usize = 2000;
-const MAX_BYTES: u64 = 32 << 20;
 /// For a submission's source files together, where the problem states no limit of its own.
 const DEFAULT_CODE_KIB: u64 = 1024;
 
@@ -20,26 +19,52 @@ pub struct Source {
     pub language: Option<String>,
     /// The file or class to start, where there are several.
     pub entry: Option<String>,
+    /// The file that is taken to start it, which also gives its language. A problem's own driver comes before it.
+    pub start: Option<String>,
 }
 
 impl Source {
+    pub const MAX_FILES: usize = 2000;
+    pub const MAX_BYTES: u64 = 32 << 20;
+
     pub fn from_files(name: impl Into<String>, files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
-        Self { name: name.into(), files: files.into_iter().collect(), language: None, entry: None }
+        Self { name: name.into(), files: files.into_iter().collect(), language: None, entry: None, start: None }
     }
 
     /// Reads a file, or a folder without its litter. A link in the folder must stay inside it.
     pub fn read(path: &Path) -> Result<Self> {
         let boundary = path.canonicalize().map_err(|cause| Error::unreadable(path, cause))?;
-        Self::read_within(path, &boundary)
+        Self::read_but(path, &boundary, &|name, folder| is_left_out(name, &|other| folder.join(other).exists()))
     }
 
+    /// One of a package's programs, in which every file has a purpose.
     pub(crate) fn read_within(path: &Path, boundary: &Path) -> Result<Self> {
+        Self::read_but(path, boundary, &|name, _| files::is_litter(name))
+    }
+
+    /// Leaves out of files that came by other ways what [`Self::read`] leaves out of a folder.
+    pub fn drop_litter(&mut self) {
+        let is_litter = |path: &&String| {
+            Path::new(path).ancestors().zip(Path::new(path).ancestors().skip(1)).any(|(entry, folder)| {
+                let exists = |other: &str| self.files.contains_key(&*folder.join(other).to_string_lossy());
+                is_left_out(&files::file_name(entry), &exists)
+            })
+        };
+        let litter: Vec<String> = self.files.keys().filter(is_litter).cloned().collect();
+        if litter.len() < self.files.len() {
+            litter.iter().for_each(|path| _ = self.files.remove(path));
+        }
+    }
+
+    /// `is_left_out` takes an entry's name and its folder.
+    fn read_but(path: &Path, boundary: &Path, is_left_out: &dyn Fn(&str, &Path) -> bool) -> Result<Self> {
         let name = files::file_name(&path.file_name().map_or_else(|| path.canonicalize(), |_| Ok(path.to_owned()))?);
         let (mut source, mut bytes) = (Self::from_files(&name, []), 0);
-        let walk = WalkDir::new(path).follow_links(true).into_iter();
-        for entry in
-            walk.filter_entry(|entry| entry.depth() == 0 || !files::is_litter(&entry.file_name().to_string_lossy()))
-        {
+        let is_kept = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0
+                || !is_left_out(&entry.file_name().to_string_lossy(), entry.path().parent().unwrap_or(path))
+        };
+        for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_kept) {
             let entry = entry.map_err(|cause| Error::unreadable(path, cause))?;
             let file = entry.path();
             if !file.canonicalize()?.starts_with(boundary) {
@@ -52,8 +77,8 @@ impl Source {
                 continue;
             }
             bytes += fs::metadata(file)?.len();
-            if bytes > MAX_BYTES || source.files.len() == MAX_FILES {
-                let limit = format!("{} MiB and {MAX_FILES} files", MAX_BYTES >> 20);
+            if bytes > Self::MAX_BYTES || source.files.len() == Self::MAX_FILES {
+                let limit = format!("{} MiB and {} files", Self::MAX_BYTES >> 20, Self::MAX_FILES);
                 return Err(Error::Input(format!(
                     "{name} is too large: a program may have {limit}; hand in only its sources"
                 )));
@@ -76,7 +101,7 @@ impl Source {
 
     pub fn digest(&self) -> Digest {
         let files: Vec<_> = self.files.iter().map(|(name, content)| (name, Digest::of_bytes(content))).collect();
-        Digest::of(&(files, &self.language, &self.entry))
+        Digest::of(&(files, &self.language, self.entry.as_ref().or(self.start.as_ref())))
     }
 
     /// The language, from the extensions unless one was named. Only a package's own programs may be scripts.
@@ -90,6 +115,9 @@ impl Source {
             return judge.language("script");
         }
         let of_file = |(name, content): (&String, &Vec<u8>)| judge.languages.of_file(name, content).filter(allowed);
+        if let Some(language) = self.start.as_ref().and_then(|start| of_file(self.files.get_key_value(start)?)) {
+            return Ok(language);
+        }
         let found: BTreeMap<&str, &Language> =
             self.files.iter().filter_map(of_file).map(|found| (found.id.as_str(), found)).collect();
         let found: Vec<&Language> = found.into_values().collect();
@@ -139,4 +167,8 @@ impl Source {
         };
         Err(Error::Input(why))
     }
+}
+
+fn is_left_out(name: &str, exists: &dyn Fn(&str) -> bool) -> bool {
+    litter::is_left_by_a_tool(name, exists) || litter::is_for_people(name)
 }

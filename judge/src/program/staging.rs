@@ -1,12 +1,8 @@
 //! Turns files as people save and name them into files that a compiler accepts.
 
-use super::discover::imported_words;
-use crate::{
-    Digest, Language, Source,
-    language::{jvm, split_extension},
-    text,
-};
-use std::collections::BTreeMap;
+use super::outline::{defines_main, imported_words, split_folder, stem};
+use crate::{Digest, Language, Source, language::jvm, text};
+use std::collections::{BTreeMap, HashSet};
 
 #[derive(Clone, Default)]
 pub(super) struct Staged {
@@ -17,13 +13,20 @@ pub(super) struct Staged {
     pub renamed: Vec<(String, String)>,
     /// The files that are not the author's.
     pub included: Vec<String>,
+    /// [`Source::start`], as it is staged.
+    own_start: Option<String>,
 }
 
 impl Staged {
     pub fn new(source: &Source, language: &Language, includes: Option<&Source>) -> Self {
         let mut staged = Self::default();
-        let alone = source.files.len() == 1 && includes.is_none();
-        for (name, content) in &source.files {
+        let alone = source.code(language).count() == 1 && includes.is_none();
+        // The JVM would take what an IDE has left for a class that is not compiled now.
+        let compiled: HashSet<&str> = source.code(language).map(|(name, _)| stem(name)).collect();
+        let is_stale = |name: &str| {
+            name.ends_with(".class") && stem(name).split('$').next().is_some_and(|it| compiled.contains(it))
+        };
+        for (name, content) in source.files.iter().filter(|(name, _)| source.files.len() == 1 || !is_stale(name)) {
             let is_lone_source = source.files.len() == 1 && !(language.id == "script" && name == "build");
             let extension = language.extension_of(name).or(is_lone_source.then(|| language.extensions[0].as_str()));
             let Some(extension) = extension else {
@@ -40,6 +43,9 @@ impl Staged {
             if staged_name != *name {
                 staged.renamed.push((staged_name.clone(), name.clone()));
             }
+            if source.start.as_ref() == Some(name) {
+                staged.own_start = Some(staged_name.clone());
+            }
             staged.files.insert(staged_name, content);
         }
         for (name, content) in includes.iter().flat_map(|includes| &includes.files) {
@@ -47,18 +53,39 @@ impl Staged {
             staged.included.push(name.clone());
         }
         staged.sources = staged.files.keys().filter(|name| language.extension_of(name).is_some()).cloned().collect();
+        if source.files.len() > 1 {
+            staged.add_aliases(language);
+        }
         staged
+    }
+
+    /// The file that starts the program, as far as that is known: a driver that the problem includes, or the author's.
+    pub fn start(&self, language: &Language) -> Option<&str> {
+        let is_driver = |file: &&String| match language.has_main {
+            true => defines_main(&text::decode(&self.files[*file])),
+            false => has_usual_name(file, language),
+        };
+        let included = self.included.iter().filter(|file| language.extension_of(file).is_some()).filter(is_driver);
+        let is_usual = |file: &str| language.entry.iter().any(|usual| stem(usual).eq_ignore_ascii_case(stem(file)));
+        let driver = included.min_by_key(|file| (!is_usual(file), file.matches('/').count()));
+        driver.or(self.own_start.as_ref()).map(String::as_str)
     }
 
     pub fn is_own_source(&self, file: &str) -> bool {
         self.sources.iter().any(|source| source == file) && !self.included.iter().any(|included| included == file)
     }
 
+    /// The folder that the files are in, and the Java libraries among them.
+    pub fn class_path(&self, folder: &str) -> String {
+        let jars = self.files.keys().filter(|name| name.ends_with(".jar") && !name.contains(':'));
+        jars.fold(folder.to_owned(), |path, jar| format!("{path}:{folder}/{jar}"))
+    }
+
     pub fn digest(&self) -> Digest {
         Digest::of(&self.files.iter().map(|(name, content)| (name, Digest::of_bytes(content))).collect::<Vec<_>>())
     }
 
-    /// The file to start: the one asked for, an included driver, one with a usual name, or the only one.
+    /// The file to start: the one asked for, the one that is known, one with a usual name, or the only one.
     pub fn main_file(&self, language: &Language, asked: Option<&str>) -> Result<String, String> {
         if let Some(asked) = asked {
             let staged = self.renamed.iter().find(|(_, own)| own == asked).map_or(asked, |(staged, _)| staged);
@@ -68,18 +95,15 @@ impl Staged {
         if self.files.contains_key("build") && language.id == "script" {
             return Ok("run".into());
         }
-        let has_usual_name = |file: &&String| {
-            language
-                .entry
-                .iter()
-                .any(|entry| file.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case(entry)))
-        };
-        let usual = self.files.keys().filter(has_usual_name);
-        let usual = usual.min_by_key(|file| (!self.included.contains(file), file.matches('/').count()));
+        if let Some(start) = self.start(language) {
+            return Ok(start.into());
+        }
+        let usual = self.files.keys().filter(|file| has_usual_name(file, language));
+        let usual = usual.min_by_key(|file| file.matches('/').count());
         let own: Vec<&String> = self.sources.iter().filter(|file| !self.included.contains(file)).collect();
         // The program that no other mentions is the one that imports the rest.
         let is_mentioned = |file: &str| {
-            let module = split_extension(file.rsplit('/').next().unwrap_or(file)).map_or(file, |(stem, _)| stem);
+            let module = stem(file);
             let imports = |other: &String| imported_words(&text::decode(&self.files[other])).any(|word| word == module);
             module == "__init__" || own.iter().any(|other| *other != file && imports(other))
         };
@@ -93,33 +117,32 @@ impl Staged {
     }
 }
 
+fn has_usual_name(file: &str, language: &Language) -> bool {
+    language.entry.iter().any(|entry| split_folder(file).1.eq_ignore_ascii_case(entry))
+}
+
 fn normalised(content: &[u8], language: &Language) -> Vec<u8> {
-    // A Python file may name its own encoding, in its first two lines.
-    let declares =
-        |line: &[u8]| line.starts_with(b"#") && line.windows(7).any(|word| word == b"coding:" || word == b"coding=");
-    let declares_encoding = content.split(|&byte| byte == b'\n').take(2).any(declares);
-    if text::has_byte_order_mark(content) || language.utf8 && !declares_encoding {
+    if text::has_byte_order_mark(content) || language.utf8 && !text::declares_encoding(content) {
         text::decode(content).into_owned().into_bytes()
     } else {
         content.to_vec()
     }
 }
 
-/// A lone file becomes `main`, so that `random.py` does not hide a library and equal sources share one build.
+/// A lone source becomes `main`, so that `random.py` does not hide a library and equal sources share one build.
 fn staged_name(name: &str, extension: &str, content: &[u8], language: &Language, alone: bool) -> String {
-    let (folder, file) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
     let content = String::from_utf8_lossy(content);
     let stem = match language.named_after_class.then(|| jvm::public_type(&content)).flatten() {
         Some(class) => class,
         None if alone => "main",
-        None => split_extension(file).map_or(file, |(stem, _)| stem),
+        None => stem(name),
     };
-    format!("{}{stem}.{extension}", if alone { "" } else { folder })
+    format!("{}{stem}.{extension}", split_folder(name).0)
 }
 
 /// Puts the author's own file names back into a tool's message.
 pub(super) fn restore_names(message: &str, renamed: &[(String, String)]) -> String {
-    let message =
-        message.replace(&format!("{}/", super::run::PROGRAM), "").replace(&format!("{}/", super::build::FOLDER), "");
+    let folders = [super::run::PROGRAM, super::workshop::FOLDER, super::working_folder::FOLDER];
+    let message = folders.iter().fold(message.to_owned(), |message, folder| message.replace(&format!("{folder}/"), ""));
     renamed.iter().fold(message, |message, (staged, own)| message.replace(staged, own))
 }

@@ -1,6 +1,6 @@
 //! Caches that speed a compiler up, such as a precompiled header. They are made from the language table alone.
 
-use super::{build::Workshop, cache::prune, staging::Staged};
+use super::{cache::prune, staging::Staged, workshop::Workshop};
 use crate::{Error, Judge, Result, Source, Toolchain, files, parallel::lock};
 use assize_sandbox::Bind;
 use std::{fs::File, path::PathBuf};
@@ -78,7 +78,8 @@ impl Judge {
         files::create_folder_once(&folder, |unfinished| {
             let mut workshop = Workshop::open(self, &toolchain, None, 2048)?;
             cache.files.iter().try_for_each(|(name, content)| workshop.put(name, content.as_bytes()))?;
-            if let Some((message, _)) = workshop.run(&toolchain.command(&cache.make, &[], &[]), 120.0)? {
+            let argv = toolchain.command(&cache.make, &[("{standard}", &toolchain.standard)], &[]);
+            if let Some((message, _)) = workshop.run(&argv, 120.0)? {
                 return Err(Error::Unavailable(format!("its compiler cache could not be made: {message}")));
             }
             if !workshop.collect(&unfinished.join("files"))? {

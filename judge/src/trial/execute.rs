@@ -107,8 +107,8 @@ impl Trial<'_> {
         if self.problem.limits.is_multi_pass() {
             seat.sandbox.use_once();
         }
-        if pass.case.files.is_some() || self.problem.metadata.allow_file_writing {
-            seat.work_in_scratch(pass.case.files.as_deref())?;
+        if let Some(files) = &pass.case.files {
+            seat.add_files(files)?;
         }
         Ok(seat)
     }

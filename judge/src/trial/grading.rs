@@ -18,7 +18,6 @@ type Graded = (Verdict, f64);
 pub(super) trait Cases {
     /// Runs a case. An error from `score` makes it a judge error.
     fn outcome(&mut self, index: usize, score: &dyn Fn(&Outcome) -> Result<f64, String>) -> Result<Graded>;
-    fn start_subtask(&mut self);
 }
 
 struct Grading<'a> {
@@ -99,9 +98,6 @@ fn max_score(problem: &Problem, group: &Group) -> Option<f64> {
 impl Grading<'_> {
     fn group(&mut self, group: &Group) -> Result<Graded> {
         let problem = self.trial.problem;
-        if problem.scoring {
-            self.cases.start_subtask();
-        }
         let (verdict, score) = match &group.rule {
             Rule::Legacy(rule) => self.legacy(group, rule)?,
             Rule::Modern(rule) => self.modern(group, rule)?,

@@ -109,8 +109,8 @@ impl InputValidators<'_> {
         let memory_mib = stated.validation_memory_mib.max(usual.validation_memory_mib);
         let _shared = judge.share_machine();
         let mut seat = program.seat(judge, memory_mib, Limits::SCRATCH_MIB + stated.memory_mib)?;
-        if case.files.is_some() {
-            seat.work_in_scratch(case.files.as_deref())?;
+        if let Some(files) = &case.files {
+            seat.add_files(files)?;
         }
         let mut printed = Vec::new();
         let report = seat.run(Invocation {

@@ -1,5 +1,6 @@
 //! A problem made ready for judging, and the one function that judges a submission.
 
+mod caveat;
 mod checker;
 mod execute;
 mod grading;
@@ -41,10 +42,10 @@ pub struct Options<'a> {
     pub overtime: f64,
     /// Go on after a failure.
     pub all_cases: bool,
-    /// Give a program that keeps timing out less time on its next cases.
-    pub cut_short: bool,
     /// With `all_cases`: have the layer above give credit for single queries.
     pub by_query: bool,
+    /// With `by_query`: go on trying the queries of a program that keeps timing out.
+    pub never_gives_up: bool,
     pub extra: Option<&'a dyn ExtraCases>,
     /// Told of each case, in order, with the number of cases that there are.
     pub on_case: Option<OnCase<'a>>,
@@ -56,8 +57,8 @@ impl Options<'_> {
             seconds,
             overtime: outcome::BORDERLINE,
             all_cases: false,
-            cut_short: false,
             by_query: false,
+            never_gives_up: false,
             extra: None,
             on_case: None,
         }
@@ -80,6 +81,12 @@ impl<'a> Trial<'a> {
     /// Builds the problem's validators and grader. With a cache, no case is run twice for the same program.
     pub fn prepare(judge: &'a Judge, problem: &'a Problem, cache: Option<&'a dyn OutcomeCache>) -> Result<Self> {
         judge.hide(&problem.root);
+        if judge.pool.shows_sizes_in(&problem.root) {
+            let folder = problem.root.display();
+            return Err(Error::Unavailable(format!(
+                "without namespaces, a program could tell the tests in {folder} by their sizes; close the folder: chmod o-rwx {folder}"
+            )));
+        }
         for language in problem.flags.keys() {
             judge.language(language).map_err(|why| Error::Input(format!("assize.toml: [flags]: {why}")))?;
         }
@@ -91,7 +98,7 @@ impl<'a> Trial<'a> {
         };
         let mut limits = problem.limits.clone();
         limits.seconds = None;
-        let rules = (problem.format, problem.interactive, problem.metadata.allow_file_writing);
+        let rules = (problem.format, problem.interactive);
         let validators: Vec<Digest> = checker.iter().flat_map(Checker::programs).map(Program::digest).collect();
         let context = Digest::of(&(
             env!("CARGO_PKG_VERSION"),
@@ -174,16 +181,18 @@ impl<'a> Trial<'a> {
     pub fn judge(&self, source: &Source, options: &Options) -> Result<Judgement> {
         let (language, build) = self.build(source)?;
         let mut judgement = self.unjudged(source, language, options.seconds)?;
-        match (&self.checker, build) {
+        match (&self.checker, &build) {
             (Err(why), _) => judgement.failure = Some(Failure::saying(why)),
             (Ok(_), Build::Failed(message)) => {
                 (judgement.verdict, judgement.failure) = (Verdict::CE, Some(Failure::saying(message)))
             }
-            (Ok(_), Build::Ready(program)) => match Session::new(self, &program, options).judge(&mut judgement) {
+            (Ok(_), Build::Ready(program)) => match Session::new(self, program, options).judge(&mut judgement) {
                 Err(Error::Problem(why)) => judgement.fail_as_judge(why),
                 other => other?,
             },
         }
+        let program = if let Build::Ready(program) = &build { Some(program) } else { None };
+        judgement.caveat = self.caveat(&judgement, source, language, program)?;
         Ok(judgement)
     }
 
@@ -222,6 +231,7 @@ fn build_own(judge: &Judge, problem: &Problem, path: &Path) -> Result<Program> {
     let build = |language| {
         let mut recipe = Recipe::new(judge, &source, language, None);
         recipe.may_fork = true;
+        recipe.is_tool = true;
         recipe.build()
     };
     match source.detect_language(judge, false).and_then(build) {

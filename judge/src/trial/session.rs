@@ -8,11 +8,6 @@ use super::{
 };
 use crate::{CaseResult, Failure, Judgement, Program, Result, TestCase, Verdict, text};
 
-/// After this many time-outs in a row, a program's next cases may be cut short.
-const PATIENCE: usize = 2;
-/// A program that has ended on some case is more likely slow than stuck.
-const PATIENCE_ONCE_ENDED: usize = 4;
-
 pub(super) struct Session<'a> {
     trial: &'a Trial<'a>,
     program: &'a Program,
@@ -20,20 +15,16 @@ pub(super) struct Session<'a> {
     recent: Memory<Outcome>,
 }
 
-/// A case that was run, and whether it had less than the full time.
-type Ran = (TestCase, Outcome, bool);
+type Ran = (TestCase, Outcome);
 
 /// Takes the results in order, and remembers what the judgement needs of them.
 struct Tally<'a> {
     session: &'a Session<'a>,
-    next: &'a mut dyn FnMut(usize, Option<f64>) -> Result<Ran>,
+    next: &'a mut dyn FnMut(usize) -> Result<Ran>,
     cases: Vec<CaseResult>,
     /// The first failure of each kind that can be the reported one.
     failures: Vec<(Verdict, Failure)>,
     standing: Standing<'a>,
-    timeouts: usize,
-    timeouts_in_a_row: usize,
-    slowest_pass_ms: f64,
 }
 
 impl<'a> Session<'a> {
@@ -49,29 +40,24 @@ impl<'a> Session<'a> {
         self.options.extra.map_or(Membership::ALL, |extra| extra.membership(index))
     }
 
-    fn run(&self, index: usize, short_time: Option<f64>, cancelled: &dyn Fn() -> bool) -> Result<Ran> {
+    fn run(&self, index: usize, cancelled: &dyn Fn() -> bool) -> Result<Ran> {
         let stored = &self.trial.problem.cases;
         let case = match self.options.extra.filter(|_| index >= stored.len()) {
             Some(extra) => extra.case(index - stored.len())?,
             None => stored[index].clone(),
         };
         let limit = self.options.seconds;
-        let clock = Clock { limit, allowed: short_time.unwrap_or(limit * self.options.overtime), repeat: false };
+        let clock = Clock { limit, allowed: limit * self.options.overtime, repeat: false };
         let outcome = self.trial.outcome(self.program, &case, clock, &self.recent, cancelled)?;
-        let cut_short = outcome.verdict == Verdict::TLE && outcome.allowed_seconds < limit;
-        Ok((case, outcome, cut_short))
+        Ok((case, outcome))
     }
 
     pub fn judge(&self, judgement: &mut Judgement) -> Result<()> {
-        if self.options.cut_short {
-            // A case's time then depends on the cases before it, so none can be run ahead.
-            return self.tally(&mut |index, short_time| self.run(index, short_time, &|| false), judgement);
-        }
-        let run = |index, cancelled: &dyn Fn() -> bool| self.run(index, None, cancelled);
-        self.trial.judge.in_order(self.count(), run, |next| self.tally(&mut |index, _| next(index), judgement))
+        let run = |index, cancelled: &dyn Fn() -> bool| self.run(index, cancelled);
+        self.trial.judge.in_order(self.count(), run, |next| self.tally(next, judgement))
     }
 
-    fn tally(&self, next: &mut dyn FnMut(usize, Option<f64>) -> Result<Ran>, judgement: &mut Judgement) -> Result<()> {
+    fn tally(&self, next: &mut dyn FnMut(usize) -> Result<Ran>, judgement: &mut Judgement) -> Result<()> {
         let problem = self.trial.problem;
         let mut tally = Tally {
             session: self,
@@ -79,9 +65,6 @@ impl<'a> Session<'a> {
             cases: Vec::new(),
             failures: Vec::new(),
             standing: Standing::new(&problem.subtasks),
-            timeouts: 0,
-            timeouts_in_a_row: 0,
-            slowest_pass_ms: 0.0,
         };
         // A stored case may count for a subtask that the first failure has left standing.
         let has_subtasks = !problem.subtasks.is_empty();
@@ -95,9 +78,6 @@ impl<'a> Session<'a> {
             tally.failures.retain(|(verdict, _)| *verdict == Verdict::JE);
         }
         for index in problem.cases.len()..self.count() {
-            if has_subtasks && index > 0 && self.membership(index) != self.membership(index - 1) {
-                tally.start_subtask();
-            }
             if tally.failures.is_empty() || self.options.all_cases || tally.standing.is_at_stake(self.membership(index))
             {
                 tally.outcome(index, &|_| Ok(0.0))?;
@@ -130,22 +110,13 @@ impl<'a> Session<'a> {
 impl Cases for Tally<'_> {
     fn outcome(&mut self, index: usize, score: &dyn Fn(&Outcome) -> Result<f64, String>) -> Result<(Verdict, f64)> {
         let options = self.session.options;
-        let short_time = (options.seconds / 10.0).max(3.0 * self.slowest_pass_ms / 1000.0).max(0.25);
-        let patience = if self.cases.len() > self.timeouts { PATIENCE_ONCE_ENDED } else { PATIENCE };
-        let short_time = (self.timeouts_in_a_row >= patience && short_time < options.seconds).then_some(short_time);
-        let (case, mut outcome, cut_short) = (self.next)(index, short_time)?;
+        let (case, mut outcome) = (self.next)(index)?;
         let score = score(&outcome).unwrap_or_else(|why| {
             (outcome.verdict, outcome.failure) =
                 (Verdict::JE, Some(Failure::saying(format!("The output validator {why}"))));
             0.0
         });
         self.standing.record(self.session.membership(index), outcome.verdict);
-        self.timeouts_in_a_row = if outcome.verdict == Verdict::TLE { self.timeouts_in_a_row + 1 } else { 0 };
-        if outcome.verdict == Verdict::TLE {
-            self.timeouts += 1;
-        } else {
-            self.slowest_pass_ms = self.slowest_pass_ms.max(outcome.cpu_ms);
-        }
         let result = CaseResult {
             name: case.name.clone(),
             verdict: outcome.verdict,
@@ -153,7 +124,7 @@ impl Cases for Tally<'_> {
             wall_ms: outcome.wall_ms,
             memory_kib: outcome.memory_kib,
             rerun_alone: outcome.rerun_alone,
-            cut_short,
+            cut_short: false,
             credit: None,
             judge_message: outcome.judge_message.clone(),
         };
@@ -174,9 +145,5 @@ impl Cases for Tally<'_> {
             self.failures.push((outcome.verdict, failure));
         }
         Ok((outcome.verdict, score))
-    }
-
-    fn start_subtask(&mut self) {
-        self.timeouts_in_a_row = 0;
     }
 }

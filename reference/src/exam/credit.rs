@@ -7,13 +7,11 @@
 use super::Exam;
 use crate::{InputModel, sheet::Sheet};
 use assize_judge::{
-    CaseResult, Credit, Error, ExtraCases, Judgement, Outcome, Program, Result, TestCase, Trial, Verdict,
+    CaseResult, Credit, Error, ExtraCases, Judgement, Options, Outcome, Program, Result, TestCase, Trial, Verdict,
 };
 
 /// In a whole exam, unless it has more cases than this.
 const MARKED_QUERIES: usize = 240;
-/// A few queries get their share of the time limit, and for starting up at least this and a tenth of the limit.
-const START_SECONDS: f64 = 0.25;
 /// A program that hangs on this many queries before it ends on one is taken to hang on all.
 const HANGS_AT_FIRST: usize = 8;
 
@@ -42,14 +40,12 @@ impl Exam<'_> {
     }
 
     /// For a judgement in which every case was run.
-    pub(super) fn give_credit(&self, judgement: &mut Judgement, program: &Program, seconds: f64) -> Result<()> {
+    pub(super) fn give_credit(&self, judgement: &mut Judgement, program: &Program, options: &Options) -> Result<()> {
         let Some(model) = self.model_of_queries() else { return Ok(()) };
         let marks = self.marks.get(|| self.marks(model))?;
-        let ended = judgement.cases.iter().filter(|case| case.verdict != Verdict::TLE);
-        let quickest = ended.map(|case| case.cpu_ms / 1000.0).reduce(f64::min).unwrap_or(0.0);
-        let start_seconds = START_SECONDS.max(seconds / 10.0).max(3.0 * quickest);
-        let mut marker = Marker { trial: self.oracle.trial, program, seconds, start_seconds, is_slow: false };
+        let mut marker = Marker { trial: self.oracle.trial, program, options, is_slow: false };
         for (index, (result, &marked)) in judgement.cases.iter_mut().zip(marks).enumerate() {
+            result.cut_short = marker.is_slow && result.verdict == Verdict::TLE && marked > 1;
             let right = match result.verdict {
                 Verdict::AC => marked,
                 _ => marker.count_right(model, &self.any_case(index)?, result, marked)?,
@@ -63,9 +59,7 @@ impl Exam<'_> {
 struct Marker<'m> {
     trial: &'m Trial<'m>,
     program: &'m Program,
-    /// The time limit.
-    seconds: f64,
-    start_seconds: f64,
+    options: &'m Options<'m>,
     /// Whether the program has shown that it runs out of time on the bulk of an input, and not on a few queries.
     is_slow: bool,
 }
@@ -85,26 +79,24 @@ impl Marker<'_> {
         }
         let count = sheet.queries.len();
         let marks = sheet.part((0..marked).map(|mark| (2 * mark + 1) * count / (2 * marked)));
-        let right = match self.right_together(&marks, case, count)? {
+        let right = match self.right_together(&marks, case)? {
             Some(right) => right,
-            None => self.right_alone(&marks, case, count)?,
+            None => self.right_alone(&marks, case)?,
         };
         if timed_out && !right.is_empty() {
             // Speed is part of the task. What it answers rightly, it must answer in time in an input of full length.
             let full = marks.part(right.iter().copied().cycle().take(count));
-            if self.run(&full, case, count)?.verdict == Verdict::TLE {
-                self.is_slow = true;
+            if self.run(&full, case)?.verdict == Verdict::TLE {
+                self.is_slow = !self.options.never_gives_up;
                 return Ok(0);
             }
         }
         Ok(right.len())
     }
 
-    /// `count` is the number of queries that the time limit is for.
-    fn run(&self, sheet: &Sheet, like: &TestCase, count: usize) -> Result<Outcome> {
-        let share = self.seconds * sheet.queries.len() as f64 / count as f64;
-        let seconds = self.seconds.min(self.start_seconds + share);
-        let outcome = self.trial.run_case(self.program, &sheet.case(like)?, seconds, &|| false)?;
+    /// However few the queries are, they get the whole time limit.
+    fn run(&self, sheet: &Sheet, like: &TestCase) -> Result<Outcome> {
+        let outcome = self.trial.run_case(self.program, &sheet.case(like)?, self.options.seconds, &|| false)?;
         match outcome.verdict {
             Verdict::JE => Err(Error::Problem(outcome.failure.and_then(|it| it.message).unwrap_or_default())),
             _ => Ok(outcome),
@@ -112,11 +104,11 @@ impl Marker<'_> {
     }
 
     /// The places that are answered rightly, if one run can tell.
-    fn right_together(&self, marks: &Sheet, like: &TestCase, count: usize) -> Result<Option<Vec<usize>>> {
+    fn right_together(&self, marks: &Sheet, like: &TestCase) -> Result<Option<Vec<usize>>> {
         if marks.queries.len() == 1 {
             return Ok(None);
         }
-        let outcome = self.run(marks, like, count)?;
+        let outcome = self.run(marks, like)?;
         let wrong = match outcome.verdict {
             Verdict::AC => Some(Vec::new()),
             Verdict::WA => marks.wrong_places(self.trial, like, &outcome.output, usize::MAX)?,
@@ -125,17 +117,17 @@ impl Marker<'_> {
         Ok(wrong.map(|wrong| (0..marks.queries.len()).filter(|place| !wrong.contains(place)).collect()))
     }
 
-    fn right_alone(&mut self, marks: &Sheet, like: &TestCase, count: usize) -> Result<Vec<usize>> {
+    fn right_alone(&mut self, marks: &Sheet, like: &TestCase) -> Result<Vec<usize>> {
         let mut right = Vec::new();
         let mut hangs = 0;
         for place in 0..marks.queries.len() {
             // Asked only once, a query would pass a program that answers nothing but the first.
-            match self.run(&marks.part([place, place]), like, count)?.verdict {
+            match self.run(&marks.part([place, place]), like)?.verdict {
                 Verdict::AC => right.push(place),
                 Verdict::TLE => hangs += 1,
                 _ => {}
             }
-            if hangs == HANGS_AT_FIRST && place + 1 == hangs {
+            if hangs == HANGS_AT_FIRST && place + 1 == hangs && !self.options.never_gives_up {
                 self.is_slow = true;
                 break;
             }

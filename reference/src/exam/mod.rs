@@ -148,7 +148,7 @@ impl<'a> Exam<'a> {
             return Ok(judgement);
         }
         let Build::Ready(program) = trial.build(source)?.1 else { return Ok(judgement) };
-        let credited = if gives_credit { self.give_credit(&mut judgement, &program, options.seconds) } else { Ok(()) };
+        let credited = if gives_credit { self.give_credit(&mut judgement, &program, options) } else { Ok(()) };
         match credited {
             Ok(()) => self.explain(&mut judgement, &program, options.seconds)?,
             Err(Error::Problem(why)) => judgement.fail_as_judge(why),
@@ -180,6 +180,6 @@ impl<'a> Exam<'a> {
             && self.fault().is_none()
             && conditions(earlier) == conditions(&now)
             && earlier.cases.iter().all(|case| case.credit.is_some() == gives_credit)
-            && (options.cut_short || !earlier.cases.iter().any(|case| case.cut_short))
+            && !earlier.cases.iter().any(|case| case.cut_short && (options.never_gives_up || !gives_credit))
     }
 }

@@ -3,7 +3,12 @@
 //! Init and the program's first steps borrow the zygote's memory with `CLONE_VM | CLONE_VFORK`. Nothing is copied,
 //! and since each parent sleeps meanwhile, only one of the three ever runs our code.
 
-use super::usage::{self, Processes};
+use super::{
+    lockdown,
+    lodging::Lodging,
+    repeat::Tracer,
+    usage::{self, Processes},
+};
 use crate::{
     cgroup::{KillCounter, Shortage},
     channel::{Channel, Launch, Reply},
@@ -14,7 +19,8 @@ use nix::{
     errno::Errno,
     poll::{PollFd, PollFlags, poll},
     sys::{
-        signal::{Signal, kill},
+        prctl,
+        signal::{Signal, kill, killpg},
         statvfs::fstatvfs,
         wait::{WaitPidFlag, WaitStatus, waitpid},
     },
@@ -33,31 +39,33 @@ const STACK_BYTES: usize = 256 << 10;
 /// However busy the machine, a run ends after this many wall limits.
 const WALL_LIMITS_AT_MOST: u32 = 10;
 
-pub(super) struct Runner {
-    watcher: Watcher,
+pub(super) struct Runner<'a> {
+    watcher: Watcher<'a>,
     init_stack: Vec<u8>,
     program_stack: Vec<u8>,
 }
 
-struct Watcher {
-    memory_limit: u64,
-    scratch: File,
-    kills: Option<KillCounter>,
+pub(super) struct Watcher<'a> {
+    pub memory_limit: u64,
+    pub scratch: File,
+    pub kills: Option<KillCounter>,
+    /// Where there are no namespaces.
+    pub lodging: Option<&'a Lodging>,
+    pub tracer: Option<Tracer>,
 }
 
-impl Runner {
-    pub fn new(memory_limit: u64, scratch: File, kills: Option<KillCounter>) -> Self {
-        let watcher = Watcher { memory_limit, scratch, kills };
+impl<'a> Runner<'a> {
+    pub fn new(watcher: Watcher<'a>) -> Self {
         Self { watcher, init_stack: vec![0; STACK_BYTES], program_stack: vec![0; STACK_BYTES] }
     }
 
     /// Init sends the reply itself, so that tearing down its namespace costs the judge no time.
     pub fn run(&mut self, channel: &Channel, launch: &Launch, mut streams: Vec<OwnedFd>) -> Result<(), String> {
+        let flags = self.watcher.namespace(libc::CLONE_NEWPID) | libc::CLONE_FILES | libc::CLONE_FS;
         let mut init = || {
             let result = self.watcher.supervise(channel, launch, &mut streams, &mut self.program_stack);
             c_int::from(channel.send(&result.unwrap_or_else(Reply::Failed), &[]).is_err())
         };
-        let flags = libc::CLONE_NEWPID | libc::CLONE_FILES | libc::CLONE_FS;
         let (init, _) = borrow_memory(&mut init, &mut self.init_stack, flags).step("starting init")?;
         match waitpid(init, None) {
             Ok(WaitStatus::Exited(_, 0)) => Ok(()),
@@ -67,7 +75,11 @@ impl Runner {
     }
 }
 
-impl Watcher {
+impl Watcher<'_> {
+    fn namespace(&self, flag: c_int) -> c_int {
+        if self.lodging.is_none() { flag } else { 0 }
+    }
+
     fn supervise(
         &self,
         channel: &Channel,
@@ -76,8 +88,11 @@ impl Watcher {
         stack: &mut [u8],
     ) -> Result<Reply, String> {
         let scratch_before = self.scratch_bytes();
+        if self.lodging.is_some() {
+            prctl::set_child_subreaper(true).step("adopting orphans")?;
+        }
         let started = Instant::now();
-        let (program, ended) = start_program(launch, streams, stack)?;
+        let (program, ended) = self.start_program(launch, streams, stack)?;
         streams.clear();
 
         let mut report = RunReport::killed(None);
@@ -89,11 +104,14 @@ impl Watcher {
             }
             reap(program, libc::WNOHANG, &mut report.exit);
             report.wall = started.elapsed();
-            self.sample(&launch.limits, self.scratch_bytes().saturating_sub(scratch_before), &mut report);
+            self.sample(program, &launch.limits, self.scratch_bytes().saturating_sub(scratch_before), &mut report);
         }
         report.wall = started.elapsed();
-        // From PID 1 this reaches every other process in the namespace, and none outside it.
-        let _ = kill(Pid::from_raw(-1), Signal::SIGKILL);
+        let _ = match self.lodging {
+            // From PID 1 this reaches every other process in the namespace, and none outside it.
+            None => kill(Pid::from_raw(-1), Signal::SIGKILL),
+            Some(_) => killpg(program, Signal::SIGKILL),
+        };
         reap(program, 0, &mut report.exit);
 
         let (cpu, peak) = usage::reaped();
@@ -110,8 +128,8 @@ impl Watcher {
         Ok(Reply::Finished(report))
     }
 
-    fn sample(&self, limits: &RunLimits, scratch_bytes: u64, report: &mut RunReport) {
-        let processes = Processes::list();
+    fn sample(&self, program: Pid, limits: &RunLimits, scratch_bytes: u64, report: &mut RunReport) {
+        let processes = if self.lodging.is_none() { Processes::of_namespace() } else { Processes::of_group(program) };
         report.cpu = report.cpu.max(processes.cpu() + usage::reaped().0);
         report.memory_bytes = report.memory_bytes.max(processes.memory_bytes(self.memory_limit) + scratch_bytes);
         if report.wall > limits.wall + report.queued {
@@ -128,39 +146,50 @@ impl Watcher {
     }
 
     fn scratch_bytes(&self) -> u64 {
+        if let Some(lodging) = self.lodging {
+            return lodging.scratch_bytes().unwrap_or(self.memory_limit + 2 * lodging.layout().scratch_bytes);
+        }
         fstatvfs(&self.scratch).map_or(0, |stats| (stats.blocks() - stats.blocks_free()) * stats.fragment_size())
     }
-}
 
-/// Returns the program's id, and a descriptor that becomes readable when it ends.
-fn start_program(launch: &Launch, streams: &[OwnedFd], stack: &mut [u8]) -> Result<(Pid, OwnedFd), String> {
-    let ([stdin, stdout, stderr], Some(path)) = (streams, launch.argv.first()) else {
-        return Err("a run needs a command and three streams".into());
-    };
-    let pointers = |words: &[CString]| -> Vec<*const c_char> {
-        words.iter().map(|word| word.as_ptr()).chain([ptr::null()]).collect()
-    };
-    let (argv, env) = (pointers(&launch.argv), pointers(&launch.env));
-    let mut failure = None;
-    let mut execute = || {
-        let prepared = dup2_stdin(stdin)
-            .and_then(|()| dup2_stdout(stdout))
-            .and_then(|()| dup2_stderr(stderr))
-            .and_then(|()| setpgid(Pid::from_raw(0), Pid::from_raw(0)))
-            .and_then(|()| chdir(launch.directory.as_c_str()));
-        failure = Some(prepared.err().unwrap_or_else(|| {
-            // SAFETY: both arrays end in null and point into `launch`, which outlives the call.
-            unsafe { libc::execve(path.as_ptr(), argv.as_ptr(), env.as_ptr()) };
-            Errno::last()
-        }));
-        127
-    };
-    // The filter wants a namespace flag here. IPC would not do: before Linux 6.3, those are freed too slowly.
-    let (program, ended) =
-        borrow_memory(&mut execute, stack, libc::CLONE_NEWUTS | libc::CLONE_PIDFD).step("forking")?;
-    match (failure, ended) {
-        (None, Some(ended)) => Ok((program, ended)),
-        (errno, _) => Err(format!("{}: {}", path.to_string_lossy(), errno.unwrap_or(Errno::EBADF).desc())),
+    /// Returns the program's id, and a descriptor that becomes readable when it ends.
+    fn start_program(&self, launch: &Launch, streams: &[OwnedFd], stack: &mut [u8]) -> Result<(Pid, OwnedFd), String> {
+        let ([stdin, stdout, stderr], Some(path)) = (streams, launch.argv.first()) else {
+            return Err("a run needs a command and three streams".into());
+        };
+        let pointers = |words: &[CString]| -> Vec<*const c_char> {
+            words.iter().map(|word| word.as_ptr()).chain([ptr::null()]).collect()
+        };
+        let argv = pointers(&launch.argv);
+        let env = pointers(&launch.env);
+        let mut tracer = None;
+        let mut prepare = || {
+            dup2_stdin(stdin)
+                .and_then(|()| dup2_stdout(stdout))
+                .and_then(|()| dup2_stderr(stderr))
+                .and_then(|()| setpgid(Pid::from_raw(0), Pid::from_raw(0)))
+                .and_then(|()| chdir(launch.directory.as_c_str()))
+                .map_err(|errno| errno.desc().to_owned())?;
+            tracer = self.tracer.filter(|tracer| tracer.volunteer());
+            self.lodging.map_or(Ok(()), lockdown::apply_in)
+        };
+        let mut failure = None;
+        let mut execute = || {
+            failure = Some(prepare().err().unwrap_or_else(|| {
+                // SAFETY: both arrays end in null and point into `launch`, which outlives the call.
+                unsafe { libc::execve(path.as_ptr(), argv.as_ptr(), env.as_ptr()) };
+                Errno::last().desc().into()
+            }));
+            127
+        };
+        // The filter wants a namespace flag here. IPC would not do: before Linux 6.3, those are freed too slowly.
+        let flags = self.namespace(libc::CLONE_NEWUTS) | libc::CLONE_PIDFD;
+        let (program, ended) = borrow_memory(&mut execute, stack, flags).step("forking")?;
+        tracer.inspect(|tracer| tracer.settle(program, launch.env.len()));
+        match (failure, ended) {
+            (None, Some(ended)) => Ok((program, ended)),
+            (why, _) => Err(format!("{}: {}", path.to_string_lossy(), why.unwrap_or("no pidfd was given".into()))),
+        }
     }
 }
 

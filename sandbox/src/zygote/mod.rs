@@ -1,9 +1,13 @@
 //! The far side of the socket: the launcher, and the zygote that it forks. Both are single-threaded.
 
+mod filter;
 mod init;
 mod lockdown;
+mod lodging;
 mod loopback;
+mod repeat;
 mod root;
+mod stand_ins;
 mod syscalls;
 mod usage;
 
@@ -13,18 +17,22 @@ use crate::{
     error::Step,
     spec::SCRATCH,
 };
+use lodging::Lodging;
 use nix::{
     sched::{CloneFlags, unshare},
     sys::{
-        signal::{SigHandler, SigSet, Signal, signal},
-        wait::waitpid,
+        signal::{SigHandler, SigSet, Signal, killpg, signal},
+        stat::{Mode, umask},
+        wait::{Id, WaitPidFlag, waitid, waitpid},
     },
-    unistd::{ForkResult, dup2_stdin, fork, sethostname, setsid},
+    unistd::{ForkResult, Pid, dup2_stdin, fork, sethostname, setsid},
 };
+use repeat::Tracer;
 use std::{
     env,
     fs::{self, File},
     io,
+    mem::ManuallyDrop,
     os::fd::AsFd,
     process,
 };
@@ -66,21 +74,27 @@ fn launch(channel: &mut Channel) -> Result<(), String> {
     };
     // If the machine runs short, sandboxes go first.
     let _ = fs::write("/proc/self/oom_score_adj", "1000");
-    unshare(CloneFlags::CLONE_NEWUSER).step("creating a user namespace")?;
-    channel.send(&Reply::MapIds, &[]).step("asking for user ids")?;
-    channel.receive::<Request>().step("waiting for user ids")?;
+    let lodging = setup.lodge_in.as_ref().map(|parent| Lodging::new(&setup, parent)).transpose()?;
+    if lodging.is_none() {
+        unshare(CloneFlags::CLONE_NEWUSER).step("creating a user namespace")?;
+        channel.send(&Reply::MapIds, &[]).step("asking for user ids")?;
+        channel.receive::<Request>().step("waiting for user ids")?;
+        unshare(CloneFlags::CLONE_NEWPID).step("creating a PID namespace")?;
+    }
     let cgroup = setup.cgroup.as_ref().map(|parent| parent.create(setup.layout.memory_bytes));
     let cgroup = cgroup.transpose().step("creating a cgroup")?;
 
     // SAFETY: the launcher has one thread, so the child may run any code.
-    match unshare(CloneFlags::CLONE_NEWPID).and_then(|()| unsafe { fork() }) {
+    match unsafe { fork() } {
         Ok(ForkResult::Child) => {
+            // The launcher removes the folder.
+            let lodging = ManuallyDrop::new(lodging);
             let kills = cgroup.map(Cgroup::join).transpose().step("joining the cgroup")?;
-            serve(channel, &setup, kills)
+            serve(channel, &setup, lodging.as_ref(), kills)
         }
         forked => {
             if let Ok(ForkResult::Parent { child }) = forked {
-                while waitpid(child, None) == Err(nix::Error::EINTR) {}
+                outlive(child, lodging.is_none());
             }
             if let Some(cgroup) = cgroup {
                 if cgroup.kills.shortage() == Some(Shortage::Own) {
@@ -88,13 +102,22 @@ fn launch(channel: &mut Channel) -> Result<(), String> {
                 }
                 cgroup.remove();
             }
-            forked.map(drop).step("creating a PID namespace")
+            forked.map(drop).step("starting the zygote")
         }
     }
 }
 
-/// The zygote. It is PID 1 of its namespace, so its death takes every run with it.
-fn serve(channel: &mut Channel, setup: &Setup, kills: Option<KillCounter>) -> Result<(), String> {
+/// The zygote's death takes every run with it. In a PID namespace, the kernel sees to that.
+fn outlive(zygote: Pid, has_namespaces: bool) {
+    // Until the zygote is reaped, its id names its session and no other.
+    while waitid(Id::Pid(zygote), WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT) == Err(nix::Error::EINTR) {}
+    if !has_namespaces {
+        usage::groups_in(zygote).into_iter().for_each(|group| _ = killpg(group, Signal::SIGKILL));
+    }
+    let _ = waitpid(zygote, None);
+}
+
+fn enter_namespaces(setup: &Setup) -> Result<(), String> {
     let namespaces = CloneFlags::CLONE_NEWNS
         | CloneFlags::CLONE_NEWNET
         | CloneFlags::CLONE_NEWIPC
@@ -104,19 +127,52 @@ fn serve(channel: &mut Channel, setup: &Setup, kills: Option<KillCounter>) -> Re
     if setup.layout.loopback {
         loopback::bring_up().step("bringing up loopback")?;
     }
-    setsid().step("leaving the terminal")?;
     sethostname("sandbox").step("naming the host")?;
-    root::enter(&setup.layout, &setup.hidden)?;
+    root::enter(&setup.layout, &setup.hidden)
+}
+
+/// Shows in a process that starts no program whether one could be locked down.
+fn rehearse_lockdown(channel: &Channel, lodging: &Lodging) -> Result<(), String> {
+    // SAFETY: the zygote has one thread, so the child may run any code.
+    match unsafe { fork() }.step("forking")? {
+        ForkResult::Child => {
+            let _ = lockdown::apply_in(lodging).map_err(|reason| channel.send(&Reply::Failed(reason), &[]));
+            process::exit(0)
+        }
+        ForkResult::Parent { child } => waitpid(child, None).map(drop).step("trying the restrictions"),
+    }
+}
+
+/// The zygote.
+fn serve(
+    channel: &mut Channel,
+    setup: &Setup,
+    lodging: Option<&Lodging>,
+    kills: Option<KillCounter>,
+) -> Result<(), String> {
+    setsid().step("leaving the terminal")?;
+    umask(Mode::from_bits_truncate(0o022));
+    if lodging.is_none() {
+        enter_namespaces(setup)?;
+    }
     // Programs start with default signals, and an init without handlers cannot be signalled from inside.
     Signal::iterator().for_each(restore_default);
     SigSet::empty().thread_set_mask().step("unblocking signals")?;
-    let landlock = lockdown::apply(&setup.layout, setup.switch_user)?;
+    let scratch = File::open(lodging.map_or(SCRATCH.into(), Lodging::scratch)).step("opening scratch")?;
+    let prefix = lodging.map(|lodging| lodging.folder.path().to_string_lossy().into_owned());
+    channel.send(&Reply::Scratch { prefix }, &[scratch.as_fd()]).step("handing over scratch")?;
 
-    let scratch = File::open(SCRATCH).step("opening scratch")?;
-    channel.send(&Reply::Ready { landlock }, &[scratch.as_fd()]).step("reporting ready")?;
-    let mut runner = init::Runner::new(setup.layout.memory_bytes, scratch, kills);
+    let tracer = setup.layout.repeatable.then(Tracer::new);
+    let landlock = match lodging {
+        None => lockdown::apply(&setup.layout, setup.switch_user, tracer.map(|tracer| tracer.key))?,
+        Some(lodging) => rehearse_lockdown(channel, lodging).map(|()| true)?,
+    };
+    channel.send(&Reply::Ready { landlock }, &[]).step("reporting ready")?;
+    let memory_limit = setup.layout.memory_bytes;
+    let mut runner = init::Runner::new(init::Watcher { memory_limit, scratch, kills, lodging, tracer });
     while let Ok((request, streams)) = channel.receive() {
-        if let Request::Run(launch) = request {
+        if let Request::Run(mut launch) = request {
+            lodging.inspect(|lodging| lodging.translate(&mut launch));
             runner.run(channel, &launch, streams)?;
         }
     }

@@ -7,7 +7,6 @@ use crate::{
 use nix::{
     errno::Errno,
     mount::{MntFlags, MsFlags, mount, umount2},
-    sys::stat::{Mode, umask},
     unistd::{chdir, pivot_root},
 };
 use std::{
@@ -25,7 +24,7 @@ use std::{
 };
 
 /// Programs and libraries only. The rest of `/usr` stays out: `/usr/src/app` is where containers keep their data.
-const SYSTEM: &[&str] = &[
+pub(super) const SYSTEM: &[&str] = &[
     "/bin",
     "/lib",
     "/lib64",
@@ -40,13 +39,24 @@ const SYSTEM: &[&str] = &[
     "/usr/local/lib",
     "/etc/alternatives",
     "/etc/ld.so.cache",
+    "/etc/mime.types",
+    "/etc/protocols",
+    "/etc/services",
 ];
-const DEVICES: &[&str] = &["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"];
+pub(super) const DEVICES: &[&str] = &["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 const LINKS: &[(&str, &str)] = &[
     ("/dev/fd", "/proc/self/fd"),
     ("/dev/stdin", "/proc/self/fd/0"),
     ("/dev/stdout", "/proc/self/fd/1"),
     ("/dev/stderr", "/proc/self/fd/2"),
+    // Named semaphores are files there.
+    ("/dev/shm", SCRATCH),
+];
+/// Libraries look up the user and the host. The machine's own files would tell of its people.
+const WRITTEN: &[(&str, &str)] = &[
+    ("/etc/passwd", "root:x:0:0::/:/bin/false\nnobody:x:65534:65534:nobody:/scratch:/bin/sh\n"),
+    ("/etc/group", "root:x:0:\nnogroup:x:65534:\n"),
+    ("/etc/hosts", "127.0.0.1 localhost sandbox\n"),
 ];
 /// Where the new root is assembled. Any folder will do, since every source is opened before it is covered.
 const STAGE: &str = "/dev";
@@ -59,7 +69,6 @@ fn staged(inside: impl AsRef<Path>) -> PathBuf {
 }
 
 pub(super) fn enter(layout: &Layout, hidden: &[PathBuf]) -> Result<(), String> {
-    umask(Mode::from_bits_truncate(0o022));
     mount(NO_TEXT, "/", NO_TEXT, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NO_TEXT).step("making mounts private")?;
     let mut links: Vec<(&str, PathBuf)> = LINKS.iter().map(|&(name, target)| (name, target.into())).collect();
     let mut binds: Vec<(&Path, &Path)> = Vec::new();
@@ -89,6 +98,9 @@ pub(super) fn enter(layout: &Layout, hidden: &[PathBuf]) -> Result<(), String> {
     }
     for (name, target) in links {
         create_parent(&staged(name)).and_then(|()| symlink(target, staged(name))).step(name)?;
+    }
+    for (name, text) in WRITTEN.iter().filter(|(name, _)| !staged(name).exists()) {
+        create_parent(&staged(name)).and_then(|()| fs::write(staged(name), text)).step(name)?;
     }
     for path in hidden.iter().filter(|path| binds.iter().any(|(from, to)| from == to && path.starts_with(from))) {
         cover(path)?;

@@ -1,8 +1,9 @@
-//! What a run's processes are using now, read from the sandbox's own `/proc`.
+//! What a run's processes are using now, read from `/proc`.
 
 use nix::{
     sys::resource::{UsageWho, getrusage},
     sys::time::TimeValLike,
+    unistd::{Pid, getpgid, getsid},
 };
 use std::{
     fs,
@@ -17,7 +18,13 @@ const TICK: Duration = Duration::from_millis(10);
 pub(super) struct Processes(Vec<PathBuf>);
 
 impl Processes {
-    pub fn list() -> Self {
+    /// Where the sandbox has no `/proc` of its own.
+    pub fn of_group(group: Pid) -> Self {
+        let is_member = |path: &PathBuf| id_of(path).is_some_and(|process| getpgid(Some(process)) == Ok(group));
+        Self(numbered(Path::new("/proc")).filter(is_member).collect())
+    }
+
+    pub fn of_namespace() -> Self {
         let init = Path::new("/proc").join(fs::read_link("/proc/self").unwrap_or_default());
         Self(numbered(Path::new("/proc")).filter(|path| *path != init && path != Path::new("/proc/1")).collect())
     }
@@ -68,6 +75,16 @@ pub(super) fn reaped() -> (Duration, u64) {
         let micros = (usage.user_time() + usage.system_time()).num_microseconds();
         (Duration::from_micros(micros as u64), usage.max_rss() as u64 * 1024)
     })
+}
+
+fn id_of(process: &Path) -> Option<Pid> {
+    Some(Pid::from_raw(process.file_name()?.to_str()?.parse().ok()?))
+}
+
+/// The process groups in a session.
+pub(super) fn groups_in(session: Pid) -> Vec<Pid> {
+    let processes = numbered(Path::new("/proc")).filter_map(|path| id_of(&path));
+    processes.filter(|&process| getsid(Some(process)) == Ok(session)).flat_map(|it| getpgid(Some(it))).collect()
 }
 
 /// Once a main thread has exited, only the other threads' files show the memory.

@@ -58,8 +58,18 @@ pub struct Handin {
     /// The path in the download of the file that starts it.
     pub file: String,
     name: String,
-    files: Vec<(String, PathBuf)>,
-    entry: Option<String>,
+    files: Vec<Kept>,
+    /// The name of the file that starts it.
+    start: String,
+}
+
+/// One of a program's files.
+struct Kept {
+    /// Its path in the program.
+    name: String,
+    path: PathBuf,
+    /// Whether it is a source that pages show, and neither data nor another program.
+    is_shown: bool,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -89,13 +99,19 @@ impl Handed {
 
 impl Handin {
     pub fn read(&self) -> assize_judge::Result<Source> {
-        let read = |(name, path): &(String, PathBuf)| match fs::read(path) {
+        let read = |Kept { name, path, .. }: &Kept| match fs::read(path) {
             Ok(content) => Ok((name.clone(), content)),
             Err(cause) => Err(Error::Input(format!("cannot read {name}: {cause}"))),
         };
         let mut source = Source::from_files(&self.name, self.files.iter().map(read).collect::<Result<Vec<_>, _>>()?);
-        source.entry.clone_from(&self.entry);
+        source.start = (self.files.len() > 1).then(|| self.start.clone());
         Ok(source)
+    }
+
+    /// Each source's name and content.
+    pub fn sources(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
+        let shown = self.files.iter().filter(|file| file.is_shown);
+        shown.filter_map(|file| Some((file.name.clone(), fs::read(&file.path).ok()?)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Handed, PassedOver, Platform, bad_input};
 use anyhow::Result;
-use assize_judge::{Judge, archive, files};
+use assize_judge::{Judge, archive, files, litter};
 use std::{
     fs, io,
     path::{Path, PathBuf},
@@ -14,10 +14,10 @@ const MAX_STUDENT_BYTES: u64 = 256 << 20;
 const MAX_STUDENT_FILES: usize = 5000;
 const MAX_ARCHIVE_DEPTH: usize = 3;
 const MAX_FOLDER_DEPTH: usize = 40;
+pub(super) const NOT_A_SOURCE: &str = "not a source file in a known language";
 pub(super) const LITTER: &str = "left by an operating system, an editor or a build tool";
 
-pub(super) struct Unpacker<'a> {
-    judge: &'a Judge,
+pub(super) struct Unpacker {
     pub folder: files::TemporaryFolder,
     pub passed_over: Vec<PassedOver>,
     archives: usize,
@@ -46,22 +46,13 @@ pub(super) fn is_folder(path: &Path) -> bool {
     path.is_dir() && !path.is_symlink()
 }
 
-/// Folders in which tools keep sources that no student wrote.
-fn is_generated(path: &Path) -> bool {
-    let name = files::file_name(path);
-    ["CMakeFiles", "nbproject", "site-packages"].contains(&&*name)
-        || name.starts_with("cmake-build-")
-        || ["pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|mark| path.join(mark).exists())
-}
-
 fn joined(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
 }
 
-impl<'a> Unpacker<'a> {
-    pub fn new(judge: &'a Judge) -> Result<Self> {
+impl Unpacker {
+    pub fn new(judge: &Judge) -> Result<Self> {
         Ok(Self {
-            judge,
             folder: files::TemporaryFolder::new(&judge.cache().join("downloads"))?,
             passed_over: Vec::new(),
             archives: 0,
@@ -90,10 +81,11 @@ impl<'a> Unpacker<'a> {
                 ..folder.clone()
             };
             // A student may be called anything, and a platform puts that name first.
-            let is_litter = files::is_litter(&name) && (name.starts_with("._") || Platform::of_name(&name).is_none());
+            let is_left = litter::is_left_by_a_tool(&name, &|other| folder.path.join(other).exists());
+            let is_litter = is_left && (name.starts_with("._") || Platform::of_name(&name).is_none());
             if entry.path.is_symlink() {
                 self.passed_over.push(entry.passed_over("a link, which is not followed"));
-            } else if is_litter || is_generated(&entry.path) {
+            } else if is_litter {
                 self.passed_over.push(entry.passed_over(LITTER));
             } else {
                 entries.push(entry);
@@ -144,12 +136,12 @@ impl<'a> Unpacker<'a> {
                 Ok(()) => return,
                 Err(why) => why,
             }
-        } else if has_extension(&entry.name, &["rar", "7z", "tar", "gz", "tgz", "xz", "bz2", "jar"]) {
+        } else if has_extension(&entry.name, &["rar", "7z", "tar", "gz", "tgz", "xz", "bz2"]) {
             "an archive that is not a zip; unpack it in the download's folder".into()
-        } else if entry.path.is_file() && self.judge.is_program_file(&entry.name) {
+        } else if entry.path.is_file() && !litter::is_for_people(&entry.name) {
             return into.files.push(entry);
         } else {
-            return self.passed_over.push(entry.passed_over("not a source file in a known language"));
+            return self.passed_over.push(entry.passed_over(NOT_A_SOURCE));
         };
         into.notes.push(format!("{} was not opened: {reason}", entry.shown));
         self.passed_over.push(entry.passed_over(reason));

@@ -94,10 +94,7 @@ impl<'a> ResultView<'a> {
                     |whole| if for_teacher { (whole, false) } else { publication.secrecy.redact(whole, Some(problem)) },
                 )
                 .unzip();
-            let files = grade.student.programs[index]
-                .iter()
-                .filter_map(|program| program.read().ok())
-                .flat_map(|source| source.files);
+            let files = grade.student.programs[index].iter().flat_map(|program| program.sources());
             let shown =
                 |content: &[u8]| assize_judge::text::head(assize_judge::text::decode(content).as_bytes(), 64 << 10);
             Self {

@@ -5,6 +5,16 @@ use crate::classroom::Scale;
 use assize_judge::{CaseResult, Judgement, Problem, Verdict};
 use serde_json::{Value, json};
 
+/// Without a score Gradescope shows that the autograder failed, and records no zero.
+pub fn ungraded(why: &str) -> Value {
+    json!({ "output": why, "output_format": "text" })
+}
+
+/// For work that is no program at all.
+pub fn refused(why: &str) -> Value {
+    json!({ "score": 0, "output": why, "output_format": "text" })
+}
+
 pub fn results(judgement: &Judgement, problem: &Problem, scale: Scale, secrecy: Secrecy) -> Value {
     let (mark, (shown, _)) = (scale.mark(judgement), secrecy.redact(judgement.clone(), Some(problem)));
     let failure = shown.failure.unwrap_or_default();
@@ -15,11 +25,11 @@ pub fn results(judgement: &Judgement, problem: &Problem, scale: Scale, secrecy: 
         ("Got:\n", &failure.got),
         ("Standard error:\n", &failure.stderr),
         ("Hint: ", &failure.hint),
+        ("Note: ", &judgement.caveat),
     ];
     let details: String =
         parts.iter().filter_map(|(title, text)| Some(format!("\n\n{title}{}", text.as_ref()?.trim_end()))).collect();
-    // Without a score Gradescope shows that the autograder failed, and records no zero.
-    let Some(score) = mark.score else { return json!({ "output": details.trim(), "output_format": "text" }) };
+    let Some(score) = mark.score else { return ungraded(details.trim()) };
 
     let test = |name: &str, verdict: Verdict, score: f64, most: f64| {
         let has_failure =

@@ -56,7 +56,7 @@ pub struct Arguments {
     /// Where the download is from [default: as its names tell]
     #[arg(long, value_enum)]
     platform: Option<Platform>,
-    /// Give a program that keeps timing out the full time on every case
+    /// Try each marked query alone even for a program that keeps timing out
     #[arg(long)]
     full_time: bool,
     /// The seed of the drawn cases [default: that of the last run into DIR, or a new one]
@@ -134,7 +134,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let mut exercises = Vec::new();
     for ((exam, seconds), scale) in exams.iter().zip(Scale::share_out(&problems, arguments.points.or(maximum))?) {
         let mut options = marking_options(exam.oracle.trial.problem, *seconds);
-        options.cut_short &= !arguments.full_time;
+        options.never_gives_up = arguments.full_time;
         exercises.push(Exercise { exam, options, scale });
     }
 

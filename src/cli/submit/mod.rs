@@ -1,4 +1,5 @@
 mod remote;
+mod results;
 
 use super::{
     Status, fresh_seed, preparing,
@@ -11,8 +12,9 @@ use crate::{
     classroom::{Scale, Secrecy, gradescope},
 };
 use anyhow::Result;
-use assize_judge::{CaseResult, Judgement, Options, Trial, Verdict};
+use assize_judge::{CaseResult, Error, Judgement, Options, Trial, Verdict};
 use assize_reference::{Draw, Oracle};
+use results::Results;
 use std::{
     path::PathBuf,
     sync::atomic::{AtomicU64, Ordering::Relaxed},
@@ -47,7 +49,7 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH")]
     save: Option<PathBuf>,
     /// Submit to a site, with the token in ASSIZE_TOKEN. PROBLEM is then one of its problems
-    #[arg(long, value_name = "URL", value_parser = site_address, conflicts_with_all = ["seed", "draw", "exhaustive", "gradescope", "save"])]
+    #[arg(long, value_name = "URL", value_parser = site_address, conflicts_with_all = ["seed", "draw", "exhaustive", "gradescope", "save", "start"])]
     server: Option<String>,
     /// Also write Gradescope's results.json, with partial credit as `grade` gives it
     #[arg(long, value_name = "PATH")]
@@ -60,9 +62,21 @@ pub struct Arguments {
     show: Secrecy,
 }
 
-pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
+pub fn run(start: impl FnOnce() -> Result<App>, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
+    let Some(path) = &arguments.gradescope else { return judge(&start()?, terminal, arguments, None) };
+    let mut results = Results::begin(arguments.program.destination(path, "--gradescope")?)?;
+    let status = start().and_then(|app| judge(&app, terminal, arguments, Some(&mut results)));
+    status.inspect_err(|error| results.give_up(error))
+}
+
+fn judge(
+    app: &App,
+    terminal: &Terminal,
+    arguments: &Arguments,
+    mut results_file: Option<&mut Results>,
+) -> Result<Status> {
     let located = arguments.server.is_none().then(|| app.locate(&arguments.problem)).transpose()?;
-    let source = arguments.program.read(app)?;
+    let source = arguments.program.read_for(app, terminal, &arguments.problem)?;
     let verdict_path = arguments.verdict.clone().unwrap_or_else(|| format!("{}.verdict.json", source.name).into());
     let verdict_file = arguments.program.destination(&verdict_path, "--verdict")?;
     if let Some(server) = &arguments.server {
@@ -76,13 +90,14 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
         return Ok(status_of(judgement.verdict));
     }
     let problem = app.problem(located.as_ref().unwrap_or(&arguments.problem))?;
-    let results_file =
-        arguments.gradescope.as_deref().map(|path| arguments.program.destination(path, "--gradescope")).transpose()?;
     let save = arguments.save.as_deref().map(|path| arguments.program.destination(path, "--save")).transpose()?;
     let scale = Scale::share_out(std::slice::from_ref(&problem), arguments.points)?[0];
 
     terminal.progress("Preparing the problem", 0, 0);
     let trial = Trial::prepare(&app.judge, &problem, None)?;
+    if let (Err(Error::Input(why)), Some(results)) = (problem.admit(&app.judge, &source), &mut results_file) {
+        results.finish(&gradescope::refused(&why))?;
+    }
     trial.admit(&source)?;
     let oracle = Oracle::new(&trial)?;
     let draw = Draw::new(arguments.seed.unwrap_or_else(fresh_seed), arguments.draw, arguments.exhaustive);
@@ -102,14 +117,14 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     terminal.progress("Compiling", 0, 0);
     let judgement = exam.judge(&source, &options)?;
 
+    if let Some(results) = results_file {
+        results.finish(&gradescope::results(&judgement, &problem, scale, arguments.show))?;
+    }
     verdict_view::print(terminal, &judgement);
     terminal.document(&judgement)?;
     verdict_file.write(&json_bytes(&judgement)?)?;
     if let Some((file, case)) = save.zip(judgement.failure.as_ref().and_then(|failure| failure.test.as_ref())) {
         file.write(&case.input.read(usize::MAX)?)?;
-    }
-    if let Some(file) = results_file {
-        file.write(&json_bytes(&gradescope::results(&judgement, &problem, scale, arguments.show))?)?;
     }
     let stored = history.and_then(|mut history| {
         exam.inputs_to_retry(&judgement).iter().try_for_each(|input| history.add_failed_input(&problem, input))?;

@@ -64,7 +64,7 @@ pub fn judge(app: &App, terminal: &Terminal, server: &str, problem: &str, source
     let first = files
         .keys()
         .copied()
-        .min_by_key(|name| (app.judge.language_of(name).is_none(), !name.to_lowercase().starts_with("main.")));
+        .min_by_key(|name| (source.start.as_ref() != Some(name), app.judge.language_of(name).is_none()));
     let first = first.ok_or_else(|| bad_input(format!("{} holds no source file", source.name)))?;
     let handin = json!({ "problem": problem, "file_name": first, "source": files.remove(first), "files": files, "language": source.language });
     terminal.progress("Submitting", 0, 0);

@@ -28,6 +28,7 @@ pub struct Claim {
     pub problem: String,
     pub file_name: String,
     pub language: String,
+    pub language_is_chosen: bool,
     pub package: String,
     pub seed: i64,
 }
@@ -124,7 +125,7 @@ impl Database {
     pub async fn claim(&self, job: Job, only_first: bool) -> Result<Option<Claim>> {
         const CLAIM: &str = "UPDATE submissions SET status = 'running', attempts = attempts + 1
             WHERE id = $1 AND round = $2 AND status <> 'done' AND (attempts = 0 OR NOT $3)
-            RETURNING attempts, problem, file_name, language,
+            RETURNING attempts, problem, file_name, language, language_is_chosen,
             (SELECT package FROM problems WHERE name = problem) AS package, (SELECT seed FROM problems
             WHERE name = problem) AS seed";
         // All rows are read, since SQLite commits only when the statement has run to its end.

@@ -37,6 +37,7 @@ pub struct NewSubmission<'a> {
     pub problem: &'a str,
     pub file_name: &'a str,
     pub language: &'a str,
+    pub language_is_chosen: bool,
     pub files: &'a BTreeMap<String, Vec<u8>>,
     /// The languages that a worker must have.
     pub needs: Vec<String>,
@@ -72,13 +73,14 @@ impl Database {
     /// Returns its id, once it and its job are stored together.
     pub async fn add_submission(&self, new: NewSubmission<'_>) -> Result<i64> {
         // One who has submissions waiting goes behind those who have fewer, so that nobody can hold up a class.
-        const ADD: &str = "INSERT INTO submissions (account, problem, file_name, language, submitted_at, priority)
-            SELECT $1, $2, $3, $4, $5, count(*) FROM submissions WHERE account = $1 AND status <> 'done' AND round = 0
+        const ADD: &str = "INSERT INTO submissions
+            (account, problem, file_name, language, language_is_chosen, submitted_at, priority)
+            SELECT $1, $2, $3, $4, $5, $6, count(*) FROM submissions WHERE account = $1 AND status <> 'done' AND round = 0
             RETURNING id";
         on!(self, pool => {
             let mut transaction = pool.begin().await?;
             let add = sqlx::query_scalar(ADD).bind(new.account).bind(new.problem).bind(new.file_name)
-                .bind(new.language);
+                .bind(new.language).bind(new.language_is_chosen);
             let id: i64 = add.bind(now()).fetch_one(&mut *transaction).await?;
             for (path, content) in new.files {
                 let add = sqlx::query("INSERT INTO submission_files VALUES ($1, $2, $3)").bind(id).bind(path)

@@ -8,14 +8,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static char action[64], argument[512];
@@ -58,7 +61,16 @@ static int attempt(void) {
         return child > 0 && wait(NULL) > 0;
     }
     if (is("call")) return reaches_kernel(syscall(atol(argument), -1L, -1L, -1L, -1L, -1L, -1L));
-    if (is("lock")) return reaches_kernel(fcntl(-1, F_SETLK, NULL));
+    /* A lock on a system file, which a second descriptor sees as any other sandbox would. */
+    if (is("flock")) return flock(open("/usr/bin/env", O_RDONLY), LOCK_SH) == 0 && flock(open("/usr/bin/env", O_RDONLY), LOCK_EX | LOCK_NB) != 0;
+    if (is("lock")) {
+        struct flock held = {.l_type = F_RDLCK}, asked = {.l_type = F_WRLCK};
+        int file = open("/usr/bin/env", O_RDONLY);
+        return fcntl(file, F_SETLK, &held) == 0 && fcntl(file, F_OFD_GETLK, &asked) == 0 && asked.l_type != F_UNLCK;
+    }
+    if (is("attribute")) return fsetxattr(-1, "user.mark", "", 0, 0) == 0 || errno == EBADF;
+    if (is("datagram")) return socketpair(AF_UNIX, SOCK_DGRAM, 0, (int[2]){0}) == 0;
+    if (is("sendfile")) return sendfile(-1, -1, NULL, 1) == 0 || errno == EBADF;
     if (is("ioctl")) return reaches_kernel(ioctl(-1, TIOCSTI, NULL));
     if (is("prctl")) return reaches_kernel(prctl(PR_GET_DUMPABLE));
     exit(1);

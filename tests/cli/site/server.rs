@@ -89,7 +89,11 @@ impl Server {
 
     #[track_caller]
     pub fn submit(&self, token: &str, problem: &str, file_name: &str, source: &str) -> i64 {
-        let handin = json!({ "problem": problem, "file_name": file_name, "source": source });
+        self.hand_in(token, json!({ "problem": problem, "file_name": file_name, "source": source }))
+    }
+
+    #[track_caller]
+    pub fn hand_in(&self, token: &str, handin: Value) -> i64 {
         self.call(token, "POST /submissions", handin).expect(202)["id"].as_i64().unwrap()
     }
 

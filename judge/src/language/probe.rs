@@ -1,0 +1,132 @@
+//! Asks an installed tool where it really is, behind shims and links, and what it can do. The answers are cached.
+
+use super::Language;
+use crate::{Digest, files};
+use serde::{Deserialize, Serialize};
+use std::{
+    env, fs,
+    io::{self, Seek},
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::Duration,
+};
+use wait_timeout::ChildExt;
+
+pub(super) const PROBES: &str = "probes";
+/// What makes a shim choose another version.
+const SELECTORS: &[&str] =
+    &["PATH", "PYENV_VERSION", "RUSTUP_TOOLCHAIN", "RUSTUP_HOME", "JAVA_HOME", "HOME", "PYTHONUSERBASE"];
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Probe {
+    pub tool: PathBuf,
+    pub stamp: (u64, i64),
+    pub standard: Vec<String>,
+    /// Folders, and `NAME=value`.
+    pub libraries: Vec<String>,
+    pub version: String,
+    /// For each of the language's optional flags, where its files would be.
+    pub optional_files: Vec<Vec<PathBuf>>,
+}
+
+fn stamp(path: &Path) -> (u64, i64) {
+    fs::metadata(path).map_or((0, 0), |metadata| (metadata.len(), metadata.mtime()))
+}
+
+impl Probe {
+    pub fn cached(cache: &Path, language: &Language) -> Result<Self, String> {
+        // ccache's links resolve to ccache itself, which is no compiler under that name.
+        let found = which::which_all(&language.tool)
+            .into_iter()
+            .flatten()
+            .find(|path| !path.iter().any(|part| part == "ccache"));
+        let found = found.ok_or_else(|| format!("`{}` is not on PATH", language.tool))?;
+        let selectors: Vec<_> = SELECTORS.iter().map(|name| env::var(name).ok()).collect();
+        let key = Digest::of(&(language, found.to_string_lossy(), stamp(&found), selectors));
+        let file = cache.join(PROBES).join(format!("{}-{key}.json", language.id));
+        let stored = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
+        if let Some(probe) = stored.filter(|probe| probe.stamp == stamp(&probe.tool)) {
+            return Ok(probe);
+        }
+        let probe = Self::run(language, &found)?;
+        if let Ok(bytes) = serde_json::to_vec(&probe) {
+            // Without the cache, the next start only probes again.
+            let _ = fs::create_dir_all(cache.join(PROBES)).and_then(|()| files::write_atomically(&file, &bytes));
+        }
+        Ok(probe)
+    }
+
+    fn run(language: &Language, found: &Path) -> Result<Self, String> {
+        let mut tool = found.to_owned();
+        if !language.locate.is_empty() {
+            let printed = ask(&language.locate, found)?;
+            let located =
+                printed.lines().filter_map(|line| line.trim().strip_prefix(&language.locate_prefix)).map(Path::new);
+            let inside =
+                |path: &Path| if path.is_dir() { path.join("bin").join(&language.tool) } else { path.to_owned() };
+            tool = located.map(inside).find(|path| path.is_absolute() && path.is_file()).unwrap_or(tool);
+        }
+        // Python finds its virtual environment from the link that it is started by.
+        if !tool.ancestors().nth(2).is_some_and(|root| root.join("pyvenv.cfg").exists()) {
+            tool = tool.canonicalize().map_err(|cause| format!("{}: {cause}", tool.display()))?;
+        }
+        let version = match language.version.clone().unwrap_or(vec!["{tool}".into(), "--version".into()]) {
+            command if command.is_empty() => String::new(),
+            command => {
+                ask(&command, &tool)?.lines().find(|line| !line.contains("warning")).unwrap_or("").trim().to_owned()
+            }
+        };
+        let locate = |file: &String| match file.starts_with('/') {
+            true => PathBuf::from(file),
+            false => ask(&["cc".into(), format!("-print-file-name={file}")], &tool).unwrap_or_default().trim().into(),
+        };
+        let optional_files =
+            language.optional_flags.iter().map(|optional| optional.files.iter().map(locate).collect()).collect();
+        let is_known = |standard: &&Vec<String>| {
+            let filled = |word: &String| if word == "{standard}" { standard.to_vec() } else { vec![word.clone()] };
+            let command: Vec<String> = language.knows_standard.iter().flat_map(filled).collect();
+            command.is_empty() || ask(&command, &tool).is_ok()
+        };
+        let standard = match language.standards.iter().find(is_known) {
+            None if !language.standards.is_empty() => return Err(format!("{version} is too old, or does not work")),
+            standard => standard.cloned().unwrap_or_default(),
+        };
+        let libraries = if language.libraries.is_empty() { String::new() } else { ask(&language.libraries, &tool)? };
+        let libraries = libraries.lines().filter(|line| line.contains(['/', '='])).map(String::from).collect();
+        Ok(Self { stamp: stamp(&tool), standard, libraries, tool, version, optional_files })
+    }
+}
+
+/// Runs a toolchain's own command outside the sandbox, in a folder where no submitted file can steer a shim.
+fn ask(command: &[String], tool: &Path) -> Result<String, String> {
+    let beside_tool = tool.with_file_name(&command[0]);
+    let program = match command[0].as_str() {
+        "{tool}" => tool,
+        _ if beside_tool.is_file() => &beside_tool,
+        other => Path::new(other),
+    };
+    let run = || {
+        let mut output = tempfile::tempfile()?;
+        let mut child = Command::new(program)
+            .args(&command[1..])
+            .current_dir("/")
+            .env_remove("JAVA_TOOL_OPTIONS")
+            .stdin(Stdio::null())
+            .stdout(output.try_clone()?)
+            .stderr(output.try_clone()?)
+            .spawn()?;
+        let Some(status) = child.wait_timeout(Duration::from_secs(60))? else {
+            child.kill().and_then(|()| child.wait())?;
+            return Err(io::ErrorKind::TimedOut.into());
+        };
+        output.rewind()?;
+        let printed = io::read_to_string(output)?;
+        if status.success() {
+            Ok(printed)
+        } else {
+            Err(io::Error::other(printed.lines().next().unwrap_or("").to_owned()))
+        }
+    };
+    run().map_err(|cause| format!("`{}` failed ({cause})", program.display()))
+}

@@ -1,0 +1,65 @@
+//! Chooses the class that the JVM starts.
+
+use super::{
+    outline::{Outline, stem},
+    recipe::Recipe,
+};
+use crate::language::jvm;
+use std::{fs, io, path::Path};
+
+impl Recipe<'_> {
+    fn startable_classes(&self, products: &Path) -> io::Result<Vec<String>> {
+        let mut classes = Vec::new();
+        for file in walkdir::WalkDir::new(products).sort_by_file_name() {
+            let path = file?.into_path();
+            // A class file that was handed in may be left over from another program.
+            let handed_in =
+                path.strip_prefix(products).is_ok_and(|name| self.staged.files.contains_key(&*name.to_string_lossy()));
+            if path.extension().is_some_and(|extension| extension == "class") {
+                classes.extend(jvm::startable_class(&fs::read(&path)?).map(|class| (handed_in, class)));
+            }
+        }
+        if classes.iter().any(|(handed_in, _)| !handed_in) {
+            classes.retain(|(handed_in, _)| !handed_in);
+        }
+        Ok(classes.into_iter().map(|(_, class)| class).collect())
+    }
+
+    /// What the classes of a source may be called, the likeliest first.
+    fn classes_of(&self, file: &str) -> Vec<String> {
+        let text = Outline::new(file, &self.staged.files[file], Some(self.language));
+        let mut declared = Vec::from_iter(text.names);
+        declared.sort_by_key(|name| (!self.language.entry.contains(name), name.clone()));
+        let simple = [stem(file).to_owned(), format!("{}Kt", stem(file))].into_iter().chain(declared);
+        let package = jvm::package(&text.text).map(|package| format!("{package}.")).unwrap_or_default();
+        simple.map(|name| format!("{package}{name}")).collect()
+    }
+
+    /// The inner error says why there is none.
+    pub(super) fn main_class(&self, products: &Path) -> io::Result<Result<String, String>> {
+        let classes = self.startable_classes(products)?;
+        let named =
+            |name: &String| classes.iter().find(|class| *class == name || class.rsplit('.').next() == Some(name));
+        let in_file = |file: &str| {
+            let is_built = |name: &String| classes.iter().find(|class| class.eq_ignore_ascii_case(name));
+            self.classes_of(file).iter().find_map(is_built)
+        };
+        let language = self.language;
+        let only_source = self.staged.sources.first().filter(|_| self.staged.sources.len() == 1);
+        let chosen = match &self.entry {
+            Some(asked) => named(asked),
+            None => (self.staged.start(language).and_then(in_file))
+                .or_else(|| language.entry.iter().find_map(named))
+                .or_else(|| in_file(only_source?))
+                .or(classes.first().filter(|_| classes.len() == 1)),
+        };
+        Ok(chosen.cloned().ok_or_else(|| match classes.is_empty() {
+            true => "no class has a method `public static void main(String[] args)`".to_owned(),
+            false => format!(
+                "cannot tell which class to start, of {}; name it {}",
+                classes.join(", "),
+                language.entry.join(" or ")
+            ),
+        }))
+    }
+}

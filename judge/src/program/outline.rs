@@ -1,0 +1,147 @@
+//! What a source file defines and what it names, as far as its words tell.
+
+use crate::{Language, language::split_extension, text};
+use regex::Regex;
+use std::{collections::HashSet, sync::LazyLock};
+
+pub(super) struct Outline<'a> {
+    pub path: &'a str,
+    pub text: String,
+    /// `None` for a header.
+    pub language: Option<&'a Language>,
+    pub has_main: bool,
+    /// What other files would call it.
+    pub names: HashSet<String>,
+    /// What it calls others.
+    mentions: HashSet<String>,
+    /// The words that may name the programs that it spawns.
+    spawned: HashSet<String>,
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
+
+static NOT_CODE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"//[^\n]*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#));
+static MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|[^.\w])main\s*\("));
+static DECLARATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:class|interface|enum|record)\s+(\w+)"));
+/// A line that loads another file, with the lines that a bracket or a backslash joins to it.
+static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+    let keyword = r"\b(?:import|import_module|__import__|require|mod|include)\b";
+    pattern(&format!(r"(?m)^.*{keyword}[ \t]*(?:\([^)]*\)|\{{[^}}]*\}})?(?:.*\\\r?\n)*.*"))
+});
+static INCLUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)""#));
+
+/// The folder keeps its slash.
+pub(super) fn split_folder(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+}
+
+pub(super) fn stem(path: &str) -> &str {
+    let name = split_folder(path).1;
+    split_extension(name).map_or(name, |(stem, _)| stem)
+}
+
+/// How many folders two paths have in common.
+pub(super) fn shared_depth(one: &str, other: &str) -> usize {
+    one.split('/').zip(other.split('/')).take_while(|(one, other)| one == other).count()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+pub(super) fn imported_words(text: &str) -> impl Iterator<Item = &str> {
+    IMPORT.find_iter(text).flat_map(|statement| words(statement.as_str()))
+}
+
+/// What C's `#include "…"` names.
+pub(super) fn included_paths(text: &str) -> impl Iterator<Item = &str> {
+    INCLUDE.captures_iter(text).map(|found| found.extract::<1>().1[0])
+}
+
+pub(super) fn defines_main(text: &str) -> bool {
+    MAIN.is_match(&NOT_CODE.replace_all(text, " "))
+}
+
+impl<'a> Outline<'a> {
+    pub fn new(path: &'a str, content: &[u8], language: Option<&'a Language>) -> Self {
+        let text = text::decode(content).into_owned();
+        let code = NOT_CODE.replace_all(&text, " ");
+        let module = match stem(path) {
+            "__init__" | "mod" => split_folder(split_folder(path).0.trim_end_matches('/')).1,
+            stem => stem,
+        };
+        let (names, mentions) = if language.is_some_and(|found| found.named_after_class) {
+            let declared = DECLARATION.captures_iter(&code).map(|found| found[1].to_owned());
+            (declared.collect(), words(&code).map(String::from).collect())
+        } else {
+            // `my-util.h` is mentioned as two words, of which the last will do.
+            let name = words(module).last().map(str::to_lowercase);
+            (name.into_iter().collect(), imported_words(&text).map(str::to_lowercase).collect())
+        };
+        let has_main = language.is_some_and(|found| found.has_main) && MAIN.is_match(&code);
+        let literals = code.contains("MPI_Comm_spawn").then(|| NOT_CODE.find_iter(&text)).into_iter().flatten();
+        let quoted = literals.map(|it| it.as_str()).filter(|it| it.starts_with('"'));
+        let spawned = quoted.flat_map(words).map(str::to_lowercase).collect();
+        Self { path, language, has_main, names, mentions, spawned, text }
+    }
+
+    pub fn is_in(&self, language: &Language) -> bool {
+        self.language.is_some_and(|own| own.id == language.id)
+    }
+
+    /// Two versions of one file mention each other's names, and use neither.
+    pub fn uses(&self, other: &Self) -> bool {
+        let is_java = self.language.is_some_and(|language| language.named_after_class);
+        self.path != other.path
+            && other.names.iter().any(|name| self.mentions.contains(name) && !(is_java && self.names.contains(name)))
+    }
+
+    pub fn spawns(&self, other: &Self) -> bool {
+        self.path != other.path && !other.names.contains("main") && !self.spawned.is_disjoint(&other.names)
+    }
+
+    pub fn is_test(&self) -> bool {
+        const FRAMEWORKS: &[&str] = &["unittest", "pytest", "junit", "gtest", "catch2", "doctest", "testing"];
+        let path = self.path.to_lowercase();
+        let (folder, name) = split_folder(&path);
+        folder.split('/').any(|part| matches!(part, "test" | "tests"))
+            || name.starts_with("test_")
+            || name.contains("test") && imported_words(&self.text).any(|word| FRAMEWORKS.contains(&word))
+    }
+
+    /// Whether the two are versions of one file.
+    fn is_twin_of(&self, other: &Self, language: &Language) -> bool {
+        let name = split_folder(self.path).1;
+        self.path == other.path
+            || match language.named_after_class {
+                true => self.names == other.names,
+                false => !name.starts_with("__init__.") && name != "mod.rs" && name == split_folder(other.path).1,
+            }
+    }
+}
+
+/// `chosen`, with the files of `pool` that it leads to or that are `wanted` anyway. Of twins, the nearer is taken.
+pub(super) fn reached<'o, 'a>(
+    mut chosen: Vec<&'o Outline<'a>>,
+    mut pool: Vec<&'o Outline<'a>>,
+    language: &Language,
+    wanted: impl Fn(&Outline) -> bool,
+) -> Vec<&'o Outline<'a>> {
+    let start = chosen.first().map_or("", |start| start.path);
+    pool.sort_by_key(|file| std::cmp::Reverse(shared_depth(file.path, start)));
+    let mut users = 0;
+    while let Some(user) = chosen.get(users).copied() {
+        users += 1;
+        for file in &pool {
+            let is_linked = file.language.is_some() && !language.follows_imports();
+            let belongs = user.spawns(file) || (user.uses(file) || wanted(file)) && !(is_linked && file.has_main);
+            if belongs && !chosen.iter().any(|other| file.is_twin_of(other, language)) {
+                chosen.push(file);
+            }
+        }
+    }
+    chosen
+}

@@ -1,0 +1,88 @@
+//! A submission works in a copy of its own folder, which it may write in as it does at home.
+
+use super::run::Seat;
+use std::{
+    collections::BTreeSet,
+    fs::File,
+    io,
+    path::{Path, PathBuf},
+};
+
+pub(super) const FOLDER: &str = "/scratch/work";
+const IN_SCRATCH: &str = "work";
+
+/// The files of a build that each run gets a copy of.
+#[derive(Default)]
+pub(super) struct Belongings {
+    pub names: Vec<PathBuf>,
+    pub bytes: u64,
+    /// The folder of the file that starts the program.
+    pub home: PathBuf,
+}
+
+impl Belongings {
+    pub fn among(built: &Path, home: &str, is_kept: impl Fn(&str) -> bool) -> io::Result<Self> {
+        let mut belongings = Self { home: home.into(), ..Self::default() };
+        for entry in walkdir::WalkDir::new(built) {
+            let entry = entry?;
+            let name = entry.path().strip_prefix(built).unwrap_or(entry.path());
+            if entry.file_type().is_file() && is_kept(&name.to_string_lossy()) {
+                belongings.names.push(name.into());
+                belongings.bytes += entry.metadata()?.len().next_multiple_of(4096);
+            }
+        }
+        Ok(belongings)
+    }
+
+    /// The files and folders that lie directly in a folder.
+    fn entries_of<'b>(&'b self, folder: &Path) -> BTreeSet<&'b Path> {
+        self.names.iter().filter_map(|name| name.strip_prefix(folder).ok()?.iter().next()).map(Path::new).collect()
+    }
+}
+
+impl Seat<'_> {
+    pub(super) fn move_in(&mut self) -> io::Result<()> {
+        let belongings = &self.program.belongings;
+        if belongings.names.is_empty() {
+            return Ok(());
+        }
+        let scratch = self.sandbox.scratch();
+        let folder = Path::new(IN_SCRATCH);
+        for name in &belongings.names {
+            scratch.put(&folder.join(name), &mut File::open(self.program.entry.files.join(name))?)?;
+        }
+        self.directory = FOLDER;
+        if belongings.names.len() == 1 {
+            return Ok(());
+        }
+        // One IDE starts a program in the project's folder, another in that of its main file, and a third in a
+        // build folder, from which the files are `../`. Links make all three find them.
+        let way_down: Vec<&Path> = belongings.home.ancestors().collect();
+        for on_the_way in way_down.into_iter().rev() {
+            for entry in belongings.entries_of(on_the_way) {
+                scratch.link(&folder.join(entry), &on_the_way.join(entry))?;
+                scratch.link(entry, &folder.join(entry))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a case's own files to the working folder.
+    pub fn add_files(&mut self, files: &Path) -> io::Result<()> {
+        if self.program.is_tool {
+            self.move_in()?;
+        }
+        let scratch = self.sandbox.scratch();
+        for entry in walkdir::WalkDir::new(files).follow_links(true).min_depth(1) {
+            let entry = entry?;
+            let name = Path::new(IN_SCRATCH).join(entry.path().strip_prefix(files).unwrap_or(entry.path()));
+            // It takes the place of the program's own file or link. A folder of that name stays.
+            let _ = scratch.remove(&name);
+            if entry.file_type().is_file() {
+                scratch.put(&name, &mut File::open(entry.path())?)?;
+                self.directory = FOLDER;
+            }
+        }
+        Ok(())
+    }
+}

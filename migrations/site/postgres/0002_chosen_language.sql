@@ -1,0 +1,2 @@
+-- Whether the student named the language. Where they did not, a contest package may run Python as PyPy.
+ALTER TABLE submissions ADD COLUMN language_is_chosen BOOLEAN NOT NULL DEFAULT FALSE;
