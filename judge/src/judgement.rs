@@ -74,7 +74,7 @@ pub struct Judgement {
     pub groups: Vec<GroupResult>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
-    /// A likely cause of the failure that is no fault in the program's logic. A teacher should look at such a grade.
+    /// What the verdict may owe to the files, and not to the program's logic. A teacher should look at such a grade.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub caveat: Option<String>,
     /// Of an accepted submission to a problem with an answer table.

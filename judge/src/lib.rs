@@ -45,5 +45,7 @@ pub use problem::{
     Data, Example, Expectation, Format, Limits, Note, Problem, Sample, Severity, Subtask, TestCase, TimeBound,
     ValidationCase,
 };
-pub use program::{Build, Candidate, Observation, Outputs, PYTHON_DRIVER, Program, Recipe, Source, litter};
+pub use program::{
+    Build, Candidate, Observation, Outputs, PYTHON_DRIVER, Program, Recipe, Source, is_set_aside, litter,
+};
 pub use trial::{ExtraCases, InputCheck, InputValidators, Membership, Options, Outcome, OutcomeCache, Trial};

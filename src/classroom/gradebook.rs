@@ -44,7 +44,8 @@ pub struct Gradebook<'a> {
 }
 
 fn to_hundredths(score: f64) -> f64 {
-    (score * 100.0).round() / 100.0
+    // A sum of nothing is -0, and adding 0 takes the sign off.
+    (score * 100.0).round() / 100.0 + 0.0
 }
 
 impl Scale {

@@ -2,15 +2,17 @@
 
 use super::{bad_input, names::find_exercise};
 use anyhow::Result;
-use assize_judge::{Judge, Source};
+use assize_judge::{Candidate, Judge, Source, is_set_aside};
 use std::{cmp::Reverse, path::Path};
 
-const SET_ASIDE: [&str; 7] = ["old", "backup", "copy", "draft", "scratch", "test", "hello"];
+const TRIALS: [&str; 2] = ["test", "hello"];
 
-/// What a file's name says for it. The greater is the likelier, and an earlier field counts before a later one.
+/// What speaks for a program. The greater is the likelier, and an earlier field counts before a later one.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Telling {
     is_current: bool,
+    is_listed: bool,
+    reads_input: bool,
     names_the_exercise: bool,
     /// `sum.py` and `lab2.py` are both for "Lab 2 Sum".
     is_in_the_exercises_name: bool,
@@ -18,11 +20,14 @@ pub(super) struct Telling {
 }
 
 impl Telling {
-    pub fn of(path: &str, exercise: &str) -> Self {
+    pub fn of(candidate: &Candidate, path: &str, exercise: &str) -> Self {
         let is_called = |word: &str| find_exercise(path, word).is_some();
         let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
         Self {
-            is_current: !SET_ASIDE.into_iter().any(|word| is_called(word) && find_exercise(exercise, word).is_none()),
+            is_current: (!is_set_aside(path) || is_set_aside(exercise))
+                && !TRIALS.into_iter().any(|word| is_called(word) && find_exercise(exercise, word).is_none()),
+            is_listed: candidate.is_listed,
+            reads_input: candidate.reads_input,
             names_the_exercise: is_called(exercise),
             is_in_the_exercises_name: find_exercise(exercise, &stem).is_some(),
             is_usual: ["main", "solution", "index"].into_iter().any(is_called),
@@ -47,10 +52,12 @@ pub fn choose_start(judge: &Judge, source: &mut Source, exercise: &str) -> Resul
     let named = source.language.as_deref().map(|name| judge.language(name)).transpose()?;
     let may_start = |path: &str| named.is_none_or(|language| language.extension_of(path).is_some());
     let heap: Vec<_> = source.files.iter().map(|(path, it)| (path.as_str(), &it[..], may_start(path))).collect();
-    let mut starts: Vec<_> = judge.programs_among(&heap).iter().map(|candidate| heap[candidate.start]).collect();
-    starts.sort_by_cached_key(|&(path, content, _)| {
-        (Reverse((has_code(content), Telling::of(path, exercise))), path.matches('/').count(), path)
+    let mut candidates = judge.programs_among(&heap);
+    candidates.sort_by_cached_key(|candidate| {
+        let (path, content, _) = heap[candidate.start];
+        (Reverse((has_code(content), Telling::of(candidate, path, exercise))), path.matches('/').count(), path)
     });
+    let starts: Vec<_> = candidates.iter().map(|candidate| heap[candidate.start]).collect();
     let Some((&(best, best_content, _), others)) = starts.split_first() else { return Ok(Vec::new()) };
     let rivals = others.iter().filter(|(_, content, _)| *content != best_content && has_code(content));
     let rivals = rivals.map(|(path, ..)| path.to_string()).collect();

@@ -8,7 +8,7 @@ fn a_file_that_is_no_program_is_refused() {
         .write("binary.c", b"\x7fELF\0\0")
         .write("huge.c", "int x;\n".repeat(200_000))
         .write("essay.pdf", "%PDF");
-    desk.write("mixed/a.c", SUM_C).write("mixed/b.py", SUM_PY).write("linked/a.txt", "");
+    desk.write("linked/a.txt", "");
     symlink(desk.path("sum/1.ans"), desk.path("linked/main.py")).unwrap();
     for (file, cause) in [
         ("absent.c", "cannot read absent.c"),
@@ -16,7 +16,6 @@ fn a_file_that_is_no_program_is_refused() {
         ("binary.c", "binary file"),
         ("huge.c", "the limit is 1024 KiB"),
         ("essay.pdf", "no known language"),
-        ("mixed", "mixes C and Python 3"),
         ("linked", "leaves its folder"),
     ] {
         let ran = desk.run(&["submit", "sum", file, "--json"]).expect(2, cause);

@@ -43,6 +43,15 @@ fn a_program_that_is_right_wherever_another_is_never_scores_lower() {
 }
 
 #[test]
+fn a_last_word_after_the_answers_costs_a_tenth_and_a_compile_error_all() {
+    let desk = Desk::with_squares(1_000_000, "");
+    desk.write("class/chatty.c", squares_but("").replace("} }", "} puts(\"done\"); }")).write("class/broken.c", "int");
+    let scores = scores(&desk, "p");
+    assert!((89.0..=90.0).contains(&scores["chatty"]), "{scores:?}");
+    assert!(desk.read("out/grades.csv").contains(",CE,0,"), "{}", desk.read("out/grades.csv"));
+}
+
+#[test]
 fn a_program_that_is_too_slow_throughout_earns_nothing_by_query() {
     let desk = Desk::with_squares(1_000_000, "[limits]\nseconds = 0.3");
     let spin = "for (clock_t from = clock(); clock() - from < CLOCKS_PER_SEC / 50;) {}";

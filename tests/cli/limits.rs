@@ -76,7 +76,7 @@ fn managed_runtimes_get_their_memory_and_no_more() {
 
 #[test]
 fn threads_and_scratch_run_out() {
-    let threads = "int n = 0; pthread_t t; while (n < 1000 && !pthread_create(&t, 0, nap, 0)) n++; if (n < 100 || n > 200) return 1";
+    let threads = "int n = 0; pthread_t t; while (n < 2000 && !pthread_create(&t, 0, nap, 0)) n++; if (n < 1000 || n > 1200) return 1";
     assert_verdict(&judge("void *nap(void *_) { pause(); return 0; }", threads), "AC");
     assert_verdict(&judge("", "if (!posix_fallocate(creat(\"x\", 0600), 0, 70 << 20)) return 1"), "AC");
     let inodes = "int n = 0; char name[16]; do sprintf(name, \"%d\", n++); while (n < 20000 && !mkdir(name, 0)); if (n > 4100) return 1";

@@ -70,7 +70,7 @@ fn a_class_is_graded_with_each_students_spawned_programs() {
         .json();
     assert_eq!([0, 1].map(|row| graded["students"][row]["verdict"].clone()), ["AC", "WA"], "{graded:#}");
     desk.write_all("two", &[("a.c", &source("spawn/program/raise.c")), ("b.c", &source("spawn/program/lower.c"))]);
-    desk.run(&["submit", &case_file("mpi/spawn"), "two", "--draw=1"]).expect(1, "name the one to launch main.c");
+    desk.run(&["submit", &case_file("mpi/spawn"), "two", "--draw=1"]).expect(1, "a.c is taken as the program");
     desk.write("sum.py", SUM_PY).run(&["submit", "sumandmax", "sum.py"]).expect(2, "not Python");
 }
 

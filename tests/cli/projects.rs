@@ -109,7 +109,7 @@ fn java_and_go_are_built_from_their_projects() {
     ];
     let go = "package main\nimport (\n\"fmt\"\n\"lab/calc\"\n)\nfunc main() { var a, b int; fmt.Scan(&a, &b); fmt.Println(calc.Add(a, b)) }";
     let calc = "package calc\nfunc Add(a, b int) int { return a + b }";
-    let module: Files = &[("main.go", go), ("calc/calc.go", calc), ("go.mod", "module lab\n\ngo 1.18\n")];
+    let module: Files = &[("main.go", go), ("calc/calc.go", calc), ("go.mod", "module lab\n\ngo 1.99.1\n")];
     all_are_accepted(&with_course(), &[("eclipse", eclipse), ("module", module)]);
 }
 
@@ -128,6 +128,66 @@ fn a_teachers_main_gets_all_of_the_students_classes() {
         ("Trial.java", "class Trial { public static void main(String[] words) { new Adder(); } }"),
     ];
     all_are_accepted(&desk, &[("plain", &classes[..2]), ("trial", &classes)]);
+}
+
+#[test]
+fn the_current_work_is_judged_and_not_what_lies_beside_it() {
+    let wrong_add = ADD_C.replace('+', "-");
+    let includes = main_c("#include \"add.h\"");
+    let declared = main_c("long add(long, long);");
+    let java = |name: &str, how: &str| {
+        format!(
+            "public class {name} {{ public {how} void main(String[] a) {{ {SCANNER} System.out.println(in.nextInt() + in.nextInt()); }} }}"
+        )
+    };
+    let guarded = format!("if __name__ == '__main__': {SUM_PY}");
+    let projects: &[(&str, Files)] = &[
+        ("WA", &[("src/main.c", &includes), ("include/add.h", &wrong_add), ("backup/add.h", ADD_C)]),
+        ("AC", &[("main.c", &declared), ("src/add.c", ADD_C), ("backup/add.c", &wrong_add), ("add_old.c", ADD_C)]),
+        ("WA", &[("main.c", &declared), ("add.c", ADD_C), ("add2.c", &wrong_add), ("Makefile", "a: main.o add2.o")]),
+        ("CE", &[("main.c", &SUM_C.replace("main", "mian")), ("main_old.c", SUM_C)]),
+        (
+            "CE",
+            &[
+                ("Main.java", &java("Main", "private").replace("public private", "private")),
+                ("MainOld.java", &java("MainOld", "static")),
+            ],
+        ),
+        ("AC", &[("main.py", &guarded), ("try.py", "import main")]),
+        ("AC", &[("lab.py", SUM_PY), ("main.py", "print('Hi, PyCharm')"), ("sum.py", "def add(a, b): return a + b")]),
+        ("AC", &[("app.js", "console.log(require('./lib'))"), ("lib/index.js", "module.exports = 3")]),
+        (
+            "AC",
+            &[
+                ("a.py", &format!("open('out/log', 'w'), open('in\\\\x.txt')\n{SUM_PY}")),
+                ("out/.gitkeep", ""),
+                ("in/x.txt", ""),
+            ],
+        ),
+        (
+            "AC",
+            &[
+                ("Cargo.toml", "name = \"my-lab\""),
+                ("src/lib.rs", "pub const SUM: u8 = 3;"),
+                ("src/main.rs", "fn main() { println!(\"{}\", my_lab::SUM) }"),
+            ],
+        ),
+    ];
+    let desk = with_course();
+    for (number, (verdict, files)) in projects.iter().enumerate() {
+        desk.write_all(&format!("class/{number}"), files);
+        assert_verdict(&desk.run(&["submit", "course/sum", &format!("class/{number}"), "--json"]).json(), verdict);
+    }
+    let graded = desk.run(&["grade", "course/sum", "class", "--out=out", "--json"]).json();
+    let verdicts: Vec<_> =
+        graded["students"].as_array().unwrap().iter().map(|it| it["verdict"].as_str().unwrap()).collect();
+    assert_eq!(verdicts, Vec::from_iter(projects.iter().map(|(verdict, _)| *verdict)));
+
+    desk.write_all(
+        "clash",
+        &[("main.c", &includes), ("add.h", "long add();"), ("add.c", ADD_C), ("add2.c", &wrong_add)],
+    );
+    desk.run(&["submit", "course/sum", "clash"]).expect(0, "it builds only without add2.c");
 }
 
 #[test]

@@ -54,6 +54,9 @@ pub struct Language {
     /// A program starts at a function called `main`.
     #[serde(default)]
     pub(crate) has_main: bool,
+    /// The compiler takes only the sources of one folder, and finds the others itself.
+    #[serde(default)]
+    pub(crate) one_folder: bool,
     /// The extensions of files that sources include.
     #[serde(default)]
     headers: Vec<String>,
@@ -140,7 +143,8 @@ impl Language {
 
     /// Whether a program is one file and those that it names, and not all the files that are there.
     pub(crate) fn follows_imports(&self) -> bool {
-        self.named_after_class || self.compile.iter().chain(&self.run).any(|word| word.contains("{main}"))
+        let names_one_file = self.compile.iter().chain(&self.run).any(|word| word.contains("{main}"));
+        self.named_after_class || names_one_file && !self.is_mpi()
     }
 
     /// The file's extension as this language spells it.

@@ -77,8 +77,9 @@ impl Probe {
                 ask(&command, &tool)?.lines().find(|line| !line.contains("warning")).unwrap_or("").trim().to_owned()
             }
         };
-        let locate = |file: &String| match file.starts_with('/') {
-            true => PathBuf::from(file),
+        let root = tool.ancestors().nth(2).unwrap_or(Path::new("/")).to_string_lossy().into_owned();
+        let locate = |file: &String| match file.contains('/') {
+            true => PathBuf::from(file.replace("{root}", &root)),
             false => ask(&["cc".into(), format!("-print-file-name={file}")], &tool).unwrap_or_default().trim().into(),
         };
         let optional_files =

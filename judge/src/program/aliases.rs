@@ -1,7 +1,7 @@
 //! Lets a program find its files as it does on Windows, on macOS and in an IDE: in any letter case, and in `include/`.
 
 use super::{
-    outline::{included_paths, shared_depth, split_folder},
+    outline::{included_paths, is_set_aside, shared_depth, split_folder},
     staging::Staged,
 };
 use crate::Language;
@@ -15,7 +15,7 @@ const MAX_COPIES: usize = 8;
 const MAX_COPIED_BYTES: usize = 4 << 20;
 
 static FILE_NAME: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"["'/]([^"'/\\\n]+\.\w+)["']"#).expect("a valid pattern"));
+    LazyLock::new(|| Regex::new(r#"["'/]([^"'/\n]+\.\w+)["']"#).expect("a valid pattern"));
 
 impl Staged {
     pub(super) fn add_aliases(&mut self, language: &Language) {
@@ -43,7 +43,14 @@ impl Staged {
             parts.is_some_and(|(folder, end)| end.eq_ignore_ascii_case(ending) && split_folder(folder).1.is_empty())
         };
         let matching = self.files.keys().filter(ends_so);
-        matching.max_by_key(|path| (shared_depth(path, user), std::cmp::Reverse(path.len())))
+        matching.max_by_key(|path| {
+            (
+                is_set_aside(path) == is_set_aside(user),
+                shared_depth(path, user),
+                path.contains("include/"),
+                std::cmp::Reverse(path.len()),
+            )
+        })
     }
 
     /// A header where the compiler will look, which leads to the real one.
@@ -63,8 +70,10 @@ impl Staged {
     /// A copy of a data file, under the name that the program gives it.
     fn data_alias(&self, user: &str, named: &str, language: &Language) -> Option<(String, Vec<u8>)> {
         let is_data = |path: &&String| language.extension_of(path).is_none() && !language.is_header(path);
-        let real = self.nearest(user, named).filter(is_data)?;
-        let wanted = format!("{}{named}", split_folder(real).0);
+        // Here a backslash is part of a name, so `data\\x.txt` becomes one file.
+        let named = named.replace("\\\\", "\\");
+        let real = self.nearest(user, &named.replace('\\', "/")).filter(is_data)?;
+        let wanted = format!("{}{named}", &real[..real.len() - named.len()]);
         let is_small = self.files[real].len() <= MAX_COPIED_BYTES;
         (wanted != *real && is_small).then(|| (wanted, self.files[real].clone()))
     }

@@ -35,13 +35,14 @@ impl Recipe<'_> {
         };
         Ok(match entry.manifest.clone() {
             Manifest::Failed { message, .. } => Build::Failed(restore_names(&message, &staged.renamed)),
-            Manifest::Built { main } => Build::Ready(Program {
+            Manifest::Built { main, left_out } => Build::Ready(Program {
+                left_out: left_out.iter().map(|file| self.own_name(file).into()).collect(),
                 digest: Digest::of(&(digest, self.may_fork, self.processes)),
                 processes: self.processes,
                 may_fork: self.may_fork || language.may_fork,
                 flags: flags.clone(),
                 has_companions: staged.files.len() > 1,
-                class_path: staged.class_path(PROGRAM),
+                class_path: staged.class_path(PROGRAM).into(),
                 is_tool: self.is_tool,
                 belongings: self.belongings(&entry.files)?.into(),
                 renamed: staged.renamed.clone(),
@@ -131,7 +132,14 @@ impl Recipe<'_> {
             while let Some(standard) = untried.pop() {
                 let (message, by_chance) = match self.attempt(toolchain, plan, &standard, products)? {
                     Manifest::Failed { message, by_chance } => (message, by_chance),
-                    built => return Ok(built),
+                    Manifest::Built { main, .. } => {
+                        let is_built = |source: &&String| plan.iter().any(|(_, sources)| sources.contains(source));
+                        let wanted = plans[0].iter().flat_map(|(_, sources)| sources);
+                        return Ok(Manifest::Built {
+                            main,
+                            left_out: wanted.filter(|it| !is_built(it)).cloned().collect(),
+                        });
+                    }
                 };
                 if !std::mem::replace(&mut is_retry, true) {
                     untried
@@ -186,8 +194,8 @@ impl Recipe<'_> {
             return failed(workshop::too_large());
         }
         if !self.mentions("{class}") {
-            return Ok(Manifest::Built { main: plan[0].0.clone() });
+            return Ok(Manifest::Built { main: plan[0].0.clone(), left_out: Vec::new() });
         }
-        self.main_class(products)?.map_or_else(failed, |main| Ok(Manifest::Built { main }))
+        self.main_class(products)?.map_or_else(failed, |main| Ok(Manifest::Built { main, left_out: Vec::new() }))
     }
 }

@@ -21,6 +21,9 @@ const PRUNE_EVERY: Duration = Duration::from_secs(3600);
 pub(super) enum Manifest {
     Built {
         main: String,
+        /// Sources with which it did not build.
+        #[serde(default)]
+        left_out: Vec<String>,
     },
     Failed {
         message: String,

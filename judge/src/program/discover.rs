@@ -1,6 +1,6 @@
 //! Finds where programs start among a heap of files, such as a project folder with old versions and tests in it.
 
-use super::outline::{Outline, reached};
+use super::outline::{Outline, is_set_aside, listed_stems, reached, stem};
 use crate::Judge;
 use std::collections::HashMap;
 
@@ -11,6 +11,21 @@ pub struct Candidate {
     pub start: usize,
     /// The indexes of the sources that it is seen to use, with its start. It may use others too.
     pub sources: Vec<usize>,
+    /// Whether a `Makefile`, `CMakeLists.txt` or `package.json` names its start.
+    pub is_listed: bool,
+    /// An IDE's untouched template reads none.
+    pub reads_input: bool,
+}
+
+fn is_called_main(file: &Outline) -> bool {
+    stem(file.path).eq_ignore_ascii_case("main")
+}
+
+/// Whether a file stays a program although `user` borrows from it, as `ex2.py` may from `ex1.py`.
+fn is_peer(user: &Outline, file: &Outline) -> bool {
+    let without_number = |file: &'_ Outline| stem(file.path).trim_end_matches(char::is_numeric).to_owned();
+    let is_numbered = |file: &Outline| stem(file.path).ends_with(char::is_numeric);
+    is_called_main(file) || is_numbered(user) && is_numbered(file) && without_number(user) == without_number(file)
 }
 
 impl Judge {
@@ -33,16 +48,25 @@ impl Judge {
         }
         let is_start = |file: &&Outline| {
             let Some(language) = file.language else { return false };
-            let is_user = |other: &Outline| other.is_in(language) && may_start(other) && other.uses(file);
+            let is_user = |other: &Outline| {
+                other.is_in(language) && may_start(other) && other.uses(file) && !is_peer(other, file)
+            };
             let is_used = || files.iter().any(|other| is_user(other) && !file.uses(other));
             let is_helper = language.follows_imports() && is_used() || files.iter().any(|other| other.spawns(file));
             (file.has_main || !language.has_main) && !is_helper
         };
         let mut starts: Vec<&Outline> = files.iter().filter(|file| may_start(file)).filter(is_start).collect();
+        // A slip in the word `main` must not make an old version the program.
+        if !starts.is_empty() && starts.iter().all(|start| is_set_aside(start.path)) {
+            starts.extend(
+                files.iter().filter(|file| may_start(file) && is_called_main(file) && !is_set_aside(file.path)),
+            );
+        }
         // Its `main` may be the problem's own. If it has none at all, the compiler will say so.
         if starts.is_empty() {
             starts.extend(files.iter().filter(|file| may_start(file)).max_by_key(|file| file.text.len()));
         }
+        let listed = listed_stems(heap.iter().map(|(path, content, _)| (*path, *content)));
         let candidate = |start: &Outline| {
             let language = start.language?;
             let pool = files.iter().filter(|file| file.is_in(language) || language.is_header(file.path));
@@ -50,6 +74,8 @@ impl Judge {
             let sources = reached(vec![start], pool.collect(), language, is_linked);
             Some(Candidate {
                 start: index_of[start.path],
+                is_listed: listed.contains(stem(start.path)),
+                reads_input: sources.iter().any(|source| source.reads_input()),
                 sources: sources.iter().map(|it| index_of[it.path]).collect(),
             })
         };

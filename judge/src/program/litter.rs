@@ -2,13 +2,30 @@
 
 use crate::files;
 
+/// Stands for a folder that holds nothing else, since a program may want to write in it.
+pub const EMPTY_FOLDER: &str = "(empty folder)";
+
 /// In which tools keep sources that no student wrote.
 const TOOLS_FOLDERS: &[&str] = &["CMakeFiles", "nbproject", "site-packages"];
 /// What a Python environment puts in its folder, which may be the project's own.
 const OF_AN_ENVIRONMENT: &[&str] =
     &["bin", "conda-meta", "etc", "include", "lib", "lib64", "pyvenv.cfg", "scripts", "share", "ssl"];
-const PRODUCTS: &[&str] =
-    &[".dsym", ".exe", ".idb", ".ilk", ".iml", ".ipch", ".o", ".pyc", ".sln", ".tlog", ".vcxproj", ".verdict.json"];
+const PRODUCTS: &[&str] = &[
+    ".dsym",
+    ".exe",
+    ".gch",
+    ".idb",
+    ".ilk",
+    ".iml",
+    ".ipch",
+    ".o",
+    ".pch",
+    ".pyc",
+    ".sln",
+    ".tlog",
+    ".vcxproj",
+    ".verdict.json",
+];
 const FOR_PEOPLE: &[&str] = &[".doc", ".docx", ".mov", ".mp4", ".odt", ".pages", ".pdf", ".ppt", ".pptx", ".rtf"];
 
 fn ends_with_any(name: &str, endings: &[&str]) -> bool {

@@ -37,7 +37,15 @@ impl Recipe<'_> {
 
     /// The inner error says why there is none.
     pub(super) fn main_class(&self, products: &Path) -> io::Result<Result<String, String>> {
-        let classes = self.startable_classes(products)?;
+        let mut classes = self.startable_classes(products)?;
+        // A start that cannot be started must not give way to another of the author's programs.
+        if let Some(start) = self.staged.start(self.language).filter(|_| self.entry.is_none()) {
+            let own = self.classes_of(start);
+            let others = self.staged.sources.iter().filter(|it| *it != start && self.staged.is_own_source(it));
+            let rivals: Vec<String> = others.flat_map(|other| self.classes_of(other)).collect();
+            let is_among = |names: &[String], class: &str| names.iter().any(|name| name.eq_ignore_ascii_case(class));
+            classes.retain(|class| is_among(&own, class) || !is_among(&rivals, class));
+        }
         let named =
             |name: &String| classes.iter().find(|class| *class == name || class.rsplit('.').next() == Some(name));
         let in_file = |file: &str| {
@@ -54,7 +62,10 @@ impl Recipe<'_> {
                 .or(classes.first().filter(|_| classes.len() == 1)),
         };
         Ok(chosen.cloned().ok_or_else(|| match classes.is_empty() {
-            true => "no class has a method `public static void main(String[] args)`".to_owned(),
+            true => {
+                let place = self.staged.start(language).map(|start| format!(" in {start}")).unwrap_or_default();
+                format!("no class{place} has a method `public static void main(String[] args)`")
+            }
             false => format!(
                 "cannot tell which class to start, of {}; name it {}",
                 classes.join(", "),

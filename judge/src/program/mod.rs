@@ -22,6 +22,7 @@ mod workshop;
 pub use build::Build;
 pub use discover::Candidate;
 pub(crate) use mpi::MAX_PROCESSES;
+pub use outline::is_set_aside;
 pub use recipe::Recipe;
 pub(crate) use run::{Invocation, Seat};
 pub use run::{Observation, Program};

@@ -48,6 +48,28 @@ pub(super) fn shared_depth(one: &str, other: &str) -> usize {
     one.split('/').zip(other.split('/')).take_while(|(one, other)| one == other).count()
 }
 
+/// Whether a file's name, or that of a folder on its path, says that it is not the current work.
+pub fn is_set_aside(path: &str) -> bool {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Z]?[a-z]+|[A-Z]+"));
+    const WORDS: &[&str] = &["backup", "bak", "copy", "draft", "old", "previous", "scratch"];
+    const FOLDERS: &[&str] = &["dist", "examples"];
+    WORD.find_iter(path).any(|word| WORDS.iter().any(|it| it.eq_ignore_ascii_case(word.as_str())))
+        || split_folder(path).0.split('/').any(|folder| FOLDERS.contains(&folder))
+}
+
+/// The stems of the sources that a project's own build files name.
+pub(super) fn listed_stems<'f>(files: impl Iterator<Item = (&'f str, &'f [u8])>) -> HashSet<String> {
+    static SOURCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"#[^\n]*|([\w-]+)\.(?:c|cc|cpp|cxx|o|js|mjs)\b"));
+    let is_build_file =
+        |path: &str| ["cmakelists.txt", "makefile", "package.json"].contains(&&*split_folder(path).1.to_lowercase());
+    let mut stems = HashSet::new();
+    for (_, content) in files.filter(|(path, _)| is_build_file(path) && !is_set_aside(path)) {
+        let text = text::decode(content);
+        stems.extend(SOURCE.captures_iter(&text).filter_map(|found| Some(found.get(1)?.as_str().to_owned())));
+    }
+    stems
+}
+
 fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
@@ -79,7 +101,9 @@ impl<'a> Outline<'a> {
         } else {
             // `my-util.h` is mentioned as two words, of which the last will do.
             let name = words(module).last().map(str::to_lowercase);
-            (name.into_iter().collect(), imported_words(&text).map(str::to_lowercase).collect())
+            let folder = split_folder(split_folder(path).0.trim_end_matches('/')).1;
+            let as_package = (module == "index" && !matches!(folder, "" | "src")).then(|| folder.to_lowercase());
+            (name.into_iter().chain(as_package).collect(), imported_words(&text).map(str::to_lowercase).collect())
         };
         let has_main = language.is_some_and(|found| found.has_main) && MAIN.is_match(&code);
         let literals = code.contains("MPI_Comm_spawn").then(|| NOT_CODE.find_iter(&text)).into_iter().flatten();
@@ -112,6 +136,13 @@ impl<'a> Outline<'a> {
             || name.contains("test") && imported_words(&self.text).any(|word| FRAMEWORKS.contains(&word))
     }
 
+    pub fn reads_input(&self) -> bool {
+        static READING: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"\binput\s*\(|(?i:stdin|scanf|readl)|\bcin\b|System\.in|getchar|gets\b|\.Scan|Sync\(0|open\(0")
+        });
+        READING.is_match(&self.text)
+    }
+
     /// Whether the two are versions of one file.
     fn is_twin_of(&self, other: &Self, language: &Language) -> bool {
         let name = split_folder(self.path).1;
@@ -123,7 +154,7 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// `chosen`, with the files of `pool` that it leads to or that are `wanted` anyway. Of twins, the nearer is taken.
+/// `chosen`, with the files of `pool` that it leads to or that are `wanted` anyway. Of twins, the current and nearer is taken.
 pub(super) fn reached<'o, 'a>(
     mut chosen: Vec<&'o Outline<'a>>,
     mut pool: Vec<&'o Outline<'a>>,
@@ -131,7 +162,9 @@ pub(super) fn reached<'o, 'a>(
     wanted: impl Fn(&Outline) -> bool,
 ) -> Vec<&'o Outline<'a>> {
     let start = chosen.first().map_or("", |start| start.path);
-    pool.sort_by_key(|file| std::cmp::Reverse(shared_depth(file.path, start)));
+    pool.sort_by_key(|file| {
+        (is_set_aside(file.path) != is_set_aside(start), std::cmp::Reverse(shared_depth(file.path, start)))
+    });
     let mut users = 0;
     while let Some(user) = chosen.get(users).copied() {
         users += 1;

@@ -37,7 +37,9 @@ pub struct Program {
     pub(super) processes: Option<u32>,
     /// Whether it came with files that it may want to open.
     pub(super) has_companions: bool,
-    pub(super) class_path: String,
+    /// Sources with which it did not build.
+    pub(crate) left_out: Box<[String]>,
+    pub(super) class_path: Box<str>,
     pub(super) is_tool: bool,
     pub(super) belongings: Box<Belongings>,
     pub(super) renamed: Vec<(String, String)>,

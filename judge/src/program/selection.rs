@@ -1,7 +1,7 @@
 //! Which of a program's sources go to the compiler. Every file is there, but drafts and tests must not fail the build.
 
 use super::{
-    outline::{Outline, included_paths, reached, split_folder},
+    outline::{Outline, included_paths, is_set_aside, listed_stems, reached, split_folder, stem},
     staging::Staged,
 };
 use crate::Language;
@@ -25,23 +25,32 @@ impl Staged {
             .collect();
         let is_part = |file: &Outline| parts.contains(&split_folder(file.path).1.to_lowercase());
         let pool: Vec<&Outline> = files.iter().filter(|file| !is_part(file) || file.language.is_none()).collect();
-        let is_helper = |file: &Outline| !file.is_test() && !file.names.is_empty();
+        let home = start.unwrap_or_default();
+        let is_helper = |file: &Outline| {
+            let is_near = !language.one_folder || split_folder(file.path).0 == split_folder(home).0;
+            is_near && !file.is_test() && !file.names.is_empty() && (is_set_aside(home) || !is_set_aside(file.path))
+        };
         let reach = |wanted: &dyn Fn(&Outline) -> bool| reached(roots.clone(), pool.clone(), language, wanted);
+        let stems = listed_stems(self.files.iter().map(|(path, content)| (path.as_str(), &content[..])));
 
         let named = reach(&|_| false);
         let nearest = reach(&is_helper);
         let mut with_namesakes = nearest.clone();
         with_namesakes.extend(pool.iter().filter(|file| is_helper(file) && !file.has_main));
-        let folder = split_folder(start.unwrap_or_default()).0;
-        let beside_start = reach(&|file| is_helper(file) && split_folder(file.path).0 == folder);
-        let in_one_folder = beside_start.into_iter().filter(|file| split_folder(file.path).0 == folder).collect();
-        let everything = files.iter().collect();
-        let sets = match start {
-            None if roots.is_empty() => vec![everything, pool],
+        let mut listed = reach(&|file| stems.contains(stem(file.path)));
+        listed.retain(|file| stems.contains(stem(file.path)));
+        let mut sets = match start {
+            None => vec![files.iter().collect(), pool],
             // An interpreter finds the others itself. These are only checked.
             _ if language.follows_imports() && !language.named_after_class => vec![named],
-            _ => vec![with_namesakes, nearest, named, in_one_folder, everything],
+            _ if language.one_folder => vec![nearest.into_iter().filter(|file| is_helper(file)).collect()],
+            _ if stems.contains(stem(home)) && !language.is_mpi() => vec![listed, with_namesakes, nearest, named],
+            _ => vec![with_namesakes, nearest, named],
         };
+        // A helper may have a `main` that a macro takes out. Where the start has none, it must not get another's.
+        if language.has_main && roots.first().is_some_and(|start| start.has_main) && !language.one_folder {
+            sets.push(files.iter().collect());
+        }
         let mut selections: Vec<Vec<String>> = Vec::new();
         for set in sets {
             let paths: HashSet<&str> = set.iter().chain(&roots).map(|file| file.path).collect();

@@ -1,6 +1,6 @@
 //! A submission works in a copy of its own folder, which it may write in as it does at home.
 
-use super::run::Seat;
+use super::{litter::EMPTY_FOLDER, run::Seat};
 use std::{
     collections::BTreeSet,
     fs::File,
@@ -49,7 +49,10 @@ impl Seat<'_> {
         let scratch = self.sandbox.scratch();
         let folder = Path::new(IN_SCRATCH);
         for name in &belongings.names {
-            scratch.put(&folder.join(name), &mut File::open(self.program.entry.files.join(name))?)?;
+            match name.parent().filter(|_| name.ends_with(EMPTY_FOLDER)) {
+                Some(empty) => scratch.create_folder(&folder.join(empty))?,
+                None => scratch.put(&folder.join(name), &mut File::open(self.program.entry.files.join(name))?)?,
+            }
         }
         self.directory = FOLDER;
         if belongings.names.len() == 1 {

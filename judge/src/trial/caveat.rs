@@ -1,4 +1,4 @@
-//! Causes of a failure that lie in how a file was saved, and not in what the program does.
+//! What a verdict may owe to the files that were handed in, and not to what the program does.
 
 use super::Trial;
 use crate::{Format, Judgement, Language, Program, Result, Source, Verdict, text};
@@ -47,6 +47,12 @@ impl Trial<'_> {
         language: &Language,
         program: Option<&Program>,
     ) -> Result<Option<String>> {
+        if let Some(program) = program.filter(|program| !program.left_out.is_empty()) {
+            let files = text::head(program.left_out.join(", ").as_bytes(), 400);
+            return Ok(Some(format!(
+                "it builds only without {files}, and was judged so; hand in only the current sources"
+            )));
+        }
         if matches!(judgement.verdict, Verdict::AC | Verdict::JE) {
             return Ok(None);
         }

@@ -117,13 +117,23 @@ impl Marker<'_> {
         Ok(wrong.map(|wrong| (0..marks.queries.len()).filter(|place| !wrong.contains(place)).collect()))
     }
 
+    /// A program that answers and then prints "done" fails every case, and has still answered.
+    fn is_right_before_a_last_word(&self, sheet: &Sheet, like: &TestCase, output: &[u8]) -> Result<bool> {
+        let lines = output.split_inclusive(|byte| *byte == b'\n').take(sheet.queries.len());
+        let answers: Vec<u8> = lines.flatten().copied().collect();
+        Ok(answers.len() < output.len() && sheet.accepts(self.trial, like, &answers.into())?)
+    }
+
     fn right_alone(&mut self, marks: &Sheet, like: &TestCase) -> Result<Vec<usize>> {
         let mut right = Vec::new();
         let mut hangs = 0;
         for place in 0..marks.queries.len() {
             // Asked only once, a query would pass a program that answers nothing but the first.
-            match self.run(&marks.part([place, place]), like)?.verdict {
+            let twice = marks.part([place, place]);
+            let outcome = self.run(&twice, like)?;
+            match outcome.verdict {
                 Verdict::AC => right.push(place),
+                Verdict::WA if self.is_right_before_a_last_word(&twice, like, &outcome.output)? => right.push(place),
                 Verdict::TLE => hangs += 1,
                 _ => {}
             }

@@ -30,7 +30,7 @@ impl Check<'_> {
             Some(exam) => exam.run(source, options),
             None => self.trial.judge(source, options),
         };
-        let judgement = judge(&options)?;
+        let mut judgement = judge(&options)?;
         let mut faults = self.faults(example, &judgement);
         let with_margin = || {
             let mut lenient = options;
@@ -68,7 +68,10 @@ impl Check<'_> {
             }
             let is_reference = exam.oracle.chosen().is_ok_and(|(reference, _)| reference.path == example.path);
             let fault = if is_reference { "it fails a case of its own" } else { "it disagrees with the reference" };
-            faults.extend((drawn.verdict != Verdict::AC).then(|| format!("{fault}: {}", with_input(&drawn))));
+            if drawn.verdict != Verdict::AC {
+                faults.push(format!("{fault}: {}", with_input(&drawn)));
+                judgement.verdict = drawn.verdict;
+            }
         }
         if example.folder == "accepted"
             && faults.is_empty()

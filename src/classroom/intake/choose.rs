@@ -222,7 +222,7 @@ fn candidates<'f>(intake: &Intake, files: &[&'f File], exercise: usize) -> Vec<C
     candidates.sort_by_cached_key(|candidate| {
         let file = files[candidate.start];
         let Handed { name, shown, upload, late, .. } = &file.handed;
-        let telling = Telling::of(name, &intake.exercises[exercise]);
+        let telling = Telling::of(candidate, name, &intake.exercises[exercise]);
         (
             Reverse((intake.chosen.contains(shown), has_code(content_of(file)), *late, telling, *upload)),
             name.matches('/').count(),

@@ -172,6 +172,10 @@ impl Unpacker {
         if into.seen + entries.len() > MAX_STUDENT_FILES {
             return Err(format!("one student may hand in {MAX_STUDENT_FILES} files"));
         }
+        if entries.is_empty() && !folder.name.is_empty() {
+            let name = joined(&folder.name, litter::EMPTY_FOLDER);
+            into.files.push(Handed { name, path: "/dev/null".into(), ..folder });
+        }
         entries.into_iter().for_each(|entry| self.visit(entry, archive_depth, into));
         Ok(())
     }
