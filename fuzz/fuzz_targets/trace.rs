@@ -11,8 +11,9 @@ const SUBJECT: &str = r#"int f(long a, double x, char *s) {
     return a == 7 ? 1 : MPI_Send(s);
 }"#;
 
-static JUDGE: LazyLock<Judge> =
-    LazyLock::new(|| Judge::new(&std::env::temp_dir().join("assize-fuzz"), None, 1, assize_judge::Walls::Namespaces).unwrap());
+static JUDGE: LazyLock<Judge> = LazyLock::new(|| {
+    Judge::new(&std::env::temp_dir().join("assize-fuzz"), None, 1, assize_judge::Walls::Namespaces).unwrap()
+});
 static FUNCTIONS: LazyLock<Functions> =
     LazyLock::new(|| Functions::read(&JUDGE, &Source::from_files("f.c", [("f.c".into(), SUBJECT.into())])).unwrap());
 

@@ -54,7 +54,7 @@ pub struct Instrumented {
 
 pub(crate) fn built(recipe: &Recipe, name: &str) -> Result<Program> {
     match recipe.build()? {
-        Build::Ready(program) => Ok(program),
+        Build::Ready(program) => Ok(*program),
         Build::Failed(message) => Err(Error::Input(format!("{name} does not compile:\n{message}"))),
     }
 }

@@ -69,7 +69,7 @@ impl<'a> Rewritten<'a> {
             let mut rewritten = Self::sparing(original, is_driven, &spared)?;
             finish(&mut rewritten);
             match rewritten.recipe.build()? {
-                Build::Ready(program) => return Ok((rewritten, program)),
+                Build::Ready(program) => return Ok((rewritten, *program)),
                 Build::Failed(why) => message = why,
             }
             if !spare_blamed_lines(&message, original, &mut spared) {

@@ -15,7 +15,7 @@ use assize_sandbox::{Exceeded, Exit};
 use std::{io, path::Path, time::Instant};
 
 pub enum Build {
-    Ready(Program),
+    Ready(Box<Program>),
     /// The compiler's message, under the author's own file names.
     Failed(String),
 }
@@ -35,21 +35,21 @@ impl Recipe<'_> {
         };
         Ok(match entry.manifest.clone() {
             Manifest::Failed { message, .. } => Build::Failed(restore_names(&message, &staged.renamed)),
-            Manifest::Built { main, left_out } => Build::Ready(Program {
+            Manifest::Built { main, left_out } => Build::Ready(Box::new(Program {
                 left_out: left_out.iter().map(|file| self.own_name(file).into()).collect(),
                 digest: Digest::of(&(digest, self.may_fork, self.processes)),
                 processes: self.processes,
                 may_fork: self.may_fork || language.may_fork,
                 flags: flags.clone(),
                 has_companions: staged.files.len() > 1,
-                class_path: staged.class_path(PROGRAM).into(),
+                class_path: staged.class_path(PROGRAM),
                 is_tool: self.is_tool,
-                belongings: self.belongings(&entry.files)?.into(),
+                belongings: self.belongings(&entry.files)?,
                 renamed: staged.renamed.clone(),
                 toolchain,
                 entry,
                 main,
-            }),
+            })),
         })
     }
 

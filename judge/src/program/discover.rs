@@ -1,8 +1,11 @@
 //! Finds where programs start among a heap of files, such as a project folder with old versions and tests in it.
 
-use super::outline::{Outline, is_set_aside, listed_stems, reached, stem};
+use super::outline::{Outline, listed_stems, reached, stem};
 use crate::Judge;
 use std::collections::HashMap;
+
+/// Each costs a walk through all the sources. Those nearest to the top are kept.
+const MAX_CANDIDATES: usize = 200;
 
 /// One program that could be what the author meant.
 #[non_exhaustive]
@@ -57,15 +60,15 @@ impl Judge {
         };
         let mut starts: Vec<&Outline> = files.iter().filter(|file| may_start(file)).filter(is_start).collect();
         // A slip in the word `main` must not make an old version the program.
-        if !starts.is_empty() && starts.iter().all(|start| is_set_aside(start.path)) {
-            starts.extend(
-                files.iter().filter(|file| may_start(file) && is_called_main(file) && !is_set_aside(file.path)),
-            );
+        if !starts.is_empty() && starts.iter().all(|start| start.is_set_aside) {
+            starts.extend(files.iter().filter(|file| may_start(file) && is_called_main(file) && !file.is_set_aside));
         }
         // Its `main` may be the problem's own. If it has none at all, the compiler will say so.
         if starts.is_empty() {
             starts.extend(files.iter().filter(|file| may_start(file)).max_by_key(|file| file.text.len()));
         }
+        starts.sort_by_key(|start| (start.is_set_aside, start.path.matches('/').count()));
+        starts.truncate(MAX_CANDIDATES);
         let listed = listed_stems(heap.iter().map(|(path, content, _)| (*path, *content)));
         let candidate = |start: &Outline| {
             let language = start.language?;

@@ -10,6 +10,7 @@ pub(super) struct Outline<'a> {
     /// `None` for a header.
     pub language: Option<&'a Language>,
     pub has_main: bool,
+    pub is_set_aside: bool,
     /// What other files would call it.
     pub names: HashSet<String>,
     /// What it calls others.
@@ -109,7 +110,7 @@ impl<'a> Outline<'a> {
         let literals = code.contains("MPI_Comm_spawn").then(|| NOT_CODE.find_iter(&text)).into_iter().flatten();
         let quoted = literals.map(|it| it.as_str()).filter(|it| it.starts_with('"'));
         let spawned = quoted.flat_map(words).map(str::to_lowercase).collect();
-        Self { path, language, has_main, names, mentions, spawned, text }
+        Self { path, language, has_main, is_set_aside: is_set_aside(path), names, mentions, spawned, text }
     }
 
     pub fn is_in(&self, language: &Language) -> bool {
@@ -161,17 +162,20 @@ pub(super) fn reached<'o, 'a>(
     language: &Language,
     wanted: impl Fn(&Outline) -> bool,
 ) -> Vec<&'o Outline<'a>> {
-    let start = chosen.first().map_or("", |start| start.path);
-    pool.sort_by_key(|file| {
-        (is_set_aside(file.path) != is_set_aside(start), std::cmp::Reverse(shared_depth(file.path, start)))
+    let Some(&start) = chosen.first() else { return chosen };
+    pool.sort_by_cached_key(|file| {
+        (file.is_set_aside != start.is_set_aside, std::cmp::Reverse(shared_depth(file.path, start.path)))
     });
     let mut users = 0;
     while let Some(user) = chosen.get(users).copied() {
+        let is_first_turn = users == 0;
         users += 1;
-        for file in &pool {
-            let is_linked = file.language.is_some() && !language.follows_imports();
-            let belongs = user.spawns(file) || (user.uses(file) || wanted(file)) && !(is_linked && file.has_main);
-            if belongs && !chosen.iter().any(|other| file.is_twin_of(other, language)) {
+        let belongs = |file: &mut &Outline| {
+            let is_another_program = file.has_main && !language.follows_imports();
+            user.spawns(file) || !is_another_program && (user.uses(file) || is_first_turn && wanted(file))
+        };
+        for file in pool.extract_if(.., belongs) {
+            if !chosen.iter().any(|other| file.is_twin_of(other, language)) {
                 chosen.push(file);
             }
         }

@@ -38,10 +38,10 @@ pub struct Program {
     /// Whether it came with files that it may want to open.
     pub(super) has_companions: bool,
     /// Sources with which it did not build.
-    pub(crate) left_out: Box<[String]>,
-    pub(super) class_path: Box<str>,
+    pub(crate) left_out: Vec<String>,
+    pub(super) class_path: String,
     pub(super) is_tool: bool,
-    pub(super) belongings: Box<Belongings>,
+    pub(super) belongings: Belongings,
     pub(super) renamed: Vec<(String, String)>,
 }
 

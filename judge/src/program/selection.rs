@@ -26,9 +26,10 @@ impl Staged {
         let is_part = |file: &Outline| parts.contains(&split_folder(file.path).1.to_lowercase());
         let pool: Vec<&Outline> = files.iter().filter(|file| !is_part(file) || file.language.is_none()).collect();
         let home = start.unwrap_or_default();
+        let is_set_aside_too = is_set_aside(home);
         let is_helper = |file: &Outline| {
             let is_near = !language.one_folder || split_folder(file.path).0 == split_folder(home).0;
-            is_near && !file.is_test() && !file.names.is_empty() && (is_set_aside(home) || !is_set_aside(file.path))
+            is_near && !file.is_test() && !file.names.is_empty() && (is_set_aside_too || !file.is_set_aside)
         };
         let reach = |wanted: &dyn Fn(&Outline) -> bool| reached(roots.clone(), pool.clone(), language, wanted);
         let stems = listed_stems(self.files.iter().map(|(path, content)| (path.as_str(), &content[..])));

@@ -191,7 +191,7 @@ impl<'a> Trial<'a> {
                 other => other?,
             },
         }
-        let program = if let Build::Ready(program) = &build { Some(program) } else { None };
+        let program = if let Build::Ready(program) = &build { Some(&**program) } else { None };
         judgement.caveat = self.caveat(&judgement, source, language, program)?;
         Ok(judgement)
     }
@@ -235,7 +235,7 @@ fn build_own(judge: &Judge, problem: &Problem, path: &Path) -> Result<Program> {
         recipe.build()
     };
     match source.detect_language(judge, false).and_then(build) {
-        Ok(Build::Ready(program)) => Ok(program),
+        Ok(Build::Ready(program)) => Ok(*program),
         Ok(Build::Failed(message)) => Err(Error::Problem(in_file(format!("this does not compile:\n{message}")))),
         Err(Error::Unavailable(why)) => Err(Error::Unavailable(in_file(why))),
         Err(other) => Err(other),

@@ -82,7 +82,7 @@ impl Hunter<'_> {
 
     fn built(&self, source: &Source) -> Result<Program> {
         match self.exam.oracle.trial.build(source)?.1 {
-            Build::Ready(program) => Ok(program),
+            Build::Ready(program) => Ok(*program),
             Build::Failed(why) => Err(Error::Input(why)),
         }
     }

@@ -119,7 +119,7 @@ impl<'s, 'a> Search<'s, 'a> {
         let language = trial.judge.language(&self.oracle.reference()?.toolchain().language.id)?;
         let language = if trial.problem.processes.is_some() { trial.admit(source)? } else { language };
         Ok(match trial.recipe(source, language)?.build()? {
-            Build::Ready(program) => Some(program),
+            Build::Ready(program) => Some(*program),
             Build::Failed(_) => None,
         })
     }
