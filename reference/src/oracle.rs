@@ -113,7 +113,7 @@ impl<'a> Oracle<'a> {
         self.reference.get(|| {
             let (example, source) = self.chosen()?;
             match self.trial.build(source)?.1 {
-                Build::Ready(program) => Ok(*program),
+                Build::Ready(program) => Ok(program.with_random_addresses()),
                 Build::Failed(message) => {
                     Err(Error::Problem(format!("The reference {} does not compile:\n{message}", example.name)))
                 }

@@ -44,6 +44,8 @@ impl Recipe<'_> {
                 has_companions: staged.files.len() > 1,
                 class_path: staged.class_path(PROGRAM),
                 is_tool: self.is_tool,
+                // A validator reads hostile output, and keeps its random addresses.
+                is_repeatable: !self.is_tool,
                 belongings: self.belongings(&entry.files)?,
                 renamed: staged.renamed.clone(),
                 toolchain,

@@ -41,6 +41,7 @@ pub struct Program {
     pub(crate) left_out: Vec<String>,
     pub(super) class_path: String,
     pub(super) is_tool: bool,
+    pub(super) is_repeatable: bool,
     pub(super) belongings: Belongings,
     pub(super) renamed: Vec<(String, String)>,
 }
@@ -89,6 +90,11 @@ impl Program {
         &self.toolchain
     }
 
+    /// For a reference. It starts faster so, and one that reads unset memory shows that by differing between runs.
+    pub fn with_random_addresses(self) -> Self {
+        Self { is_repeatable: false, ..self }
+    }
+
     /// The file or class that it starts at, in a language that has to be told.
     pub fn main(&self) -> &str {
         &self.main
@@ -111,8 +117,7 @@ impl Program {
         layout.scratch_bytes = (scratch_mib << 20) + self.belongings.bytes;
         // Each file may need a folder and two links.
         layout.scratch_inodes += 4 * self.belongings.names.len() as u64;
-        // A validator reads hostile output, and keeps its random addresses.
-        layout.repeatable = !self.is_tool;
+        layout.repeatable = self.is_repeatable;
         if !self.may_fork && self.processes.is_none() {
             layout.tasks = MAX_THREADS;
         }
