@@ -118,15 +118,15 @@ impl Program {
         // Each file may need a folder and two links.
         layout.scratch_inodes += 4 * self.belongings.names.len() as u64;
         layout.repeatable = self.is_repeatable;
-        if !self.may_fork && self.processes.is_none() {
-            layout.tasks = MAX_THREADS;
-        }
         self.processes.into_iter().for_each(|processes| mpi::make_room(&mut layout, processes));
         layout
     }
 
     /// Its files stay where they are, read-only.
-    pub(super) fn seat_in<'a>(&'a self, judge: &'a Judge, layout: Layout, memory_mib: u64) -> Result<Seat<'a>> {
+    pub(super) fn seat_in<'a>(&'a self, judge: &'a Judge, mut layout: Layout, memory_mib: u64) -> Result<Seat<'a>> {
+        if !layout.may_fork {
+            layout.tasks = MAX_THREADS;
+        }
         let directory = if self.has_companions { PROGRAM } else { SCRATCH };
         let sandbox = judge.pool.lease(&layout)?;
         Ok(Seat { sandbox, program: self, memory_mib, directory, environment: Vec::new(), starter: &[] })
