@@ -73,11 +73,7 @@ impl Source {
                     file.display()
                 )));
             }
-            let is_empty = || {
-                fs::read_dir(file).is_ok_and(|mut inside| {
-                    inside.all(|it| it.is_ok_and(|it| files::is_litter(&it.file_name().to_string_lossy())))
-                })
-            };
+            let is_empty = || files::entries(file).is_ok_and(|inside| inside.is_empty());
             if entry.depth() > 0 && entry.file_type().is_dir() && is_empty() && source.files.len() < Self::MAX_FILES {
                 let mark = file.strip_prefix(path).unwrap_or(file).join(litter::EMPTY_FOLDER);
                 source.files.insert(mark.to_string_lossy().into_owned(), Vec::new());
