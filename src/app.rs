@@ -2,7 +2,8 @@
 
 use crate::{
     bundled,
-    store::{History, Outcomes, Tables},
+    queue::package::Packages,
+    store::{self, History, Outcomes, Tables},
 };
 use anyhow::Result;
 use assize_judge::{Error, Judge, Problem, Walls, files};
@@ -25,6 +26,7 @@ pub struct App {
     pub judge: Arc<Judge>,
     pub data: PathBuf,
     pub language_file: PathBuf,
+    pub packages: Packages,
     runtime: Runtime,
     is_stopping: watch::Sender<bool>,
 }
@@ -44,8 +46,13 @@ impl App {
         let language_file = config.join("languages.toml");
         let judge = Arc::new(Judge::new(&cache, Some(&language_file), jobs, walls)?);
         judge.hide(&data);
+        for database in [store::HISTORY, store::SITE] {
+            // The command that opens one reports it if this fails.
+            let _ = store::make_private(&data.join(database));
+        }
+        let packages = Packages::new(judge.cache());
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let app = Self { judge, data, language_file, runtime, is_stopping: watch::Sender::new(false) };
+        let app = Self { judge, data, language_file, packages, runtime, is_stopping: watch::Sender::new(false) };
         app.unwind_on_signals()?;
         Ok(app)
     }

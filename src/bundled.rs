@@ -1,6 +1,6 @@
 //! The problems that are embedded in the binary, and the one that `assize new` starts from.
 
-use assize_judge::{Digest, files};
+use assize_judge::{Digest, Error, Result, cache::Shelf};
 use include_dir::{Dir, DirEntry, File, include_dir};
 use std::{
     fs, io,
@@ -9,6 +9,9 @@ use std::{
 
 static PROBLEMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems");
 static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter");
+
+/// Room for those of many releases.
+const MAX_KEPT_BYTES: u64 = 64 << 20;
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     PROBLEMS.dirs().filter_map(|folder| folder.path().to_str())
@@ -28,15 +31,15 @@ fn write(path: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 /// Writes a bundled problem into the cache, once for each version of it, and returns its folder.
-pub fn unpack(name: &str, cache: &Path) -> io::Result<PathBuf> {
-    let all = files_under(PROBLEMS.get_dir(name).ok_or(io::ErrorKind::NotFound)?);
+pub fn unpack(name: &str, cache: &Path) -> Result<PathBuf> {
+    let all = files_under(PROBLEMS.get_dir(name).ok_or(io::Error::from(io::ErrorKind::NotFound))?);
     let digest =
         Digest::of(&all.iter().map(|file| (file.path(), Digest::of_bytes(file.contents()))).collect::<Vec<_>>());
-    let folder = cache.join("packages").join(digest.to_string());
-    files::create_folder_once(&folder, |unfinished| {
-        all.iter().try_for_each(|file| write(&unfinished.join(file.path()), file.contents()))
+    let copy = Shelf::new(cache, "bundled", MAX_KEPT_BYTES).open_or_fill(&digest.to_string(), |draft| {
+        let written = all.iter().try_for_each(|file| write(&draft.join(file.path()), file.contents()));
+        written.map_err(|cause| Error::unwritable(cache, cause))
     })?;
-    Ok(folder.join(name))
+    Ok(copy.path().join(name))
 }
 
 /// Writes the starter problem, with each of `blanks` filled in.

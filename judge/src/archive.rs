@@ -23,6 +23,10 @@ pub fn extract(archive: &Path, destination: &Path, max_bytes: u64) -> Result<()>
     let damaged = |cause: &dyn std::fmt::Display| {
         refuse(format!("cannot be unpacked ({cause}); download it again, or unpack it yourself and give the folder"))
     };
+    let failed = |entry: &Path, cause: io::Error| match is_machines_fault(&cause) {
+        true => Error::unwritable(destination, cause),
+        false => damaged(&format_args!("{}: {cause}", entry.display())),
+    };
     let file = File::open(archive).map_err(|cause| Error::unreadable(archive, cause))?;
     let allowed = max_bytes.min(RATIO_APPLIES_ABOVE.max(file.metadata()?.len().saturating_mul(MAX_RATIO)));
     let mut zip = ZipArchive::new(BufReader::new(file)).map_err(|cause| damaged(&cause))?;
@@ -63,15 +67,23 @@ pub fn extract(archive: &Path, destination: &Path, max_bytes: u64) -> Result<()>
             }
             fs::create_dir_all(target.parent().unwrap_or(destination))?;
             if entry.is_symlink() {
-                links.push((io::read_to_string((&mut entry).take(4096))?, target.clone()));
+                let points_to = io::read_to_string((&mut entry).take(4096))?;
+                links.extend((!points_to.is_empty()).then(|| (points_to, target.clone(), path)));
             } else if io::copy(&mut (&mut entry).take(size + 1), &mut File::create_new(&target)?)? > size {
                 return Err(io::Error::other("it swells past its stated size"));
             }
             Ok(())
         };
-        unpack().map_err(|cause| damaged(&format_args!("{}: {cause}", path.display())))?;
+        unpack().map_err(|cause| failed(path, cause))?;
     }
-    links.into_iter().try_for_each(|(points_to, link)| symlink(points_to, link).map_err(|cause| damaged(&cause)))
+    links.into_iter().try_for_each(|(points_to, link, path)| symlink(points_to, link).map_err(|it| failed(path, it)))
+}
+
+/// Whether the kernel refused for a reason that no archive can give it.
+fn is_machines_fault(cause: &io::Error) -> bool {
+    use io::ErrorKind::{AlreadyExists, InvalidFilename, InvalidInput, IsADirectory, NotADirectory};
+    cause.raw_os_error().is_some()
+        && !matches!(cause.kind(), AlreadyExists | InvalidFilename | InvalidInput | IsADirectory | NotADirectory)
 }
 
 /// Some Windows tools write backslashes between folders.

@@ -2,29 +2,34 @@
 
 use crate::{
     Digest, Error, Result,
+    cache::{Memos, Stamp},
+    files,
     language::Languages,
     parallel::{lock, look_ahead},
 };
 use assize_sandbox::{Isolation, Pool, Walls};
 use std::{
     collections::{HashMap, HashSet},
-    fs::{self, Permissions},
-    os::unix::fs::PermissionsExt,
+    fs::File,
+    io::{ErrorKind, Write},
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak,
+        Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     thread,
 };
 
+/// With less room than this in the cache, a build may not fit.
+const LEAST_FREE_BYTES: u64 = 16 << 20;
+
 pub struct Judge {
     pub(crate) pool: Pool,
     pub(crate) languages: Languages,
-    pub(crate) fresh_builds: AtomicUsize,
     /// Languages whose toolchain cache would have sped up a build.
     pub(crate) missed_caches: Mutex<HashSet<String>>,
     cache: PathBuf,
+    own_digest: OnceLock<String>,
     jobs: usize,
     /// Threads of [`Self::for_each`] that have work.
     busy: AtomicUsize,
@@ -35,20 +40,23 @@ pub struct Judge {
 impl Judge {
     /// `languages` names the user's own language file, which need not exist.
     pub fn new(cache: &Path, languages: Option<&Path>, jobs: usize, walls: Walls) -> Result<Self> {
-        let cache = fs::create_dir_all(cache).and_then(|()| cache.canonicalize()).map_err(|cause| {
-            Error::Input(format!("cannot create {}: {cause}; set ASSIZE_HOME to a writable folder", cache.display()))
+        // It holds copies of secret tests and of programs.
+        let created = files::create_private_folder(cache).and_then(|()| files::make_private(cache));
+        let cache = created.and_then(|()| cache.canonicalize()).map_err(|cause| match cause.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Error::unwritable(cache, cause),
+            _ => Error::Input(format!(
+                "cannot use {}: {cause}; set ASSIZE_HOME to a folder of your own",
+                cache.display()
+            )),
         })?;
         let jobs = jobs.max(1);
         // A submission, a validator and a reference for each job, and a few to spare.
         let pool = Pool::new(3 * jobs + 4, walls);
-        if pool.shows_sizes_in(&cache) {
-            fs::set_permissions(&cache, Permissions::from_mode(0o700))?;
-        }
         pool.hide(&cache);
         Ok(Self {
             pool,
             languages: Languages::load(languages)?,
-            fresh_builds: AtomicUsize::new(0),
+            own_digest: OnceLock::new(),
             missed_caches: Mutex::default(),
             cache,
             jobs,
@@ -60,6 +68,46 @@ impl Judge {
 
     pub fn cache(&self) -> &Path {
         &self.cache
+    }
+
+    pub fn memos(&self, kind: &str) -> Memos {
+        Memos::new(&self.cache, kind)
+    }
+
+    /// Of the running binary. It is in the key of every result that is kept, so that none outlives a fix to the judge.
+    pub(crate) fn own_digest(&self) -> Result<&str> {
+        if let Some(digest) = self.own_digest.get() {
+            return Ok(digest);
+        }
+        let binary = File::open("/proc/self/exe")?;
+        let key = Digest::of(&Stamp::from(binary.metadata()?));
+        let memos = self.memos("binaries");
+        let digest = match memos.recall(key) {
+            Some(digest) => digest,
+            None => {
+                let digest = Digest::of_reader(binary)?.to_string();
+                memos.remember(key, &digest);
+                digest
+            }
+        };
+        Ok(self.own_digest.get_or_init(|| digest))
+    }
+
+    /// Fails unless the cache takes a file, and has room for more.
+    pub fn require_room(&self) -> Result<()> {
+        let write = || {
+            files::create_private_folder(&self.cache)?;
+            let disk = nix::sys::statvfs::statvfs(&self.cache)?;
+            // Some file systems report no size at all.
+            if disk.blocks() > 0 && disk.blocks_available() * disk.fragment_size() < LEAST_FREE_BYTES {
+                return Err(ErrorKind::StorageFull.into());
+            }
+            // A quota shows only in a write, and on NFS only once that is synced.
+            let mut file = tempfile::tempfile_in(&self.cache)?;
+            file.write_all(&vec![1; 1 << 20])?;
+            file.sync_all()
+        };
+        write().map_err(|cause| Error::unwritable(&self.cache, cause))
     }
 
     pub fn jobs(&self) -> usize {
@@ -149,11 +197,11 @@ impl Judge {
     }
 }
 
-/// A dead zygote says nothing about the program, so its work is done again in a new one.
-pub(crate) fn surviving_zygotes<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+/// Neither a dead zygote nor a paused judge says anything about the program, so the work is done again.
+pub(crate) fn despite_mishaps<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
     for _ in 0..3 {
         match attempt() {
-            Err(Error::Sandbox(assize_sandbox::Error::ZygoteDied)) => {}
+            Err(Error::Sandbox(assize_sandbox::Error::ZygoteDied | assize_sandbox::Error::Paused)) => {}
             other => return other,
         }
     }

@@ -11,9 +11,12 @@ pub enum Error {
     /// The problem's own programs failed, so no verdict on the submission is possible.
     #[error("{0}")]
     Problem(String),
-    /// The program's language is unknown or not installed here.
+    /// It cannot be judged here, as where its language is unknown or not installed.
     #[error("{0}")]
     Unavailable(String),
+    /// The machine is in trouble, which says nothing of the program or the problem. It may pass.
+    #[error("{0}")]
+    Machine(String),
     #[error(transparent)]
     Sandbox(#[from] assize_sandbox::Error),
     #[error(transparent)]
@@ -28,6 +31,12 @@ impl Error {
     /// Whether a run was ended because its caller no longer wanted it.
     pub fn is_cancellation(&self) -> bool {
         matches!(self, Self::Sandbox(assize_sandbox::Error::Cancelled(_)))
+    }
+
+    /// For a place in the cache.
+    pub fn unwritable(path: &Path, cause: impl std::fmt::Display) -> Self {
+        let path = path.display();
+        Self::Machine(format!("cannot write in {path}: {cause}; make room there, or set ASSIZE_HOME to another folder"))
     }
 
     /// A file of the user's that could not be read.

@@ -1,30 +1,58 @@
 //! File handling that several layers share.
 
 use std::{
-    fs::{self, File, Permissions},
+    fs::{self, DirBuilder, File, Permissions},
     io::{self, Write},
-    os::unix::fs::PermissionsExt,
+    os::unix::fs::{DirBuilderExt, PermissionsExt},
     path::{Path, PathBuf},
 };
 use tempfile::{Builder, NamedTempFile, TempDir};
 
 /// Names work in progress, so that whatever a killed judge left behind can be told from a finished entry.
-pub(crate) const UNFINISHED: &str = ".assize-unfinished-";
+const UNFINISHED: &str = ".assize-unfinished-";
+pub(crate) const PRIVATE_FILE: u32 = 0o600;
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// A file beside `path`, which vanishes unless it is persisted.
+/// A file beside `path`, which vanishes unless it is persisted. Only its owner may read it.
 pub fn unfinished_file(path: &Path) -> io::Result<NamedTempFile> {
-    Builder::new().prefix(UNFINISHED).permissions(Permissions::from_mode(0o666)).tempfile_in(folder_of(path))
+    unfinished_file_with(path, PRIVATE_FILE)
 }
 
-/// Readers see the old content or the new, never a part.
-pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
-    let mut file = unfinished_file(path)?;
-    file.write_all(content)?;
+/// The umask applies to `mode`.
+pub(crate) fn unfinished_file_with(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
+    Builder::new().prefix(UNFINISHED).permissions(Permissions::from_mode(mode)).tempfile_in(folder_of(path))
+}
+
+fn write_with(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
+    let mut file = unfinished_file_with(path, mode)?;
+    file.as_file_mut().write_all(content)?;
     Ok(file.persist(path).map(drop)?)
+}
+
+/// Readers see the old content or the new, never a part. A link is replaced, and not followed.
+pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    write_with(path, content, 0o666)
+}
+
+/// As [`write_atomically`], for what may hold a secret test or a grade.
+pub fn write_privately(path: &Path, content: &[u8]) -> io::Result<()> {
+    write_with(path, content, PRIVATE_FILE)
+}
+
+/// The folders that are missing on the way to it are private too.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Closes a file or a folder that every user may read. One that its owner has shared with a group alone stays so.
+pub fn make_private(path: &Path) -> io::Result<()> {
+    match fs::metadata(path).map(|found| found.permissions().mode()) {
+        Ok(mode) if mode & 0o007 != 0 => fs::set_permissions(path, Permissions::from_mode(mode & !0o077)),
+        _ => Ok(()),
+    }
 }
 
 /// Makes `folder` whole or not at all, unless it exists. If another process finishes first, its folder stands.
@@ -59,7 +87,7 @@ pub struct TemporaryFolder {
 
 impl TemporaryFolder {
     pub fn new(parent: &Path) -> io::Result<Self> {
-        fs::create_dir_all(parent)?;
+        create_private_folder(parent)?;
         // Held until the new folder has its own lock, so that it is never taken for an abandoned one.
         let making = File::open(parent)?;
         making.lock()?;

@@ -107,6 +107,7 @@ impl Judgement {
                 problem_digest: String::new(),
                 drawn_digest: String::new(),
                 submission_digest: String::new(),
+                conditions_digest: String::new(),
                 toolchain: String::new(),
                 limits: RecordedLimits { seconds: 0.0, memory_mib: 0, output_mib: 0 },
                 isolation,
@@ -143,7 +144,8 @@ impl fmt::Display for TableCoverage {
     }
 }
 
-fn plain_number<S: serde::Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+/// A whole number is written without a decimal point.
+pub fn plain_number<S: serde::Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
     let whole = *number as i64;
     if whole as f64 == *number { serializer.serialize_i64(whole) } else { serializer.serialize_f64(*number) }
 }
@@ -158,6 +160,9 @@ pub struct Record {
     #[serde(default)]
     pub drawn_digest: String,
     pub submission_digest: String,
+    /// Of the judge's binary, the language's settings, its toolchain and libraries, and the processor.
+    #[serde(default)]
+    pub conditions_digest: String,
     pub toolchain: String,
     pub limits: RecordedLimits,
     pub isolation: Isolation,
@@ -287,6 +292,8 @@ pub struct Failure {
 }
 
 impl Failure {
+    pub const ONLY_WHITE_SPACE: &str = "The output differs only in white space.";
+    pub const ONLY_LETTER_CASE: &str = "The output differs only in letter case.";
     pub const INPUT_BYTES: usize = 16 << 10;
     pub const LINE_BYTES: usize = 1 << 10;
     pub(crate) const MESSAGE_BYTES: usize = 8 << 10;

@@ -19,7 +19,9 @@
 //! ```
 
 pub mod archive;
+pub mod cache;
 mod compare;
+mod data;
 mod digest;
 mod engine;
 mod error;
@@ -34,18 +36,20 @@ mod trial;
 
 pub use assize_sandbox::Walls;
 pub use compare::{Comparator, Mismatch, TokenRules};
+pub use data::{Data, Spool};
 pub use digest::Digest;
 pub use engine::Judge;
 pub use error::{Error, Result};
 pub use judgement::{
-    CaseResult, Credit, Failure, GroupResult, Judgement, Record, RecordedLimits, TableCoverage, Verdict,
+    CaseResult, Credit, Failure, GroupResult, Judgement, Record, RecordedLimits, TableCoverage, Verdict, plain_number,
 };
 pub use language::{Language, Toolchain};
 pub use problem::{
-    Data, Example, Expectation, Format, Limits, Note, Problem, Sample, Severity, Subtask, TestCase, TimeBound,
-    ValidationCase,
+    Example, Expectation, Format, Limits, Note, Problem, Sample, Severity, Subtask, TestCase, TimeBound, ValidationCase,
 };
 pub use program::{
     Build, Candidate, Observation, Outputs, PYTHON_DRIVER, Program, Recipe, Source, is_set_aside, litter,
 };
-pub use trial::{ExtraCases, InputCheck, InputValidators, Membership, Options, Outcome, OutcomeCache, Trial};
+pub use trial::{
+    ExtraCases, InputCheck, InputValidators, Membership, Options, Outcome, OutcomeCache, Placement, Trial,
+};

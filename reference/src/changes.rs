@@ -86,7 +86,7 @@ impl Versions<'_, '_> {
     /// Returns the number of rows that both have.
     fn compare_tables(&self, before: &Table, after: &Table, changes: &mut Changes) -> Result<u64> {
         let trial = self.after.trial;
-        let like = self.after.unanswered(&Data::default())?;
+        let like = self.after.unanswered(&Data::default());
         let (old_model, model) = (before.grid.model, after.grid.model);
         let count_runs = after.grid.counter("Comparing the two answer tables", self.progress);
         let mut compared = 0;
@@ -124,9 +124,9 @@ impl Versions<'_, '_> {
 
     /// Hunts the earlier reference as if it were a submission. Returns what was done.
     fn hunt(&self, changes: &mut Changes) -> Result<String> {
-        let oracle = Oracle::new(self.after.trial)?;
+        let oracle = Oracle::unchecked(self.after.trial)?;
         let exam = Exam::prepare(&oracle, self.tables, Draw::none(), self.progress)?;
-        let mut hunter = match Hunter::new(&exam, self.after.trial.time_limit()?, self.seed, HUNT / 3) {
+        let mut hunter = match Hunter::new(&exam, None, self.after.trial.time_limit()?, self.seed, HUNT / 3) {
             Ok(hunter) => hunter,
             Err(Error::Input(why)) => return Ok(format!("only the stored tests were compared, since {why}")),
             Err(other) => return Err(other),
@@ -134,7 +134,7 @@ impl Versions<'_, '_> {
         let was_valid = |case: &TestCase| {
             let text = case.input.read(usize::MAX)?;
             let fits = self.before.format()?.is_none_or(|model| model.parse(&text).is_ok());
-            Result::<_>::Ok(fits && self.before.refusal(&self.before.unanswered(&case.input)?)?.is_none())
+            Result::<_>::Ok(fits && self.before.refusal(&self.before.unanswered(&case.input))?.is_none())
         };
         // Where the earlier reference crashed or was slow, it had no answer that could change.
         let matters = |found: &Counterexample| Ok(found.verdict == Verdict::WA && was_valid(&found.case)?);
@@ -157,7 +157,7 @@ impl Versions<'_, '_> {
         let mut earlier: HashMap<_, _> =
             self.before.trial.problem.cases.iter().map(|it| (key(it), &it.answer)).collect();
         let mut cases: Vec<&TestCase> = trial.problem.cases.iter().collect();
-        cases.sort_by_cached_key(|case| case.input.length().unwrap_or(0));
+        cases.sort_by_key(|case| case.input.length());
         for case in cases {
             let Some(old) = earlier.remove(&key(case)).filter(|old| old.digest() != case.answer.digest()) else {
                 continue;

@@ -32,7 +32,7 @@ pub(crate) fn suspect(
         return Ok(None);
     }
     let fails = |places: Range<usize>, seconds: f64| {
-        let part = case.with_data(model.input_of(&queries[places]), Default::default())?;
+        let part = case.with_data(model.input_of(&queries[places]), Default::default());
         Ok(trial.output_of(program, &part, seconds, &|| false)?.is_err())
     };
     // One query shows what the program needs before it answers any.

@@ -32,6 +32,7 @@ mod shrink;
 mod strengthen;
 mod table;
 mod verify;
+mod witnesses;
 
 pub use changes::{Change, Changes, Versions};
 pub use exam::{Draw, EarlierInput, Exam};

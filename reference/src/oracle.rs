@@ -1,6 +1,6 @@
 //! A problem's own knowledge: which inputs are valid, and what their answers are.
 
-use crate::{Genome, InputModel, culprit, model::ModelGenome};
+use crate::{Genome, InputModel, culprit, model::ModelGenome, witnesses::Witness};
 use assize_judge::{
     Build, Data, Digest, Error, Example, InputCheck, InputValidators, Program, Result, Source, TestCase, Trial, text,
 };
@@ -37,6 +37,10 @@ pub struct Oracle<'a> {
     reference: Lazy<Program>,
     generator: Lazy<Program>,
     validators: Lazy<InputValidators<'a>>,
+    /// Whether the reference must be vouched for before it answers.
+    pub(crate) is_checked: bool,
+    pub(crate) soundness: Lazy<()>,
+    pub(crate) witnesses: Lazy<Vec<Witness<'a>>>,
 }
 
 impl<'a> Oracle<'a> {
@@ -51,7 +55,15 @@ impl<'a> Oracle<'a> {
             reference: Lazy::new(),
             generator: Lazy::new(),
             validators: Lazy::new(),
+            is_checked: true,
+            soundness: Lazy::new(),
+            witnesses: Lazy::new(),
         })
+    }
+
+    /// Takes the reference's word as it stands. It is for reporting a problem's faults, and never for a verdict.
+    pub fn unchecked(trial: &'a Trial<'a>) -> Result<Self> {
+        Ok(Self { is_checked: false, ..Self::new(trial)? })
     }
 
     pub fn model(&self) -> Option<&InputModel> {
@@ -72,7 +84,7 @@ impl<'a> Oracle<'a> {
 
     /// The inputs of the model, for a search to move among.
     pub fn genome(&self) -> Result<Option<impl Genome>> {
-        let like = self.unanswered(&Data::default())?;
+        let like = self.unanswered(&Data::default());
         Ok(self.format()?.map(|model| ModelGenome::new(model, self, like)))
     }
 
@@ -113,7 +125,7 @@ impl<'a> Oracle<'a> {
         self.reference.get(|| {
             let (example, source) = self.chosen()?;
             match self.trial.build(source)?.1 {
-                Build::Ready(program) => Ok(program.with_random_addresses()),
+                Build::Ready(program) => self.require_sound_reference().map(|()| program.with_random_addresses()),
                 Build::Failed(message) => {
                     Err(Error::Problem(format!("The reference {} does not compile:\n{message}", example.name)))
                 }
@@ -132,7 +144,7 @@ impl<'a> Oracle<'a> {
 
     /// What the reference prints.
     pub fn answer(&self, input: &Data) -> Result<Vec<u8>> {
-        let case = self.unanswered(input)?;
+        let case = self.unanswered(input);
         let printed = self.trial.output_of(self.reference()?, &case, self.reference_seconds(), &|| false)?;
         printed.or_else(|why| self.reference_failed(input, &why))
     }
@@ -143,8 +155,8 @@ impl<'a> Oracle<'a> {
         let seconds = self.generous_seconds().unwrap_or(REFERENCE_SECONDS);
         if let Some(model) = self.model().filter(|model| model.has_format())
             && let Some(query) =
-                culprit::suspect(self.trial, self.reference()?, model, &self.unanswered(input)?, seconds)?
-            && let alone = self.unanswered(&model.input_of(std::slice::from_ref(&query)))?
+                culprit::suspect(self.trial, self.reference()?, model, &self.unanswered(input), seconds)?
+            && let alone = self.unanswered(&model.input_of(std::slice::from_ref(&query)))
             && let Err(why) = self.trial.output_of(self.reference()?, &alone, seconds, &|| false)?
         {
             let query = text::head(model.query_text(&query).as_bytes(), 200);
@@ -154,21 +166,26 @@ impl<'a> Oracle<'a> {
         Err(Error::Problem(format!("The reference {name} {why}\non this input:\n{input}")))
     }
 
-    pub(crate) fn unanswered(&self, input: &Data) -> Result<TestCase> {
+    pub(crate) fn unanswered(&self, input: &Data) -> TestCase {
         self.trial.problem.new_case(String::new(), input.clone(), Data::default())
     }
 
+    /// All of the package's, since an input that one has not seen may be invalid.
     pub(crate) fn validators(&self) -> Result<&InputValidators<'a>> {
-        self.validators.get(|| self.trial.input_validators())
+        let validators = self.validators.get(|| self.trial.input_validators())?;
+        match (validators.broken.first(), validators.skipped.first()) {
+            (Some(why), _) => Err(Error::Problem(why.clone())),
+            (_, Some(why)) => {
+                let name = &self.trial.problem.name;
+                Err(Error::Unavailable(format!("no input can be made for {name} without its input validator {why}")))
+            }
+            (None, None) => Ok(validators),
+        }
     }
 
     /// Why the package's validators refuse an input, if they do.
     pub(crate) fn refusal(&self, case: &TestCase) -> Result<Option<String>> {
-        let validators = self.validators()?;
-        if let Some(why) = validators.broken.first() {
-            return Err(Error::Problem(why.clone()));
-        }
-        match validators.check(case)? {
+        match self.validators()?.check(case)? {
             InputCheck::Valid => Ok(None),
             InputCheck::Invalid(why) => Ok(Some(why)),
             InputCheck::Undecided(why) => Err(Error::Problem(why)),
@@ -176,7 +193,7 @@ impl<'a> Oracle<'a> {
     }
 
     pub(crate) fn require_valid(&self, input: &Data) -> Result<()> {
-        let Some(why) = self.refusal(&self.unanswered(input)?)? else { return Ok(()) };
+        let Some(why) = self.refusal(&self.unanswered(input))? else { return Ok(()) };
         Err(Error::Problem(format!("The input model in assize.toml allows an input that the package refuses: {why}")))
     }
 

@@ -75,11 +75,15 @@ pub(crate) fn from_table(
 
 /// Queries of every taste. Most are small; they grow towards the end, and the last few are large.
 /// None is among the `earlier` ones, and none comes twice, so a narrow model may give fewer than `count`.
-pub(crate) fn from_model(model: &InputModel, earlier: &[Query], seed: u64, count: u64) -> Result<Vec<Query>> {
+pub(crate) fn from_model<'m>(
+    model: &'m InputModel,
+    earlier: &[Query],
+    seed: u64,
+    count: u64,
+) -> impl Iterator<Item = Result<Query>> + use<'m> {
     let mut random = Random::new(seed, 0);
     let mut seen: HashSet<_> = earlier.iter().map(Query::fingerprint).collect();
-    let mut queries = Vec::new();
-    for number in 0..count {
+    let mut draw = move |number: u64| {
         let size = match count - number {
             1 if count > 5 => LARGEST_SIZE.min(model.full_size()),
             2 | 3 if count > 5 => 2000,
@@ -94,27 +98,31 @@ pub(crate) fn from_model(model: &InputModel, earlier: &[Query], seed: u64, count
             };
             let query = model.sample_any_figure(&mut style)?;
             if seen.insert(query.fingerprint()) {
-                queries.push(query);
-                break;
+                return Ok(Some(query));
             }
         }
-    }
-    Ok(queries)
+        Ok(None)
+    };
+    (0..count).filter_map(move |number| draw(number).transpose())
 }
 
 /// Splits queries into the batches that make one input each.
-pub(crate) fn batches(model: &InputModel, queries: Vec<Query>) -> Vec<Vec<Query>> {
-    let (mut batches, mut values): (Vec<Vec<Query>>, _) = (Vec::new(), 0);
+pub(crate) fn in_batches(
+    model: &InputModel,
+    queries: impl IntoIterator<Item = Result<Query>>,
+    mut take: impl FnMut(&[Query]) -> Result<()>,
+) -> Result<()> {
+    let mut batch = Vec::new();
+    let mut values = 0;
     for query in queries {
-        let size = query.size();
-        values += size;
-        match batches.last_mut() {
-            Some(batch) if batch.len() < model.batch().1 && values <= VALUES_IN_AN_INPUT => batch.push(query),
-            _ => {
-                batches.push(vec![query]);
-                values = size;
-            }
+        let query = query?;
+        let is_full = batch.len() >= model.batch().1 || values + query.size() > VALUES_IN_AN_INPUT;
+        if is_full && !batch.is_empty() {
+            take(&std::mem::take(&mut batch))?;
+            values = 0;
         }
+        values += query.size();
+        batch.push(query);
     }
-    batches
+    if batch.is_empty() { Ok(()) } else { take(&batch) }
 }

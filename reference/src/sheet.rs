@@ -56,7 +56,7 @@ impl<'m> Sheet<'m> {
 
     /// `like` lends its name and its arguments.
     pub fn case(&self, like: &TestCase) -> Result<TestCase> {
-        Ok(like.with_data(self.input(), self.model.output_of(&self.answers))?)
+        Ok(like.with_data(self.input(), self.model.output_of(&self.answers)))
     }
 
     /// Whether the problem takes this output for the sheet's own.

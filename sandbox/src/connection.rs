@@ -22,10 +22,30 @@ use std::{
     },
     process::{Child, Command, Stdio},
     sync::atomic::{AtomicBool, Ordering},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 const PIPE_BYTES: usize = 64 << 10;
+/// The judge looks at a run every 10 ms. A gap as long as the first is a pause, and pauses that add up to the second
+/// may use up the spare second of a wall limit.
+const PAUSE: Duration = Duration::from_millis(200);
+const HARMFUL_PAUSES: Duration = Duration::from_millis(500);
+
+/// Adds up the time for which the judge did not look at a run.
+struct Attention {
+    last: Instant,
+    paused: Duration,
+}
+
+impl Attention {
+    fn tick(&mut self) {
+        let gap = self.last.elapsed();
+        self.last += gap;
+        if gap > PAUSE {
+            self.paused += gap;
+        }
+    }
+}
 
 pub(crate) struct Connection {
     pub layout: Layout,
@@ -93,8 +113,9 @@ impl Connection {
         self.reusable = false;
         self.channel.send(&Request::Run(launch), &[spec.stdin, stdout, drains[0].writer.as_fd()]).map_err(lost)?;
 
-        let abandoned =
-            self.drain_until_reply(&mut drains, &|| interrupted.load(Ordering::Relaxed) || (spec.cancelled)())?;
+        let mut attention = Attention { last: started, paused: Duration::ZERO };
+        let is_abandoned = || interrupted.load(Ordering::Relaxed) || (spec.cancelled)();
+        let abandoned = self.drain_until_reply(&mut drains, &mut attention, &is_abandoned)?;
         let mut report = match self.channel.receive().map_err(lost)?.0 {
             Reply::Finished(report) => report,
             Reply::OutOfMemory => RunReport {
@@ -121,6 +142,7 @@ impl Connection {
             report.stderr = String::from_utf8_lossy(&report.stderr).replace(prefix, "").into_bytes();
         }
         match abandoned {
+            false if report.exceeded == Some(Exceeded::Wall) && attention.paused > HARMFUL_PAUSES => Err(Error::Paused),
             false => Ok(report),
             true if interrupted.load(Ordering::Relaxed) => Err(Error::Interrupted),
             true => Err(Error::Cancelled(Box::new(report))),
@@ -128,7 +150,12 @@ impl Connection {
     }
 
     /// Returns once the reply can be read, and says whether the run was abandoned on the way.
-    fn drain_until_reply(&mut self, drains: &mut [Drain], is_abandoned: &dyn Fn() -> bool) -> Result<bool, Error> {
+    fn drain_until_reply(
+        &mut self,
+        drains: &mut [Drain],
+        attention: &mut Attention,
+        is_abandoned: &dyn Fn() -> bool,
+    ) -> Result<bool, Error> {
         let (mut abandoned, mut stopping) = (false, false);
         // Waking the judge for every small write would be charged to the program, so a trickle is read on a timer.
         let mut trickling = true;
@@ -137,7 +164,9 @@ impl Connection {
             if !trickling {
                 watched.extend(drains.iter().map(|drain| PollFd::new(drain.as_fd(), PollFlags::POLLIN)));
             }
-            match poll(&mut watched, if trickling { 1u8 } else { 10 }) {
+            let polled = poll(&mut watched, if trickling { 1u8 } else { 10 });
+            attention.tick();
+            match polled {
                 Ok(_) if watched[0].any() == Some(true) => return Ok(abandoned),
                 Ok(_) | Err(Errno::EINTR) => {}
                 Err(errno) => return Err(errno.into()),

@@ -10,6 +10,9 @@ pub enum Error {
     Start(String),
     #[error("the sandbox was ended from outside, perhaps because the machine is short of memory; try fewer --jobs")]
     ZygoteDied,
+    /// As by Ctrl-Z. The program may have waited for the judge to read its output.
+    #[error("the judge was paused while a program ran out of time")]
+    Paused,
     /// With what the program had used until then.
     #[error("the run was cancelled")]
     Cancelled(Box<crate::RunReport>),

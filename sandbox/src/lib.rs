@@ -46,7 +46,7 @@ mod streams;
 mod zygote;
 
 pub use error::Error;
-pub use inherited::lowered_limits;
+pub use inherited::{limit_to_blame, lowered_limits};
 pub use pool::{Isolation, Pool, Sandbox};
 pub use scratch::Scratch;
 pub use spec::{Bind, Exceeded, Exit, Layout, Output, RunLimits, RunReport, RunSpec, SCRATCH, Walls};

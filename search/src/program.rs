@@ -100,7 +100,7 @@ pub fn cover_program(
         outline,
         retrace: subject.is_job.then_some(&retrace),
         run_original: &|input| {
-            let case = trial.problem.new_case(String::new(), input.to_vec().into(), Default::default())?;
+            let case = trial.problem.new_case(String::new(), input.to_vec().into(), Default::default());
             trial.output_of(&original, &case, seconds, &|| false)
         },
         describe: &|point, output| Call::Program {

@@ -25,6 +25,8 @@ pub struct Mark {
     pub note: Option<String>,
     /// Whether it was judged now, and not kept from an earlier run.
     pub is_new: bool,
+    /// Whether it is a `JE` only because its language is not installed.
+    pub lacks_language: bool,
 }
 
 pub struct Grade<'a> {
@@ -88,7 +90,7 @@ impl Scale {
             None
         };
         let score = (verdict != Verdict::JE).then(|| to_hundredths(score));
-        Mark { verdict: Some(verdict), score, passed, cases, note, is_new: false }
+        Mark { verdict: Some(verdict), score, passed, cases, note, ..Mark::default() }
     }
 }
 
@@ -130,6 +132,14 @@ impl Grade<'_> {
 impl Gradebook<'_> {
     pub fn points(&self) -> Option<f64> {
         self.exercises.iter().map(|(_, scale)| scale.points).sum::<Option<f64>>().map(to_hundredths)
+    }
+
+    /// Whether the judge or a problem failed on anyone, or no program at all could be graded.
+    pub fn has_failed(&self) -> bool {
+        let marks = || self.grades.iter().flat_map(|grade| &grade.marks);
+        let is_graded = |mark: &Mark| mark.verdict.is_some() && mark.score.is_some();
+        marks().any(|mark| mark.verdict == Some(Verdict::JE) && !mark.lacks_language)
+            || marks().any(|mark| mark.score.is_none()) && !marks().any(is_graded)
     }
 
     /// The exercises that several students tried and all failed, where a test is the likelier fault.

@@ -2,7 +2,7 @@
 
 use super::{Class, Grade, Mark, OutFolder, Scale, intake::Handin};
 use anyhow::Result;
-use assize_judge::{Error, Judge, Options, Problem, Source, Verdict};
+use assize_judge::{Error, Judge, Options, Problem, Source, Trial, Verdict};
 use assize_reference::{Exam, Progress};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -31,6 +31,27 @@ pub fn marking_options<'a>(problem: &Problem, seconds: f64) -> Options<'a> {
 }
 
 pub fn mark_class<'c>(
+    judge: &Judge,
+    class: &'c Class,
+    exercises: &[Exercise],
+    out: &OutFolder,
+    progress: Progress,
+) -> Result<Vec<Grade<'c>>> {
+    let count_faults = || exercises.iter().filter(|exercise| exercise.exam.fault().is_some()).count();
+    let faults_at_first = count_faults();
+    let mut grades = mark_everyone(judge, class, exercises, out, progress)?;
+    // One student's program can show that a problem is unsound, and then the grades before it do not stand either.
+    if count_faults() > faults_at_first {
+        grades = mark_everyone(judge, class, exercises, out, progress)?;
+    }
+    for grade in grades.iter_mut().filter(|grade| grade.student.has_unread_work) {
+        let in_doubt = grade.marks.iter_mut().filter(|mark| mark.verdict != Some(Verdict::AC));
+        in_doubt.for_each(|mark| mark.score = None);
+    }
+    Ok(grades)
+}
+
+fn mark_everyone<'c>(
     judge: &Judge,
     class: &'c Class,
     exercises: &[Exercise],
@@ -74,18 +95,28 @@ pub fn mark_class<'c>(
 }
 
 fn mark(exercise: &Exercise, task: &Task, key: &str, out: &OutFolder) -> Result<Mark> {
-    let error = match task.program.read().and_then(|source| exercise.exam.judge(&source, &exercise.options)) {
+    let Trial { judge, problem, .. } = exercise.exam.oracle.trial;
+    let source = task.program.read();
+    // This is the only error that is the student's.
+    if let Ok(source) = &source
+        && let Err(Error::Input(why)) = problem.admit(judge, source)
+    {
+        out.forget(key, task.exercise)?;
+        return Ok(Mark { score: Some(0.0), note: Some(format!("not judged: {why}")), ..Mark::default() });
+    }
+    let error = match source.and_then(|source| exercise.exam.judge(&source, &exercise.options)) {
         Ok(judgement) => return out.keep(key, task.exercise, &judgement).map(|()| exercise.scale.mark(&judgement)),
         Err(error) => error,
     };
-    let (verdict, score, note) = match error {
-        Error::Input(why) => (None, Some(0.0), format!("not judged: {why}")),
-        // Without a sandbox nobody can be graded.
-        error @ Error::Sandbox(assize_sandbox::Error::Interrupted | assize_sandbox::Error::Setup(_)) => {
-            return Err(error.into());
-        }
-        other => (Some(Verdict::JE), None, format!("not graded: {other}")),
-    };
+    // Without a sandbox or a disk nobody can be graded, and the last run's grades are better than none.
+    if let Error::Sandbox(assize_sandbox::Error::Interrupted | assize_sandbox::Error::Setup(_)) = error {
+        return Err(error.into());
+    }
+    let lacks_language = matches!(error, Error::Unavailable(_));
+    if !lacks_language {
+        judge.require_room()?;
+    }
     out.forget(key, task.exercise)?;
-    Ok(Mark { verdict, score, note: Some(note), ..Mark::default() })
+    let note = Some(format!("not graded: {}", error.to_string().lines().next().unwrap_or_default()));
+    Ok(Mark { verdict: Some(Verdict::JE), note, lacks_language, ..Mark::default() })
 }

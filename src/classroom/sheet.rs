@@ -8,6 +8,10 @@ use std::{fs::File, io::Read, path::Path};
 const MAX_BYTES: u64 = 64 << 20;
 /// A title, a date and some empty rows may stand above the header.
 const MAX_ROWS_ABOVE_HEADER: usize = 30;
+/// The largest class, with room for titles and totals.
+const MAX_ROWS: usize = 20_100;
+const MAX_COLUMNS: usize = 5000;
+const MAX_CELLS: usize = 4_000_000;
 
 pub type Row = Vec<String>;
 
@@ -33,16 +37,35 @@ pub fn parse(bytes: &[u8], name: &str, is_header: impl Fn(&[Row]) -> bool) -> Re
             "{name} is not a CSV file in UTF-8; in your spreadsheet, save it as \"CSV UTF-8\""
         )));
     }
-    let table = |separator| {
-        let mut reader = csv::ReaderBuilder::new();
-        reader.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-        let records = reader.from_reader(text.as_bytes()).into_records().flatten();
-        let filled = records.filter(|record| record.iter().any(|cell| !cell.is_empty()));
-        let mut rows: Vec<Row> = filled.map(|record| record.iter().map(String::from).collect()).collect();
-        let header = (0..rows.len().min(MAX_ROWS_ABOVE_HEADER)).find(|&row| is_header(&rows[row..]))?;
-        Some(rows.split_off(header))
+    let header_with = |separator| {
+        // One more, since a header may be known by the row below it.
+        let top = records(&text, separator).take(MAX_ROWS_ABOVE_HEADER + 1);
+        let top: Vec<Row> = top.map(|record| record.iter().take(MAX_COLUMNS).map(String::from).collect()).collect();
+        let header = (0..top.len().min(MAX_ROWS_ABOVE_HEADER)).find(|&row| is_header(&top[row..]))?;
+        Some((top[header].len(), separator, header))
     };
-    Ok([b'|', b'\t', b';', b','].into_iter().filter_map(table).max_by_key(|rows| rows[0].len()))
+    let found = [b'|', b'\t', b';', b','].into_iter().filter_map(header_with).max_by_key(|(width, ..)| *width);
+    let Some((_, separator, header)) = found else { return Ok(None) };
+    let mut rows: Vec<Row> = Vec::new();
+    let mut cells = 0;
+    for record in records(&text, separator).skip(header) {
+        cells += record.len();
+        if rows.len() == MAX_ROWS || record.len() > MAX_COLUMNS || cells > MAX_CELLS {
+            return Err(bad_input(format!(
+                "{name} is too large: it may list 20,000 people, in 5,000 columns and 4 million cells; leave out what is not needed"
+            )));
+        }
+        rows.push(record.iter().map(String::from).collect());
+    }
+    Ok(Some(rows))
+}
+
+/// Those that are not empty.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::StringRecord> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+    let records = reader.from_reader(text.as_bytes()).into_records().flatten();
+    records.filter(|record| record.iter().any(|cell| !cell.is_empty()))
 }
 
 /// A heading without case, accents or marks.
@@ -53,7 +76,7 @@ pub fn heading(cell: &str) -> String {
 /// The first column whose heading is one of these words, tried in order.
 pub fn column(header: &Row, words: &[&str]) -> Option<usize> {
     let headings: Vec<String> = header.iter().map(|cell| heading(cell)).collect();
-    words.iter().find_map(|word| headings.iter().position(|found| *found == heading(word)))
+    words.iter().map(|word| heading(word)).find_map(|word| headings.iter().position(|found| *found == word))
 }
 
 pub fn cell(row: &Row, column: Option<usize>) -> &str {

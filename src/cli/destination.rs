@@ -1,24 +1,35 @@
 use super::bad_input;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use assize_judge::files;
 use std::{
     fs, io,
     path::{Path, PathBuf},
 };
 
-/// A file that the user asked for, checked before the work starts and written whole after it.
-pub struct Destination(PathBuf);
+/// A file that the user asked for, checked before the work starts and written whole after it. A link of that name is
+/// replaced, since a program's folder may have brought it to have another file overwritten.
+pub struct Destination {
+    path: PathBuf,
+    /// A device or a pipe, such as /dev/null, is written to and not replaced.
+    is_stream: bool,
+    is_private: bool,
+}
 
 impl Destination {
     pub fn new(path: &Path, flag: &str) -> Result<Self> {
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let writable = match fs::metadata(path) {
+        let found = fs::symlink_metadata(path);
+        // `/dev/stdout` is a link of the system's own.
+        let is_stream = found.as_ref().is_ok_and(|found| match found.is_symlink() {
+            true => ["/dev", "/dev/fd", "/proc/self/fd"].map(Path::new).map(Some).contains(&path.parent()),
+            false => !found.is_file(),
+        });
+        let writable = match found {
             _ if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") => {
                 Err(io::ErrorKind::IsADirectory.into())
             }
-            Ok(found) if !found.is_file() => return Ok(Self(path.to_owned())),
+            _ if is_stream => Ok(()),
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
-            _ => files::unfinished_file(&real).map(drop),
+            _ => files::unfinished_file(path).map(drop),
         };
         let why = |cause: io::Error| {
             if cause.kind() == io::ErrorKind::NotFound {
@@ -27,19 +38,26 @@ impl Destination {
                 cause.kind().to_string()
             }
         };
-        writable.map(|()| Self(real)).map_err(|cause| {
+        writable.map(|()| Self { path: path.into(), is_stream, is_private: false }).map_err(|cause| {
             bad_input(format!("cannot write {} ({}); choose another file with {flag}", path.display(), why(cause)))
         })
     }
 
-    /// A device or a pipe, such as /dev/null, must be written to and not replaced.
+    /// For a file that may hold a secret test.
+    pub fn private(self) -> Self {
+        Self { is_private: true, ..self }
+    }
+
     pub fn is_replaced(&self) -> bool {
-        !self.0.exists() || self.0.is_file()
+        !self.is_stream
     }
 
     pub fn write(&self, content: &[u8]) -> Result<()> {
-        let written =
-            if self.is_replaced() { files::write_atomically(&self.0, content) } else { fs::write(&self.0, content) };
-        written.map_err(|cause| bad_input(format!("cannot write {}: {cause}", self.0.display())))
+        let written = match self {
+            Self { is_stream: true, .. } => fs::write(&self.path, content),
+            Self { is_private: true, .. } => files::write_privately(&self.path, content),
+            _ => files::write_atomically(&self.path, content),
+        };
+        written.with_context(|| format!("cannot write {}", self.path.display()))
     }
 }

@@ -73,11 +73,6 @@ pub fn isolation_fixes(reason: &str) -> Vec<String> {
     fixes
 }
 
-pub fn lowered_limits() -> Option<String> {
-    let flags = Some(assize_sandbox::lowered_limits().join(" ")).filter(|flags| !flags.is_empty())?;
-    Some(format!("`ulimit {flags}` is in force, and may crash a right program. Start Assize from a shell without it."))
-}
-
 enum Health {
     Works(String),
     Missing(String),
@@ -142,6 +137,16 @@ pub fn run(app: &App, terminal: &Terminal) -> Result<Status> {
         ),
     }
 
+    let limits = assize_sandbox::lowered_limits().join(" ");
+    if !limits.is_empty() {
+        let text = format!("A shell without `ulimit {limits}`. A crash that this may have caused gets no verdict");
+        line(absent(), &text);
+    }
+    let room = app.judge.require_room();
+    if let Err(error) = &room {
+        line(failed(), &error.to_string());
+    }
+
     app.judge.forget_toolchains();
     terminal.progress("Testing the toolchains and making their caches", 0, 0);
     let for_mpi = app.judge.mpi_languages().filter(|_| !isolation.without_namespaces);
@@ -163,7 +168,7 @@ pub fn run(app: &App, terminal: &Terminal) -> Result<Status> {
         app.data.display(),
         app.judge.cache().display()
     ));
-    let sound = !healths.iter().any(|health| matches!(health, Health::Broken(_)));
+    let sound = room.is_ok() && !healths.iter().any(|health| matches!(health, Health::Broken(_)));
     let fixes = Vec::from_iter(isolation.cgroup.is_none().then(cgroup_fix));
     terminal
         .document(&json!({"format": 1, "ok": sound, "isolation": isolation, "fixes": fixes, "languages": entries}))?;

@@ -46,7 +46,7 @@ pub fn statement(app: &App, terminal: &Terminal, problem: &Path) -> Result<Statu
     let problem = app.problem(problem)?;
     let missing =
         || Error::Input(format!("{} has no statement to print; call it problem.md or problem.tex", problem.name));
-    let mut text = format!("# {}\n\n{}", problem.title, statement::read(&problem).ok_or_else(missing)?.1);
+    let mut text = format!("# {}\n\n{}", problem.title, statement::read(&problem)?.ok_or_else(missing)?.1);
     for sample in &problem.samples {
         let parts = match &sample.interaction {
             Some(log) => vec![("interaction", log)],

@@ -83,6 +83,8 @@ enum Command {
         folder: PathBuf,
     },
     #[command(hide = true)]
+    RenderStatement,
+    #[command(hide = true)]
     MakeCaches {
         languages: Vec<String>,
     },
@@ -121,16 +123,6 @@ pub fn run() -> ExitCode {
 
 fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
     let jobs = arguments.jobs.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from);
-    let runs_programs = !matches!(
-        arguments.command,
-        Command::New(_)
-            | Command::Problems { .. }
-            | Command::Languages
-            | Command::History(_)
-            | Command::Show(_)
-            | Command::Completions { .. }
-    );
-    doctor::lowered_limits().filter(|_| runs_programs).inspect(|why| terminal.warn(why));
     let walls = if arguments.without_namespaces { Walls::UserAndLandlock } else { Walls::Namespaces };
     let app = || App::start(jobs, walls);
     match arguments.command {
@@ -160,6 +152,7 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
             clap_mangen::generate_to(Arguments::command(), folder)?;
             Ok(Status::Fine)
         }
+        Command::RenderStatement => crate::statement::apart::serve().map(|()| Status::Fine),
         Command::MakeCaches { languages } => {
             let app = app()?;
             languages.iter().try_for_each(|language| app.judge.make_toolchain_cache(language))?;

@@ -33,7 +33,7 @@ pub(super) fn exam<'a>(app: &App, terminal: &Terminal, oracle: &'a Oracle<'a>, d
 }
 
 fn time_limit(terminal: &Terminal, trial: &Trial) -> Result<f64> {
-    if let Some(seconds) = trial.known_time_limit()? {
+    if let Some(seconds) = trial.known_time_limit() {
         return Ok(seconds);
     }
     terminal.progress("Timing the problem's own solutions, once, to find its time limit", 0, 0);

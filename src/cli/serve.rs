@@ -8,16 +8,19 @@ use crate::{
     app::App,
     bundled,
     queue::Worker,
-    store::site::{Account, Database, Purpose, Role, is_postgres},
+    store::{
+        self,
+        site::{Account, Database, Purpose, Role, is_postgres},
+    },
     web::{self, Catalogue, Site},
 };
 use anyhow::{Context, Result};
-use assize_judge::Digest;
+use assize_judge::{Digest, Error, files};
 use axum::serve::ListenerExt;
 use serde_json::json;
 use std::{
     env,
-    fs::{self, File},
+    fs::File,
     net::SocketAddr,
     path::{Path, PathBuf},
     sync::Arc,
@@ -60,12 +63,12 @@ fn open(app: &App, url: Option<&str>) -> Result<(Database, Option<File>)> {
             return Err(bad_input("--database takes the path of a SQLite file, or postgres://…".into()));
         }
         Some(url) => PathBuf::from(url.trim_start_matches("sqlite://").trim_start_matches("sqlite:")),
-        None => app.data.join("site.sqlite"),
+        None => app.data.join(store::SITE),
     };
     // It is taken first, so that no newer release migrates the database under a running server.
     let lock = path
         .parent()
-        .map_or(Ok(()), fs::create_dir_all)
+        .map_or(Ok(()), files::create_private_folder)
         .and_then(|()| File::create(path.with_added_extension("serving")));
     let lock = lock.map_err(|cause| bad_input(format!("cannot open {}: {cause}", path.display())))?;
     lock.try_lock().map_err(|_| {
@@ -88,6 +91,7 @@ fn publish(app: &App, terminal: &Terminal, database: &Database, folder: Option<&
             Ok(offer) => {
                 let name = &offer.problem.name;
                 super::preparing::warn_of_faults(terminal, &offer.problem);
+                offer.statement.fault.iter().for_each(|why| terminal.warn(&format!("{name}: {why}")));
                 if app.wait_for(database.has_other_verdicts(name, &offer.package))? {
                     terminal.warn(&format!(
                         "{name} has changed since its submissions were judged; its page can rejudge them"
@@ -98,7 +102,7 @@ fn publish(app: &App, terminal: &Terminal, database: &Database, folder: Option<&
                         .warn(&format!("{name} states no time limit, so each machine that judges will infer its own"));
                 }
             }
-            Err(error) if error.is::<assize_judge::Error>() => {
+            Err(error) if matches!(error.downcast_ref(), Some(Error::Input(_) | Error::Problem(_) | Error::Io(_))) => {
                 terminal.warn(&format!("{} is left out: {error:#}", path.display()))
             }
             Err(error) => return Err(error),
@@ -152,6 +156,7 @@ pub fn run(app: Arc<App>, terminal: &Terminal, arguments: &Arguments) -> Result<
             activity: Default::default(),
             warn: Terminal::warner(),
             app: app.clone(),
+            worker: worker.clone(),
             database,
             catalogue,
         });

@@ -3,7 +3,7 @@
 use super::{bad_input, destination::Destination, terminal::Terminal};
 use crate::{app::App, classroom::choose_start};
 use anyhow::Result;
-use assize_judge::{Source, text};
+use assize_judge::{Problem, Source, files, text};
 use axum::http::Uri;
 use std::{
     path::{Path, PathBuf},
@@ -45,13 +45,35 @@ impl ProgramArguments {
         Ok(source)
     }
 
-    /// A file that `flag` asks for, which must not be the program.
+    /// A file that `flag` asks for. In the program's folder it may replace only a report or a saved input.
     pub fn destination(&self, path: &Path, flag: &str) -> Result<Destination> {
-        if path.canonicalize().is_ok_and(|path| self.path.canonicalize().is_ok_and(|program| program == path)) {
-            return Err(bad_input(format!("{flag} names the program itself, which would be overwritten")));
+        const REPLACED: &[&str] = &["csv", "in", "json", "txt", "xlsx"];
+        let program = self.path.canonicalize().ok();
+        let real = path.canonicalize().ok().filter(|_| !path.is_symlink());
+        let is_within = real.as_ref().zip(program.as_ref()).is_some_and(|(real, program)| real.starts_with(program));
+        let is_result = path.extension().is_some_and(|found| REPLACED.iter().any(|known| found == *known))
+            && !["CMakeLists.txt", "package.json"].iter().any(|name| path.ends_with(name));
+        let is_itself = path.canonicalize().ok() == program;
+        if path.is_file() && (is_itself || is_within && !is_result) {
+            return Err(overwrites(path, flag, "the program"));
         }
         Destination::new(path, flag)
     }
+
+    /// The file of `--save`. An input that was saved before may be replaced, but no file of the problem.
+    pub fn saved_input(&self, app: &App, problem: &Problem, path: &Path) -> Result<Destination> {
+        if path.canonicalize().is_ok_and(|path| path.starts_with(&problem.root)) {
+            return Err(overwrites(path, "--save", "the problem"));
+        }
+        if path.is_file() && app.judge.is_program_file(&files::file_name(path)) {
+            return Err(overwrites(path, "--save", "a program"));
+        }
+        Ok(self.destination(path, "--save")?.private())
+    }
+}
+
+fn overwrites(path: &Path, flag: &str, whole: &str) -> anyhow::Error {
+    bad_input(format!("{flag} names {}, which is part of {whole} and would be overwritten", path.display()))
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -1,13 +1,12 @@
 //! One thread for each problem. It prepares the problem once, and lends it to a thread for each submission.
 
-use super::package;
 use crate::{
     app::App,
     classroom::{choose_start, marking_options},
     store::site::{Claim, Database, Progress, Verdicted},
 };
 use anyhow::{Result, anyhow};
-use assize_judge::{CaseResult, Problem, Source, Trial};
+use assize_judge::{CaseResult, Error, Problem, Source, Trial};
 use assize_reference::{Draw, Exam, Oracle};
 use std::{
     collections::HashMap,
@@ -37,7 +36,12 @@ impl Examiners {
     pub async fn judge(&self, claim: &Claim, source: Source, progress: watch::Sender<Progress>) -> Result<Verdicted> {
         let (verdict, received) = oneshot::channel();
         self.hand_over(claim, Task { source, progress, verdict })?;
-        received.await.map_err(|_| anyhow!("the thread that judged it ended"))?
+        let verdicted = received.await.unwrap_or_else(|_| Err(anyhow!("the thread that judged it ended")));
+        // What it has prepared may be what is damaged.
+        if verdicted.is_err() {
+            self.running.lock().unwrap_or_else(PoisonError::into_inner).remove(&claim.problem);
+        }
+        verdicted
     }
 
     fn hand_over(&self, claim: &Claim, task: Task) -> Result<()> {
@@ -54,15 +58,18 @@ impl Examiners {
         let (app, database, name, digest, seed) =
             (self.app.clone(), self.database.clone(), claim.problem.clone(), claim.package.clone(), claim.seed as u64);
         thread::Builder::new().spawn(move || {
-            let archive = app.wait_for(package::fetch(&database, app.judge.cache(), &name, &digest));
-            let problem = archive.and_then(|archive| Ok(Problem::load(&archive, app.judge.cache())?));
+            let archive = app.wait_for(app.packages.fetch(&database, &name, &digest));
+            let problem = archive.and_then(|archive| Ok(Problem::load(&archive.path, app.judge.cache())?));
             // The next task starts another thread, which tries again.
             let mut inbox = Some(inbox);
             if let Err(error) = problem.and_then(|problem| examine(&app, &problem, seed, &mut inbox)) {
-                // Neither an interruption nor a fault of the database counts against a job, so each keeps its type.
+                // An interruption, or a fault of the database or the machine, counts against no job, so each keeps its type.
                 let copy = || match app.judge.check_interrupted() {
                     Err(interruption) => interruption.into(),
                     Ok(()) if error.is::<sqlx::Error>() => sqlx::Error::Protocol(format!("{error:#}")).into(),
+                    Ok(()) if let Some(Error::Machine(why)) = error.downcast_ref() => {
+                        Error::Machine(why.clone()).into()
+                    }
                     Ok(()) => anyhow!("{error:#}"),
                 };
                 inbox.iter().flat_map(|it| it.try_iter()).for_each(|task| _ = task.verdict.send(Err(copy())));

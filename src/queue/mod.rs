@@ -3,17 +3,18 @@
 mod examiners;
 pub mod package;
 mod sources;
+mod trouble;
 
 use crate::{
     app::App,
-    classroom::{Scale, Secrecy},
-    store::site::{Claim, Database, Job, Progress, Redactions, Verdicted},
+    classroom::{Scale, Secrecy, Secrets},
+    store::site::{Claim, Database, Job, Progress, Redactions, Release, Verdicted},
 };
 use anyhow::Result;
 use assize_judge::{Error, Judgement, Problem, Source, Verdict};
 use examiners::Examiners;
 use std::{sync::Arc, time::Duration};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore, watch};
 
 /// A job that has been started this often without a verdict ends as a judge error.
 const MAX_ATTEMPTS: i64 = 3;
@@ -29,7 +30,25 @@ pub struct Worker {
     examiners: Examiners,
     /// One for each job that may run at once.
     seats: Arc<Semaphore>,
+    /// Held for a claim, so that it counts the ones before it.
+    claiming: Mutex<()>,
+    /// Why it stands back.
+    trouble: watch::Sender<Option<String>>,
     warn: Warn,
+}
+
+enum Taking {
+    Taken(Taken),
+    /// It has its verdict, or a rejudging has taken its place.
+    Over,
+    NotNow,
+}
+
+/// What became of a job that did not fail.
+enum Ending {
+    Done,
+    /// It waits again, through no fault of its own.
+    HandedBack,
 }
 
 /// A job that this worker has taken, and the seats that it holds.
@@ -39,29 +58,35 @@ struct Taken {
     _seats: OwnedSemaphorePermit,
 }
 
+impl From<Secrets> for Redactions {
+    fn from(Secrets { failure_needs, public }: Secrets) -> Self {
+        Self {
+            samples: (None, failure_needs > Secrecy::Samples),
+            drawn: (None, failure_needs > Secrecy::Drawn),
+            public,
+        }
+    }
+}
+
+impl From<Redactions> for Secrets {
+    fn from(Redactions { samples, drawn, public }: Redactions) -> Self {
+        let failure_needs = match (samples.1, drawn.1) {
+            (_, true) => Secrecy::All,
+            (true, false) => Secrecy::Drawn,
+            (false, false) => Secrecy::Samples,
+        };
+        Self { failure_needs, public }
+    }
+}
+
 impl Verdicted {
     /// The problem is `None` where it could not be read.
     fn of(judgement: &Judgement, problem: Option<&Problem>) -> Result<Self> {
-        let redact = |secrecy: Secrecy| {
-            let (mut shown, is_secret) = secrecy.redact(judgement.clone(), problem);
-            // With many tries, an exit status could spell out a secret case.
-            shown
-                .failure
-                .iter_mut()
-                .filter(|_| is_secret && judgement.verdict == Verdict::RTE)
-                .for_each(|it| it.message = None);
-            (shown.failure, is_secret)
-        };
-        let public = problem.iter().flat_map(|problem| &problem.cases).filter(|case| case.public);
         Ok(Self {
             verdict: judgement.verdict,
             score: Scale { points: judgement.max_score }.mark(judgement).score,
             judgement: serde_json::to_string(judgement)?,
-            redactions: serde_json::to_string(&Redactions {
-                samples: redact(Secrecy::Samples),
-                drawn: redact(Secrecy::Drawn),
-                public: public.map(|case| case.name.clone()).collect(),
-            })?,
+            redactions: serde_json::to_string(&Redactions::from(Secrets::of(judgement, problem)))?,
         })
     }
 }
@@ -70,28 +95,40 @@ impl Worker {
     /// It fails at once where nothing could be run.
     pub fn new(app: Arc<App>, database: Database, warn: Warn) -> Result<Arc<Self>> {
         app.judge.isolation()?;
-        let (examiners, seats) =
-            (Examiners::new(app.clone(), database.clone()), Semaphore::new(app.judge.jobs()).into());
-        Ok(Arc::new(Self { app, database, examiners, seats, warn }))
+        let examiners = Examiners::new(app.clone(), database.clone());
+        let seats = Semaphore::new(app.judge.jobs()).into();
+        let trouble = watch::Sender::new(None);
+        Ok(Arc::new(Self { app, database, examiners, seats, claiming: Mutex::new(()), trouble, warn }))
     }
 
-    /// `None` if the job is over. One that was started before runs alone, so that if it is what kills workers, it
-    /// takes no other job down with it again.
-    async fn take(&self, job: Job) -> Result<Option<Taken>> {
-        for (seats, only_first) in [(1, true), (self.app.judge.jobs() as u32, false)] {
+    /// The most seats that one student may hold, so that one is left for the others.
+    fn share(&self) -> i64 {
+        (self.app.judge.jobs() as i64 - 1).max(1)
+    }
+
+    /// A job that was started before runs alone, so that if it is what kills workers, it takes no other job down with
+    /// it again.
+    async fn take(&self, job: Job) -> Result<Taking> {
+        for (seats, share) in [(1, Some(self.share())), (self.app.judge.jobs() as u32, None)] {
             let _seats = self.seats.clone().acquire_many_owned(seats).await?;
-            if let Some(claim) = self.database.claim(job, only_first).await? {
-                return Ok(Some(Taken { job, claim, _seats }));
+            if self.trouble().is_some() || self.app.judge.check_interrupted().is_err() {
+                return Ok(Taking::NotNow);
             }
-            if !self.database.is_open(job).await? {
-                break;
+            let _claiming = self.claiming.lock().await;
+            if let Some(claim) = self.database.claim(job, share).await? {
+                return Ok(Taking::Taken(Taken { job, claim, _seats }));
+            }
+            match self.database.attempts(job).await? {
+                None => break,
+                Some(0) => return Ok(Taking::NotNow),
+                Some(_) => {}
             }
         }
-        Ok(None)
+        Ok(Taking::Over)
     }
 
-    /// An error means that the job is to be tried again.
-    async fn see_through(&self, Taken { job, claim, _seats }: Taken) -> Result<()> {
+    /// An error means that the job has failed, and is to be tried again.
+    async fn see_through(&self, Taken { job, claim, _seats }: Taken) -> Result<Ending> {
         let give_up = |why: String| {
             let judgement = Judgement::not_made(
                 &claim.problem,
@@ -106,25 +143,30 @@ impl Worker {
             true => give_up(format!("Its worker was lost {MAX_ATTEMPTS} times while judging it.")),
             false => self.judge(job, &claim).await,
         };
-        let verdicted = match result {
-            Ok(verdicted) => verdicted,
-            Err(error) => {
-                let is_its_own_fault =
-                    !error.downcast_ref().is_some_and(Error::is_interruption) && !error.is::<sqlx::Error>();
-                if !is_its_own_fault || claim.attempts < MAX_ATTEMPTS {
-                    self.persist(|| self.database.release(job, is_its_own_fault)).await?;
-                    return Err(error);
-                }
-                give_up(format!("{error:#}"))?
+        let release = match &result {
+            Ok(verdicted) if verdicted.verdict != Verdict::JE => None,
+            Err(error) if error.downcast_ref().is_some_and(Error::is_interruption) => Some(Release::Interrupted),
+            Err(error) if error.is::<sqlx::Error>() => {
+                self.complain(error);
+                tokio::time::sleep(RETRY_AFTER).await;
+                Some(Release::Interrupted)
             }
+            _ if self.blames_machine(result.as_ref().err()).await => Some(Release::MachineInTrouble),
+            Err(_) if claim.attempts < MAX_ATTEMPTS => Some(Release::Failed),
+            _ => None,
         };
+        if let Some(why) = release {
+            self.persist(|| self.database.release(job, why)).await?;
+            return if why == Release::Failed { result.map(|_| Ending::HandedBack) } else { Ok(Ending::HandedBack) };
+        }
+        let verdicted = result.or_else(|error| give_up(format!("{error:#}")))?;
         if verdicted.verdict == Verdict::JE {
             (self.warn)(&format!(
                 "submission {} to {} got a judge error; its page says why",
                 job.submission, claim.problem
             ));
         }
-        self.persist(|| self.database.finish(job, &claim.package, &verdicted)).await
+        self.persist(|| self.database.finish(job, &claim.package, &verdicted)).await.map(|()| Ending::Done)
     }
 
     async fn judge(&self, job: Job, claim: &Claim) -> Result<Verdicted> {
@@ -160,9 +202,7 @@ impl Worker {
     }
 
     fn complain(&self, error: &anyhow::Error) {
-        if !error.downcast_ref().is_some_and(Error::is_interruption) {
-            (self.warn)(&format!("a job will be tried again: {error:#}"));
-        }
+        (self.warn)(&format!("a job will be tried again: {error:#}"));
     }
 
     /// Waits until no job is running.

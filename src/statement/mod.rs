@@ -1,11 +1,14 @@
 //! A problem's statement: finding it, and showing it as safe HTML with its mathematics as MathML.
 
+pub mod apart;
 mod latex;
 
-use assize_judge::{Problem, files, text};
+use anyhow::Result;
+use assize_judge::{Error, Problem, files, text};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use pulldown_latex::{RenderConfig, Storage, config::DisplayMode};
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
     fs,
@@ -13,7 +16,10 @@ use std::{
     sync::LazyLock,
 };
 
-const MAX_BYTES: u64 = 1 << 20;
+/// Pasted pictures make a statement this long.
+const MAX_BYTES: u64 = 16 << 20;
+/// Of one that is shown as it was written.
+const PLAIN_BYTES: usize = 1 << 20;
 const PICTURES: [(&str, &str); 6] = [
     ("png", "image/png"),
     ("jpg", "image/jpeg"),
@@ -28,13 +34,25 @@ const MATH_TAGS: &str = "math mi mn mo mrow ms mspace mtext msub msup msubsup mu
 const MATH_ATTRIBUTES: &str = "display mathvariant stretchy symmetric displaystyle scriptlevel linethickness movablelimits \
     largeop accent accentunder minsize maxsize lspace rspace form width";
 
-#[derive(Default)]
+/// What it takes to render a statement.
+#[derive(Serialize, Deserialize)]
+struct Job {
+    written: String,
+    is_latex: bool,
+    /// Where its pictures are.
+    folder: PathBuf,
+    address: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
 pub struct Statement {
     pub html: String,
+    /// Why it is not shown as it should be.
+    pub fault: Option<String>,
     /// Whether `files` has the statement itself, as [`Self::PDF_NAME`].
     pub has_pdf: bool,
     /// The only files of the problem that may be served, by the name that the page uses, with their media types.
-    pub files: BTreeMap<String, (PathBuf, &'static str)>,
+    pub files: BTreeMap<String, (PathBuf, String)>,
 }
 
 fn extension(path: &Path) -> String {
@@ -58,17 +76,22 @@ fn find(problem: &Problem, extensions: &[&str]) -> Option<PathBuf> {
 }
 
 /// The statement in Markdown or LaTeX, with its constants filled in.
-pub fn read(problem: &Problem) -> Option<(PathBuf, String)> {
+pub fn read(problem: &Problem) -> Result<Option<(PathBuf, String)>, Error> {
     static MARKS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         [r"\\constant\{([\w.]+)\}", r"\{\{(?:nextsample|remainingsamples)\}\}"]
             .map(|it| Regex::new(it).expect("a valid pattern"))
     });
-    let path = find(problem, &["md", "tex"]).filter(|path| path.metadata().is_ok_and(|it| it.len() <= MAX_BYTES))?;
-    let ([constant, sample], written) = (&*MARKS, text::decode(&fs::read(&path).ok()?).replace("\r\n", "\n"));
+    let Some(path) = find(problem, &["md", "tex"]) else { return Ok(None) };
+    if path.metadata()?.len() > MAX_BYTES {
+        let name = files::file_name(&path);
+        return Err(Error::Input(format!("{name} is larger than {} MiB; keep pictures in files", MAX_BYTES >> 20)));
+    }
+    let [constant, sample] = &*MARKS;
+    let written = text::decode(&fs::read(&path)?).replace("\r\n", "\n");
     // The samples are all shown after the statement.
     let mut content = sample.replace_all(&constant.replace_all(&written, "{{$1}}"), "").into_owned().into_bytes();
     problem.fill_constants(&mut content);
-    Some((path, text::decode(&content).into_owned()))
+    Ok(Some((path, text::decode(&content).into_owned())))
 }
 
 /// A sample's log of an exchange, with its speakers named.
@@ -99,15 +122,34 @@ impl Statement {
     pub const PDF_NAME: &str = "statement.pdf";
 
     /// `address` is that of the folder that the page finds the files in.
-    pub fn of(problem: &Problem, address: &str) -> Self {
-        let mut statement = Self::default();
+    pub fn of(problem: &Problem, address: &str) -> Result<Self> {
+        let mut statement = match read(problem) {
+            Ok(None) => Self::default(),
+            Ok(Some((path, written))) => {
+                let folder = path.parent().unwrap_or(&path).into();
+                let job = Job { written, is_latex: extension(&path) == "tex", folder, address: address.into() };
+                let fault = "its statement takes too much time or memory to lay out, and is shown as it was written";
+                apart::render(&job)?.unwrap_or_else(|| Self::plain(&job.written, fault.into()))
+            }
+            Err(Error::Input(why)) => Self::plain(&format!("The statement cannot be shown: {why}."), why),
+            Err(other) => return Err(other.into()),
+        };
         if let Some(pdf) = find(problem, &["pdf"]) {
-            statement.has_pdf = statement.files.insert(Self::PDF_NAME.into(), (pdf, PDF)).is_none();
+            statement.has_pdf = true;
+            statement.files.insert(Self::PDF_NAME.into(), (pdf, PDF.into()));
         }
-        if let Some((path, written)) = read(problem) {
-            let markdown = if extension(&path) == "tex" { latex::to_markdown(&written) } else { written };
-            statement.render(&markdown, path.parent().unwrap_or(&path), address);
-        }
+        Ok(statement)
+    }
+
+    fn plain(written: &str, fault: String) -> Self {
+        let html = format!("<pre>{}</pre>", ammonia::clean_text(&text::head(written.as_bytes(), PLAIN_BYTES)));
+        Self { html, fault: Some(fault), ..Self::default() }
+    }
+
+    fn render(job: &Job) -> Self {
+        let mut statement = Self::default();
+        let markdown = if job.is_latex { &latex::to_markdown(&job.written) } else { &job.written };
+        statement.render_markdown(markdown, &job.folder, &job.address);
         statement
     }
 
@@ -119,11 +161,11 @@ impl Statement {
             found.find(|path| path.is_file() && folder.canonicalize().is_ok_and(|folder| path.starts_with(folder)))?;
         let (ending, media_type) = PICTURES.into_iter().find(|(ending, _)| *ending == extension(&path))?;
         let name = format!("{}.{ending}", self.files.len());
-        self.files.insert(name.clone(), (path, media_type));
+        self.files.insert(name.clone(), (path, media_type.into()));
         Some((name, media_type))
     }
 
-    fn render(&mut self, markdown: &str, folder: &Path, address: &str) {
+    fn render_markdown(&mut self, markdown: &str, folder: &Path, address: &str) {
         let options =
             Options::ENABLE_MATH | Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;
         let mut is_picture = false;

@@ -31,7 +31,8 @@ pub struct Entry {
 
 impl History {
     pub fn open(runtime: &Handle, folder: &Path) -> Result<Self> {
-        let connection = runtime.block_on(super::open_shared(&folder.join("assize.sqlite"), &MIGRATOR))?;
+        let options = super::connection_options(&folder.join(super::HISTORY));
+        let connection = runtime.block_on(super::open_shared(&options, &MIGRATOR))?;
         Ok(Self { runtime: runtime.clone(), connection })
     }
 
@@ -66,7 +67,7 @@ impl History {
             INSERT INTO failed_inputs (problem, problem_digest, input) VALUES ($1, $2, $3);
             DELETE FROM failed_inputs WHERE problem = $1
                 AND id NOT IN (SELECT id FROM failed_inputs WHERE problem = $1 ORDER BY id DESC LIMIT $4)";
-        if input.length()? > FAILED_INPUT_BYTES {
+        if input.length() > FAILED_INPUT_BYTES {
             return Ok(());
         }
         let add = sqlx::query(ADD).bind(&problem.name).bind(problem.digest.to_string());

@@ -1,8 +1,11 @@
 //! The outcomes of single cases, kept so that a second `verify` or `grade` runs only what changed.
 
 use anyhow::Result;
-use assize_judge::{Digest, Outcome, OutcomeCache};
-use sqlx::{SqliteConnection, migrate::Migrator};
+use assize_judge::{
+    Digest, Outcome, OutcomeCache,
+    cache::{sealed, unsealed},
+};
+use sqlx::{SqliteConnection, migrate::Migrator, sqlite::SqliteSynchronous};
 use std::{
     collections::HashMap,
     path::Path,
@@ -55,7 +58,9 @@ impl State {
 impl Outcomes {
     pub fn open(runtime: &Handle, cache: &Path, scope: &Path) -> Result<Self> {
         let scope = scope.canonicalize()?.to_string_lossy().into_owned();
-        let mut connection = runtime.block_on(super::open_shared(&cache.join("outcomes.sqlite"), &MIGRATOR))?;
+        // Each row has its checksum, so a power cut can only lose some.
+        let options = super::connection_options(&cache.join("outcomes.sqlite")).synchronous(SqliteSynchronous::Off);
+        let mut connection = runtime.block_on(super::open_shared(&options, &MIGRATOR))?;
         let query = sqlx::query_as("SELECT key, outcome FROM outcomes WHERE scope = $1").bind(&scope);
         let rows: Vec<(String, String)> = runtime.block_on(query.fetch_all(&mut connection))?;
         let known = rows.into_iter().map(|(key, outcome)| (key, (outcome, false))).collect();
@@ -83,11 +88,11 @@ impl OutcomeCache for Outcomes {
         let mut state = self.state();
         let (outcome, used) = state.known.get_mut(&key.to_string())?;
         *used = true;
-        serde_json::from_str(outcome).ok()
+        unsealed(key, outcome)
     }
 
     fn put(&self, key: Digest, outcome: &Outcome) {
-        let Ok(outcome) = serde_json::to_string(outcome) else { return };
+        let Some(outcome) = sealed(key, outcome) else { return };
         let mut state = self.state();
         state.known.insert(key.to_string(), (outcome.clone(), true));
         state.unsaved.insert(key.to_string(), outcome);

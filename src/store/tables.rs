@@ -1,6 +1,11 @@
-//! Answer tables, one SQLite file each. A file gets its name only once it is whole, so one that is found can be trusted.
+//! Answer tables, one SQLite file each. A file gets its name only once it is whole, and is trusted only while it has
+//! the digest that it had when the reference last gave all its answers.
 
-use assize_judge::{Digest, Error, Judge, Result, files};
+use assize_judge::{
+    Digest, Error, Judge, Result,
+    cache::{sealed, unsealed},
+    files,
+};
 use assize_reference::{AnswerTable, Batch, TableStore};
 use serde::de::DeserializeOwned;
 use sqlx::{
@@ -10,7 +15,7 @@ use sqlx::{
 };
 use std::{
     cmp::Reverse,
-    fs::{self, File, TryLockError},
+    fs::{self, File, FileTimes, TryLockError},
     io,
     ops::Range,
     path::{Path, PathBuf},
@@ -22,6 +27,9 @@ use tokio::runtime::Handle;
 
 static MIGRATOR: Migrator = sqlx::migrate!("migrations/answers");
 const TABLES_KEPT: usize = 16;
+const DIGESTS: &str = "table-digests";
+
+type Fill<'a> = &'a mut dyn FnMut(&mut dyn FnMut(Batch) -> Result<()>) -> Result<()>;
 
 pub struct Tables<'a> {
     runtime: &'a Handle,
@@ -36,10 +44,13 @@ struct Stored {
     path: PathBuf,
     connection: Mutex<SqliteConnection>,
     changes: u64,
+    file: File,
+    /// When it was last written to, as of its opening.
+    modified: SystemTime,
 }
 
 fn failure(path: &Path, cause: impl std::fmt::Display) -> Error {
-    io::Error::other(format!("the answer table {}: {cause}; deleting it is safe", path.display())).into()
+    Error::Machine(format!("the answer table {}: {cause}; deleting it is safe", path.display()))
 }
 
 /// A whole list goes in one parameter, which SQLite's `json_each` unpacks far faster than sqlx binds values.
@@ -52,7 +63,9 @@ impl<'a> Tables<'a> {
         Self { runtime, judge, folder: judge.cache().join("tables"), telling: judge.cache().join("telling") }
     }
 
-    fn open(&self, path: &Path, rows: u64) -> Result<Box<dyn AnswerTable>> {
+    fn open(&self, path: &Path, rows: u64) -> Result<Stored> {
+        let file = File::open(path)?;
+        let modified = file.metadata()?.modified()?;
         let open = async {
             let mut connection =
                 SqliteConnectOptions::new().filename(path).read_only(true).immutable(true).connect().await?;
@@ -66,19 +79,21 @@ impl<'a> Tables<'a> {
         if stored_rows != rows {
             return Err(failure(path, "rows are missing"));
         }
-        let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
-        Ok(Box::new(Stored {
+        let _ = file.set_times(FileTimes::new().set_accessed(SystemTime::now()));
+        Ok(Stored {
             runtime: self.runtime.clone(),
             path: path.into(),
             connection: connection.into(),
             changes,
-        }))
+            file,
+            modified,
+        })
     }
 
     /// Waits for any other process that is filling a table, in a way that Ctrl-C can end.
     fn take_turn(&self) -> Result<File> {
-        fs::create_dir_all(&self.folder)?;
-        let lock = File::create(self.folder.join(".lock"))?;
+        let lock = files::create_private_folder(&self.folder).and_then(|()| File::create(self.folder.join(".lock")));
+        let lock = lock.map_err(|cause| Error::unwritable(&self.folder, cause))?;
         loop {
             match lock.try_lock() {
                 Ok(()) => return Ok(lock),
@@ -96,7 +111,7 @@ impl<'a> Tables<'a> {
             let entry = entry?;
             match entry.file_name().to_string_lossy() {
                 name if name.ends_with(".sqlite") => {
-                    tables.push((Reverse(entry.metadata()?.modified()?), entry.path()))
+                    tables.push((Reverse(entry.metadata()?.accessed()?), entry.path()))
                 }
                 name if name != ".lock" => fs::remove_file(entry.path())?,
                 _ => {}
@@ -111,26 +126,12 @@ impl<'a> Tables<'a> {
         };
         files::entries(&self.telling)?.iter().filter(|rows| !has_table(rows)).try_for_each(fs::remove_file)
     }
-}
 
-impl TableStore for Tables<'_> {
-    fn open_or_fill(
-        &self,
-        key: Digest,
-        rows: u64,
-        fill: &mut dyn FnMut(&mut dyn FnMut(Batch) -> Result<()>) -> Result<()>,
-    ) -> Result<Box<dyn AnswerTable>> {
-        let path = self.folder.join(format!("{key}.sqlite"));
-        if let Ok(table) = self.open(&path, rows) {
-            return Ok(table);
-        }
-        let _turn = self.take_turn()?;
-        if let Ok(table) = self.open(&path, rows) {
-            return Ok(table);
-        }
+    fn build(&self, path: &Path, fill: Fill) -> Result<()> {
         self.tidy()?;
-        let unfinished = files::unfinished_file(&path)?;
-        let failed = |cause| failure(&path, cause);
+        let unwritable = |cause| Error::unwritable(&self.folder, cause);
+        let unfinished = files::unfinished_file(path).map_err(unwritable)?;
+        let failed = |cause: sqlx::Error| Error::unwritable(&self.folder, cause);
         // Nothing reads the file until it is renamed, so it needs no journal.
         let options = SqliteConnectOptions::new().filename(unfinished.path()).journal_mode(SqliteJournalMode::Off);
         let mut connection =
@@ -147,14 +148,38 @@ impl TableStore for Tables<'_> {
         })?;
         self.runtime.block_on(transaction.commit()).map_err(failed)?;
         self.runtime.block_on(connection.close()).map_err(failed)?;
-        unfinished.as_file().sync_all()?;
-        unfinished.persist(&path).map_err(io::Error::from)?;
-        self.open(&path, rows)
+        unfinished.as_file().sync_all().map_err(unwritable)?;
+        unfinished.persist(path).map(drop).map_err(|cause| unwritable(cause.error))
+    }
+}
+
+impl TableStore for Tables<'_> {
+    fn open_or_fill(&self, key: Digest, conditions: Digest, rows: u64, fill: Fill) -> Result<Box<dyn AnswerTable>> {
+        let path = self.folder.join(format!("{key}.sqlite"));
+        let digests = self.judge.memos(DIGESTS);
+        let memo = Digest::of(&(key, conditions));
+        let trusted = || {
+            let digest: String = digests.recall(memo)?;
+            self.open(&path, rows).ok().filter(|table| table.digest().is_ok_and(|now| now == digest))
+        };
+        if let Some(table) = trusted() {
+            return Ok(Box::new(table));
+        }
+        let _turn = self.take_turn()?;
+        if let Some(table) = trusted() {
+            return Ok(Box::new(table));
+        }
+        let table = match self.open(&path, rows) {
+            Ok(table) if table.agrees_with(fill)? => table,
+            _ => self.build(&path, fill).and_then(|()| self.open(&path, rows))?,
+        };
+        digests.remember(memo, &table.digest()?);
+        Ok(Box::new(table))
     }
 
     fn telling_rows(&self, key: Digest, rules: Digest, choose: &dyn Fn() -> Result<Vec<u64>>) -> Result<Vec<u64>> {
         let path = self.telling.join(format!("{key}-{rules}.json"));
-        let stored = || serde_json::from_slice(&fs::read(&path).ok()?).ok();
+        let stored = || unsealed(rules, &fs::read_to_string(&path).ok()?);
         if let Some(rows) = stored() {
             return Ok(rows);
         }
@@ -163,19 +188,42 @@ impl TableStore for Tables<'_> {
             return Ok(rows);
         }
         let rows = choose()?;
-        fs::create_dir_all(&self.telling)?;
-        files::write_atomically(&path, json(&rows).as_bytes())?;
+        let text = sealed(rules, &rows).unwrap_or_default();
+        let written =
+            files::create_private_folder(&self.telling).and_then(|()| files::write_privately(&path, text.as_bytes()));
+        written.map_err(|cause| Error::unwritable(&self.telling, cause))?;
         Ok(rows)
     }
 }
 
 impl Stored {
+    fn digest(&self) -> io::Result<String> {
+        Ok(Digest::of_reader(&self.file)?.to_string())
+    }
+
+    /// Whether the reference gives these very answers now.
+    fn agrees_with(&self, fill: Fill) -> Result<bool> {
+        let mut changes_seen = 0;
+        let mut differs = false;
+        let filled = fill(&mut |Batch { first_row, answers, changes }| {
+            let numbers = Vec::from_iter(changes_seen..changes_seen + changes.len() as u64);
+            changes_seen += changes.len() as u64;
+            differs = !self.answers_between(first_row..first_row + answers.len() as u64).is_ok_and(|it| it == answers)
+                || !self.changes(&numbers).is_ok_and(|stored| stored == changes);
+            if differs { Err(failure(&self.path, "an answer differs")) } else { Ok(()) }
+        });
+        if differs { Ok(false) } else { filled.map(|()| changes_seen == self.changes) }
+    }
+
     /// `query` takes one JSON parameter, and gives one JSON list: sqlx hands over single rows far more slowly.
     fn look_up<T: DeserializeOwned>(&self, query: &'static str, asked: &[u64], count: usize) -> Result<Vec<T>> {
         let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
         let query = sqlx::query_scalar::<_, String>(query).bind(json(&asked));
         let list =
             self.runtime.block_on(query.fetch_one(&mut *connection)).map_err(|cause| failure(&self.path, cause))?;
+        if self.file.metadata()?.modified()? != self.modified {
+            return Err(failure(&self.path, "it was changed while it was in use"));
+        }
         let found: Vec<T> = serde_json::from_str(&list).map_err(|cause| failure(&self.path, cause))?;
         if found.len() == count { Ok(found) } else { Err(failure(&self.path, "rows are missing")) }
     }

@@ -1,7 +1,7 @@
 //! The problems that the site offers, each as it was when it was last published.
 
 use super::{Refusal, Reply, pages::path_part};
-use crate::{app::App, queue::package, statement::Statement, store::site::Database};
+use crate::{app::App, statement::Statement, store::site::Database};
 use anyhow::Result;
 use assize_judge::{Error, Judge, Problem, text};
 use axum::http::StatusCode;
@@ -56,8 +56,8 @@ impl Catalogue {
         if let Some(other) = self.get(&original.name).ok().filter(|other| other.origin != origin) {
             return Err(Error::Input(format!("{} has the same name; rename one", other.origin.display())).into());
         }
-        let (digest, archive) = package::pack(&original, cache)?;
-        let problem = Problem::load(&archive, cache)?;
+        let archive = app.packages.pack(&original)?;
+        let problem = Problem::load(&archive.path, cache)?;
         if problem.digest != original.digest {
             return Err(Error::Input("it links to files too far outside it; put copies in their place".into()).into());
         }
@@ -74,11 +74,12 @@ impl Catalogue {
         }
         // Too many bits to find by trying, from the drawn cases that students see, and few enough for any JSON reader.
         let seed = (uuid::Uuid::new_v4().as_u64_pair().1 & ((1 << 53) - 1)) as i64;
-        app.wait_for(database.publish(&problem.name, &digest, &archive, seed))?;
-        let statement = Statement::of(&problem, &format!("/problems/{}/files", path_part(&problem.name)));
+        let statement = Statement::of(&problem, &format!("/problems/{}/files", path_part(&problem.name)))?;
+        app.packages.hold(&problem.name, &archive)?;
+        app.wait_for(database.publish(&problem.name, &archive.digest, &archive.path, seed))?;
         let offer = Arc::new(Offer {
             origin: origin.into(),
-            package: digest,
+            package: archive.digest,
             tools: problem.tool_languages(&app.judge),
             problem,
             statement,

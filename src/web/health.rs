@@ -1,10 +1,10 @@
 //! What monitoring asks: whether the site is ready, and its counts. None of it is about any one person.
 
-use super::{Reply, Shared};
-use crate::store::site::now;
+use super::{Reply, Shared, Site};
+use crate::store::site::{Workforce, now};
 use axum::{
     extract::{Request, State},
-    http::header,
+    http::{StatusCode, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -13,7 +13,7 @@ use prometheus_client::{
     metrics::{
         counter::Counter,
         family::Family,
-        gauge::Gauge,
+        gauge::{ConstGauge, Gauge},
         histogram::{Histogram, exponential_buckets},
     },
     registry::Registry,
@@ -40,9 +40,25 @@ pub async fn count(State(site): Shared, request: Request, next: Next) -> Respons
     response
 }
 
-pub async fn check(State(site): Shared) -> Reply<&'static str> {
-    site.database.ping().await?;
-    Ok("ok\n")
+impl Site {
+    async fn workforce(&self) -> Reply<Workforce> {
+        self.database.ping().await?;
+        Ok(match self.worker.as_ref().map(|worker| worker.trouble().is_some()) {
+            Some(stands_back) => Workforce { working: (!stands_back).into(), standing_back: stands_back.into() },
+            None => self.database.workforce().await?,
+        })
+    }
+}
+
+/// The cause is in the worker's log, since anyone may ask here.
+pub async fn check(State(site): Shared) -> Reply<(StatusCode, String)> {
+    let Workforce { working, standing_back } = site.workforce().await?;
+    let trouble = format!("workers that stand back from a troubled machine: {standing_back}; see their logs\n");
+    Ok(match (working, standing_back) {
+        (_, 0) => (StatusCode::OK, "ok\n".into()),
+        (0, _) => (StatusCode::SERVICE_UNAVAILABLE, trouble),
+        _ => (StatusCode::OK, trouble),
+    })
 }
 
 pub async fn metrics(State(site): Shared) -> Reply<impl IntoResponse> {
@@ -62,6 +78,8 @@ pub async fn metrics(State(site): Shared) -> Reply<impl IntoResponse> {
     registry.register("submissions", "Submissions by status", by_status);
     registry.register("verdicts", "Judged submissions by verdict", by_verdict);
     registry.register("oldest_queued_seconds", "Since the oldest queued submission was handed in", waited);
+    let standing_back = ConstGauge::new(site.workforce().await?.standing_back);
+    registry.register("workers_standing_back", "Workers whose machine is in trouble", standing_back);
     registry.register("http_requests", "Requests by status", site.activity.requests.by_status.clone());
     registry.register("http_request_seconds", "Time to answer a request", site.activity.requests.seconds.clone());
     encode(&mut text, &registry)?;

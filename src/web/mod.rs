@@ -16,7 +16,7 @@ pub use catalogue::Catalogue;
 
 use crate::{
     app::App,
-    queue::Warn,
+    queue::{Warn, Worker},
     store::site::{Account, Database},
 };
 use access::Limits;
@@ -37,7 +37,6 @@ use utoipa::{
 };
 use utoipa_axum::router::OpenApiRouter;
 
-/// A source may have 1 MiB, and JSON may double it.
 const MAX_BODY_BYTES: usize = 4 << 20;
 const REQUEST_TIME: Duration = Duration::from_secs(300);
 const HEADERS: [(&str, &str); 4] = [
@@ -56,6 +55,8 @@ pub struct Site {
     pub app: Arc<App>,
     pub database: Database,
     pub catalogue: Catalogue,
+    /// Where this process judges.
+    pub worker: Option<Arc<Worker>>,
     /// Where users find the site, without a final slash.
     pub address: String,
     /// The digest of `ASSIZE_ADMIN_TOKEN`, and the teacher that it stands for.

@@ -128,7 +128,7 @@ pub async fn file(State(site): Shared, _: Caller, Path((name, file)): Path<(Stri
         site.catalogue.get(&name)?.statement.files.get(&file).cloned().ok_or_else(|| Refusal::not_found("file"))?;
     // A drawing may style itself, and runs no script.
     let policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'";
-    let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_SECURITY_POLICY, policy)];
+    let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_SECURITY_POLICY, policy.into())];
     Ok((headers, blocking(move || Ok(std::fs::read(path)?)).await?).into_response())
 }
 

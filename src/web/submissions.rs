@@ -7,25 +7,23 @@ use super::{
     paging::{Page, Paging},
 };
 use crate::{
-    classroom::choose_start,
+    classroom::{Disclosed, Mark, Scale, Secrecy, Secrets, choose_start},
     store::site::{Filter, NewSubmission, Progress, Redactions, Submission},
 };
-use assize_judge::{Source, text};
+use assize_judge::{Judgement, Source, text};
 use axum::{
     Json,
     extract::{Path, Query, State},
     http::StatusCode,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 use std::{collections::BTreeMap, sync::Arc};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 const MAX_FILES: usize = 100;
 const MAX_PATH_BYTES: usize = 200;
-/// The failure is replaced. With the others, a student could draw the cases again.
-const WITHHELD: [&str; 4] = ["failure", "seed", "drawn_digest", "draw"];
 
 pub fn routes() -> OpenApiRouter<Arc<Site>> {
     OpenApiRouter::new().routes(routes!(submit, list)).routes(routes!(show))
@@ -68,6 +66,9 @@ pub struct Details {
     /// The verdict file, less what the caller may not see. Null until it is done.
     #[schema(value_type = Option<Object>)]
     pub judgement: Option<Value>,
+    /// The same for the page, with the score.
+    #[serde(skip)]
+    pub result: Option<(Mark, Disclosed)>,
     /// Whether the failing case is one that the caller may not see.
     pub is_secret: bool,
     /// The program, by path.
@@ -85,22 +86,6 @@ pub(super) fn check_path(path: &str) -> Reply<()> {
             text::head(path.as_bytes(), 60)
         ))),
     }
-}
-
-/// Leaves what a student may see, and returns whether the failing case is withheld.
-fn redact(judgement: &mut Map<String, Value>, redactions: Redactions, shown: &str) -> Reply<bool> {
-    let (failure, is_secret) = if shown == "drawn" { redactions.drawn } else { redactions.samples };
-    judgement.retain(|name, _| !WITHHELD.contains(&name.as_str()));
-    judgement.extend(failure.map(serde_json::to_value).transpose()?.map(|failure| ("failure".into(), failure)));
-    for case in
-        judgement.get_mut("cases").and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
-    {
-        // A program could spell out a case in its time and its memory.
-        if !redactions.public.iter().any(|name| case["name"] == *name) {
-            case.retain(|name, _| !["cpu_ms", "wall_ms", "memory_kib"].contains(&name.as_str()));
-        }
-    }
-    Ok(is_secret)
 }
 
 impl Site {
@@ -175,16 +160,26 @@ pub async fn show(State(site): Shared, caller: Caller, Path(id): Path<i64>) -> R
     let submission = submission.ok_or_else(|| Refusal::not_found("submission"))?;
     let (progress, judgement, redactions, shown) = site.database.documents(&submission).await?;
     // The verdict may have come between the two queries.
-    let mut judgement: Option<Value> =
-        judgement.filter(|_| submission.status == "done").map(|it| serde_json::from_str(&it)).transpose()?;
-    let mut is_secret = false;
-    if let (Some(Value::Object(fields)), false) = (&mut judgement, caller.account.is_teacher()) {
-        is_secret =
-            redact(fields, redactions.map(|it| serde_json::from_str(&it)).transpose()?.unwrap_or_default(), &shown)?;
-    }
+    let judgement = judgement.filter(|_| submission.status == "done");
+    let whole: Option<Judgement> = judgement.as_deref().map(serde_json::from_str).transpose()?;
+    let redactions: Option<Redactions> = redactions.as_deref().map(serde_json::from_str).transpose()?;
+    let result = whole.map(|whole| {
+        let mark = Scale { points: whole.max_score }.mark(&whole);
+        if caller.account.is_teacher() {
+            return (mark, Disclosed::to_teacher(whole));
+        }
+        let secrets = redactions.map_or_else(|| Secrets::of(&whole, None), Secrets::from);
+        let secrecy = if shown == "drawn" { Secrecy::Drawn } else { Secrecy::Samples };
+        (mark, Disclosed::to_student(whole, &secrets, secrecy))
+    });
+    let judgement = match caller.account.is_teacher() {
+        true => judgement.as_deref().map(serde_json::from_str).transpose()?,
+        false => result.as_ref().map(|(_, disclosed)| serde_json::to_value(disclosed)).transpose()?,
+    };
+    let is_secret = result.as_ref().is_some_and(|(_, disclosed)| disclosed.is_secret);
     let files =
         site.database.files(id).await?.into_iter().map(|(path, content)| (path, text::decode(&content).into_owned()));
     let progress =
         progress.filter(|_| submission.status == "running").map(|it| serde_json::from_str(&it)).transpose()?;
-    Ok(Json(Details { submission, progress, judgement, is_secret, files: files.collect() }))
+    Ok(Json(Details { submission, progress, judgement, result, is_secret, files: files.collect() }))
 }

@@ -79,9 +79,9 @@ pub(crate) fn explain(
         io::Result::Ok(Comparator::Tokens(rules).compare(&mut *expected, &mut *got)?.is_none())
     };
     let message = if same_under(true)? {
-        Some("The output differs only in white space.")
+        Some(Failure::ONLY_WHITE_SPACE)
     } else if same_under(false)? {
-        Some("The output differs only in letter case.")
+        Some(Failure::ONLY_LETTER_CASE)
     } else if mismatch.got == 0 && got_ended {
         Some("The program printed nothing.")
     } else if have.line.is_none() {

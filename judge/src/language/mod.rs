@@ -1,6 +1,7 @@
 //! Languages are data: `languages.toml` here, with the user's own file laid over it.
 
 pub(crate) mod jvm;
+mod libraries;
 mod probe;
 mod standards;
 mod toolchain;
@@ -79,6 +80,9 @@ pub struct Language {
     /// A command that prints the user's own folders of libraries, and the `NAME=value` that lead to them.
     #[serde(default)]
     pub(crate) libraries: Vec<String>,
+    /// A command that prints the folders in which the tool looks for libraries.
+    #[serde(default)]
+    pub(crate) library_path: Vec<String>,
     #[serde(default)]
     pub(crate) env: Vec<String>,
     #[serde(default)]
@@ -260,6 +264,6 @@ impl Judge {
 
     /// Forgets where toolchains were found, for when a version manager has switched them.
     pub fn forget_toolchains(&self) {
-        let _ = fs::remove_dir_all(self.cache().join(probe::PROBES));
+        self.memos(probe::PROBES).forget_all();
     }
 }

@@ -1,10 +1,12 @@
 //! Asks an installed tool where it really is, behind shims and links, and what it can do. The answers are cached.
 
 use super::Language;
-use crate::{Digest, files};
+use crate::{Digest, cache::Memos};
+use nix::sys::memfd::{MFdFlags, memfd_create};
 use serde::{Deserialize, Serialize};
 use std::{
-    env, fs,
+    env,
+    fs::{self, File},
     io::{self, Seek},
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
@@ -25,6 +27,7 @@ pub(super) struct Probe {
     pub standard: Vec<String>,
     /// Folders, and `NAME=value`.
     pub libraries: Vec<String>,
+    pub library_path: Vec<PathBuf>,
     pub version: String,
     /// For each of the language's optional flags, where its files would be.
     pub optional_files: Vec<Vec<PathBuf>>,
@@ -41,20 +44,15 @@ impl Probe {
             .into_iter()
             .flatten()
             .find(|path| !path.iter().any(|part| part == "ccache"));
-        let found = found.ok_or_else(|| format!("`{}` is not on PATH", language.tool))?;
+        let missing = || format!("`{}` is not on PATH. To install it: {}", language.tool, language.install);
+        let found = found.ok_or_else(missing)?;
         let selectors: Vec<_> = SELECTORS.iter().map(|name| env::var(name).ok()).collect();
         let key = Digest::of(&(language, found.to_string_lossy(), stamp(&found), selectors));
-        let file = cache.join(PROBES).join(format!("{}-{key}.json", language.id));
-        let stored = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
-        if let Some(probe) = stored.filter(|probe| probe.stamp == stamp(&probe.tool)) {
+        let memos = Memos::new(cache, PROBES);
+        if let Some(probe) = memos.recall(key).filter(|probe: &Self| probe.stamp == stamp(&probe.tool)) {
             return Ok(probe);
         }
-        let probe = Self::run(language, &found)?;
-        if let Ok(bytes) = serde_json::to_vec(&probe) {
-            // Without the cache, the next start only probes again.
-            let _ = fs::create_dir_all(cache.join(PROBES)).and_then(|()| files::write_atomically(&file, &bytes));
-        }
-        Ok(probe)
+        Self::run(language, &found).inspect(|probe| memos.remember(key, probe))
     }
 
     fn run(language: &Language, found: &Path) -> Result<Self, String> {
@@ -93,9 +91,14 @@ impl Probe {
             None if !language.standards.is_empty() => return Err(format!("{version} is too old, or does not work")),
             standard => standard.cloned().unwrap_or_default(),
         };
-        let libraries = if language.libraries.is_empty() { String::new() } else { ask(&language.libraries, &tool)? };
+        let printed_by = |command: &[String]| if command.is_empty() { Ok(String::new()) } else { ask(command, &tool) };
+        let libraries = printed_by(&language.libraries)?;
         let libraries = libraries.lines().filter(|line| line.contains(['/', '='])).map(String::from).collect();
-        Ok(Self { stamp: stamp(&tool), standard, libraries, tool, version, optional_files })
+        // A user's own `tool` may not know the command that the built-in one does.
+        let library_path = printed_by(&language.library_path).unwrap_or_default();
+        let library_path = library_path.lines().map(|line| PathBuf::from(line.trim())).filter(|it| it.is_absolute());
+        let library_path = library_path.collect();
+        Ok(Self { stamp: stamp(&tool), standard, libraries, library_path, tool, version, optional_files })
     }
 }
 
@@ -108,7 +111,8 @@ fn ask(command: &[String], tool: &Path) -> Result<String, String> {
         other => Path::new(other),
     };
     let run = || {
-        let mut output = tempfile::tempfile()?;
+        // In memory, so that a full disk does not look like a broken tool.
+        let mut output = File::from(memfd_create("probe", MFdFlags::MFD_CLOEXEC)?);
         let mut child = Command::new(program)
             .args(&command[1..])
             .current_dir("/")

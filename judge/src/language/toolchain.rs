@@ -1,9 +1,10 @@
 //! A language as it is installed: its tool, the folders that it needs, and its commands.
 
-use super::{Language, probe::Probe};
-use crate::{Digest, Judge, files};
+use super::{Language, libraries::Libraries, probe::Probe};
+use crate::{Digest, Judge, files, program::Sightings};
 use assize_sandbox::{Bind, SCRATCH};
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -27,14 +28,15 @@ pub struct Toolchain {
     /// What leads to the user's own libraries.
     variables: Vec<String>,
     pub(crate) binds: Vec<Bind>,
+    pub(crate) libraries: Libraries,
+    pub(crate) sightings: Sightings,
     search_path: Vec<PathBuf>,
 }
 
 impl Toolchain {
     pub(super) fn find(judge: &Judge, language: &Language) -> Result<Self, String> {
-        let probe = Probe::cached(judge.cache(), language).map_err(|cause| {
-            format!("{} is not available: {cause}. To install it: {}", language.name, language.install)
-        })?;
+        let probe = Probe::cached(judge.cache(), language)
+            .map_err(|cause| format!("{} is not available: {cause}", language.name))?;
         let bin = probe.tool.parent().unwrap_or(Path::new("/")).to_owned();
         let root = bin.parent().unwrap_or(&bin);
         // A virtual environment's tool is a link into the installation that it was made from.
@@ -42,7 +44,8 @@ impl Toolchain {
         let tools = std::iter::successors(Some(probe.tool.clone()), follow).take(MAX_LINKS);
         let mut paths: Vec<PathBuf> = tools.chain(probe.tool.canonicalize()).flat_map(installation).collect();
         let (libraries, variables): (Vec<String>, _) = probe.libraries.into_iter().partition(|it| it.starts_with('/'));
-        paths.extend(libraries.into_iter().map(PathBuf::from));
+        paths.extend(libraries.iter().map(PathBuf::from));
+        let library_path = BTreeSet::from_iter(libraries.into_iter().map(PathBuf::from).chain(probe.library_path));
         paths.extend(
             language.mounts.iter().flat_map(|mount| matching(&mount.replace("{root}", &root.to_string_lossy()))),
         );
@@ -88,6 +91,8 @@ impl Toolchain {
             version: probe.version,
             tool: probe.tool,
             binds,
+            libraries: Libraries::new(library_path.into_iter().collect()),
+            sightings: Sightings::default(),
             search_path,
         })
     }

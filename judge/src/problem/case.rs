@@ -1,77 +1,8 @@
-//! Test cases and their data.
+//! Test cases.
 
-use crate::Digest;
-use std::{
-    collections::BTreeMap,
-    fs::File,
-    io::{self, Cursor, Read, Seek},
-    path::PathBuf,
-    sync::Arc,
-};
-
-pub(crate) trait ReadSeek: Read + Seek {}
-impl<T: Read + Seek> ReadSeek for T {}
-
-/// Bytes in a file or in memory, with their digest. Cloning is cheap.
-#[derive(Clone, Debug)]
-pub struct Data {
-    place: Place,
-    digest: Digest,
-}
-
-#[derive(Clone, Debug)]
-enum Place {
-    File(PathBuf),
-    Memory(Arc<[u8]>),
-}
-
-impl From<Vec<u8>> for Data {
-    fn from(bytes: Vec<u8>) -> Self {
-        Self { digest: Digest::of_bytes(&bytes), place: Place::Memory(bytes.into()) }
-    }
-}
-
-impl Default for Data {
-    fn default() -> Self {
-        Vec::new().into()
-    }
-}
-
-impl Data {
-    pub(crate) fn in_file(path: PathBuf) -> io::Result<Self> {
-        Ok(Self { digest: Digest::of_reader(File::open(&path)?)?, place: Place::File(path) })
-    }
-
-    pub fn digest(&self) -> Digest {
-        self.digest
-    }
-
-    /// In bytes.
-    pub fn length(&self) -> io::Result<u64> {
-        self.open()?.seek(io::SeekFrom::End(0))
-    }
-
-    pub(crate) fn open(&self) -> io::Result<Box<dyn ReadSeek>> {
-        Ok(match &self.place {
-            Place::File(path) => Box::new(File::open(path)?),
-            Place::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
-        })
-    }
-
-    /// At most the first `limit` bytes.
-    pub fn read(&self, limit: usize) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.open()?.take(limit as u64).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
-
-    pub(crate) fn sealed(&self) -> io::Result<File> {
-        match &self.place {
-            Place::File(path) => assize_sandbox::sealed_input(&mut File::open(path)?),
-            Place::Memory(bytes) => assize_sandbox::sealed_input(&mut &bytes[..]),
-        }
-    }
-}
+use super::reader::tree_digest;
+use crate::{Data, Digest, data::changed};
+use std::{collections::BTreeMap, io, path::PathBuf};
 
 /// One list for every input validator, or a list for each by name.
 #[derive(Clone, Debug)]
@@ -97,7 +28,25 @@ pub struct TestCase {
     pub(crate) output_validator_args: Vec<String>,
     pub(crate) input_validator_args: ValidatorArgs,
     /// Copied into the submission's working folder.
-    pub(crate) files: Option<PathBuf>,
+    pub(crate) files: Option<Tree>,
+}
+
+/// A file or a folder of the problem that is read only when it is needed, with the digest that it had at first.
+#[derive(Clone, Debug)]
+pub(crate) struct Tree {
+    pub path: PathBuf,
+    pub digest: Digest,
+}
+
+impl Tree {
+    pub fn at(path: PathBuf) -> io::Result<Self> {
+        Ok(Self { digest: tree_digest(&path)?, path })
+    }
+
+    /// For after it has been read.
+    pub fn require_unchanged(&self) -> io::Result<()> {
+        if tree_digest(&self.path).is_ok_and(|now| now == self.digest) { Ok(()) } else { Err(changed(&self.path)) }
+    }
 }
 
 impl TestCase {
@@ -117,15 +66,15 @@ impl TestCase {
     }
 
     /// Another case with this one's name, arguments and files.
-    pub fn with_data(&self, input: Data, answer: Data) -> io::Result<Self> {
+    pub fn with_data(&self, input: Data, answer: Data) -> Self {
         Self { input, answer, hint: None, ..self.clone() }.with_digest()
     }
 
-    pub(crate) fn with_digest(self) -> io::Result<Self> {
-        let files = self.files.as_deref().map(super::reader::tree_digest).transpose()?;
+    pub(crate) fn with_digest(self) -> Self {
+        let files = self.files.as_ref().map(|files| files.digest);
         let digest =
-            Digest::of(&(self.input.digest, self.answer.digest, &self.args, &self.output_validator_args, files));
-        Ok(Self { digest, ..self })
+            Digest::of(&(self.input.digest(), self.answer.digest(), &self.args, &self.output_validator_args, files));
+        Self { digest, ..self }
     }
 }
 

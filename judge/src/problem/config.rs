@@ -14,6 +14,7 @@ pub(super) struct Config {
     pub compare: Option<Compare>,
     pub precompute: bool,
     pub exhaustive: bool,
+    pub may_fork: Option<bool>,
     pub limits: Option<ConfigLimits>,
     pub input: Option<ConfigInput>,
     pub groups: Vec<Subtask>,

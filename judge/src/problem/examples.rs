@@ -143,7 +143,7 @@ fn glob(pattern: &str, table: &mut Table) -> Option<GlobMatcher> {
     built.map(|glob| glob.compile_matcher()).map_err(|cause| table.note(Severity::Error, cause.to_string())).ok()
 }
 
-fn sections(reader: &mut Reader, data: &TestData) -> Vec<Section> {
+fn sections(reader: &mut Reader, metadata: &Metadata, data: &TestData) -> Vec<Section> {
     let (start, mut sections) = (reader.notes.len(), Vec::new());
     let mut file = Table::parse(Path::new(RULES_FILE), reader.text(RULES_FILE).as_deref());
     for pattern in file.keys() {
@@ -166,13 +166,14 @@ fn sections(reader: &mut Reader, data: &TestData) -> Vec<Section> {
         table.finish(reader, &unused);
     }
     file.finish(reader, &[]);
-    // Only `verify` and an inferred time limit read these rules, so a fault in them does not stop judging.
-    reader.notes[start..].iter_mut().for_each(|note| note.severity = note.severity.min(Severity::Error));
+    // Only `verify` and an inferred time limit read these rules.
+    let worst = if metadata.limits.seconds.is_some() { Severity::Error } else { Severity::Unsound };
+    reader.notes[start..].iter_mut().for_each(|note| note.severity = note.severity.min(worst));
     sections
 }
 
 pub(super) fn read(reader: &mut Reader, metadata: &Metadata, data: &TestData) -> Result<Vec<Example>> {
-    let (sections, mut examples) = (sections(reader, data), Vec::new());
+    let (sections, mut examples) = (sections(reader, metadata, data), Vec::new());
     for folder_path in reader.entries(SUBMISSIONS)? {
         let folder = file_name(&folder_path);
         if !reader.is_folder(&folder_path) && folder_path != Path::new(RULES_FILE) && !is_remark(&folder_path) {

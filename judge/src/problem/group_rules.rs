@@ -1,13 +1,14 @@
 //! What the package format demands of a tree of groups.
 
-use super::{Aggregate, Format, Group, Rule, TestCase, package_data::DATA, reader::Reader};
+use super::{Aggregate, Format, Group, Metadata, Note, Rule, Severity, TestCase, package_data::DATA, reader::Reader};
 use std::path::Path;
 
 fn gives_partial_scores(group: &Group) -> bool {
     matches!(&group.rule, Rule::Modern(rule) if rule.aggregate != Aggregate::PassFail)
 }
 
-pub(super) fn check(reader: &mut Reader, format: Format, root: &Group, cases: &[TestCase]) {
+pub(super) fn check(reader: &mut Reader, metadata: &Metadata, root: &Group, cases: &[TestCase]) {
+    let Metadata { format, scoring, .. } = *metadata;
     if !cases.iter().any(|case| case.name.starts_with("secret/")) {
         reader.error("data/secret", "there are no secret test cases");
     }
@@ -15,7 +16,8 @@ pub(super) fn check(reader: &mut Reader, format: Format, root: &Group, cases: &[
     for (index, group) in groups.iter().enumerate() {
         let folder = Path::new(DATA).join(&group.name);
         if group.items.is_empty() && group.name.starts_with("secret/") {
-            reader.error(&folder, "this group has no test cases");
+            let severity = if scoring { Severity::Unsound } else { Severity::Error };
+            reader.notes.push(Note::new(severity, &folder, "this group has no test cases"));
         }
         let is_misplaced = group.name.starts_with("sample/") || group.name.matches('/').count() > 1;
         if format == Format::Current && is_misplaced {
@@ -47,10 +49,15 @@ pub(super) fn check(reader: &mut Reader, format: Format, root: &Group, cases: &[
         } else if rule.max_score.is_some() && total.is_none() {
             reader
                 .error(&folder, "one of its groups has an unbounded score, so its own `max_score` must be `unbounded`");
-        } else if let Some((max, total)) =
-            rule.max_score.zip(total).filter(|(max, total)| rule.aggregate == Aggregate::Sum && total != max)
+        } else if let Some((max, total)) = rule
+            .max_score
+            .zip(total)
+            .filter(|(max, total)| rule.aggregate == Aggregate::Sum && (total - max).abs() > 1e-6)
         {
-            reader.warn(&folder, format!("its groups add up to {total}, and its `max_score` is {max}"));
+            reader.unsound(
+                &folder,
+                format!("its groups add up to {total}, and its `max_score` is {max}; make them agree"),
+            );
         }
     }
 }

@@ -26,10 +26,16 @@ impl Problem {
         judge.language(language.mpi.as_ref().filter(|_| self.processes.is_some()).unwrap_or(&language.id))
     }
 
-    /// Of the programs that judging cannot do without: output validators, the grader and the reference.
+    /// Of the programs that judging cannot do without: validators, the grader and the reference.
     pub fn tool_languages(&self, judge: &Judge) -> Vec<String> {
         let validators = if let CheckerKind::Programs(paths) = &self.checker { &paths[..] } else { &[] };
-        let tools = validators.iter().chain(&self.grader).map(|path| self.source(path)?.detect_language(judge, false));
+        // Only drawn inputs are validated.
+        let for_inputs = self.input_validators.iter().filter(|_| self.has_model);
+        let tools = validators
+            .iter()
+            .chain(&self.grader)
+            .chain(for_inputs)
+            .map(|path| self.source(path)?.detect_language(judge, false));
         let reference = self.references.first().filter(|_| self.names_reference);
         let reference =
             reference.map(|it| self.built_as(judge, self.example_source(it)?.detect_language(judge, true)?));

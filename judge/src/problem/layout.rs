@@ -1,22 +1,25 @@
 //! Finds a package's validators and grader, and checks that its parts are where they belong.
 
 use super::{
-    CheckerKind, Format,
+    CheckerKind, Format, INCLUDE, TestCase, Tree,
     config::{self, Compare, Config},
     groups::Rule,
     metadata::Metadata,
     package_data::TestData,
-    reader::{Reader, program_boundary, tree_digest},
+    reader::{Reader, program_boundary},
 };
-use crate::{Digest, Result, TokenRules, files::file_name};
+use crate::{
+    Result, TokenRules,
+    files::{self, file_name},
+};
 use std::path::{Path, PathBuf};
 
 pub(super) struct Programs {
     pub checker: CheckerKind,
     pub grader: Option<PathBuf>,
     pub input_validators: Vec<PathBuf>,
-    /// Of the programs and includes that can change a verdict.
-    pub digest: Digest,
+    /// The programs and includes that can change a verdict.
+    pub decisive: Vec<Tree>,
 }
 
 pub(super) fn programs(reader: &mut Reader, metadata: &Metadata, config: &Config, data: &TestData) -> Result<Programs> {
@@ -32,6 +35,10 @@ pub(super) fn programs(reader: &mut Reader, metadata: &Metadata, config: &Config
     {
         reader.fatal(format!("data/{}.in", case.name), why);
     }
+    let is_tolerant = |case: &TestCase| case.output_validator_args.iter().any(|flag| flag.starts_with("float_"));
+    if matches!(checker, CheckerKind::Lines | CheckerKind::Exact) && data.cases.iter().any(is_tolerant) {
+        reader.unsound(config::FILE, "this `compare` knows no tolerance, and the package sets one; remove either");
+    }
     let grader = grader(reader, data)?;
     let mut input_validators = reader.entries("input_validators")?;
     input_validators.extend(reader.entries("input_format_validators")?);
@@ -45,13 +52,13 @@ pub(super) fn programs(reader: &mut Reader, metadata: &Metadata, config: &Config
 
     let mut decisive: Vec<PathBuf> = grader.iter().chain(&config.reference).cloned().collect();
     decisive.extend(config.input.as_ref().and_then(|input| input.generator.clone()));
-    decisive.extend((metadata.format != Format::Plain).then(|| "include".into()));
+    decisive.extend((metadata.format != Format::Plain).then(|| INCLUDE.into()));
     if let CheckerKind::Programs(validators) = &checker {
         decisive.extend(validators.iter().cloned());
     }
     decisive.retain(|path| reader.has(path) && reader.stays_inside(path, program_boundary(reader.root)));
-    let digests = decisive.iter().map(|path| tree_digest(&reader.root.join(path))).collect::<Result<Vec<_>, _>>()?;
-    Ok(Programs { checker, grader, input_validators, digest: Digest::of(&digests) })
+    let decisive = decisive.iter().map(|path| Tree::at(reader.root.join(path))).collect::<Result<_, _>>()?;
+    Ok(Programs { checker, grader, input_validators, decisive })
 }
 
 fn checker(reader: &mut Reader, metadata: &Metadata, config: &Config) -> Result<CheckerKind> {
@@ -77,10 +84,15 @@ fn checker(reader: &mut Reader, metadata: &Metadata, config: &Config) -> Result<
         if declared {
             reader.fatal("problem.yaml", "this kind of problem needs an output validator, and the package has none");
         }
+        let is_checker = |path: &PathBuf| path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("checker"));
+        if let Some(path) = files::entries(reader.root)?.iter().find(|path| is_checker(path) && !is_remark(path)) {
+            let text = "this would not be used; move it into output_validator/, or set `compare` in assize.toml";
+            reader.unsound(file_name(path), text);
+        }
         return Ok(if metadata.format == Format::Plain { CheckerKind::Lines } else { CheckerKind::Tokens });
     }
     if metadata.format == Format::Legacy && !declared {
-        reader.error(
+        reader.unsound(
             &validators[0],
             "this validator is not used, because problem.yaml does not say `validation: custom`",
         );
@@ -92,10 +104,11 @@ fn checker(reader: &mut Reader, metadata: &Metadata, config: &Config) -> Result<
     Ok(CheckerKind::Programs(validators))
 }
 
-/// A text for people that lies among programs.
+/// A text for people, or a spare copy, that lies among programs.
 pub(super) fn is_remark(path: &Path) -> bool {
     let name = file_name(path).to_lowercase();
-    name.ends_with(".md") || ["readme", "license", "licence"].contains(&name.trim_end_matches(".txt"))
+    [".md", ".bak", ".orig"].iter().any(|end| name.ends_with(end))
+        || ["readme", "license", "licence"].contains(&name.trim_end_matches(".txt"))
 }
 
 fn grader(reader: &mut Reader, data: &TestData) -> Result<Option<PathBuf>> {

@@ -14,6 +14,8 @@ use std::{collections::BTreeMap, path::Path, sync::LazyLock};
 const FILE: &str = "problem.yaml";
 const SECONDS: (f64, f64) = (0.001, 3600.0);
 const MEBIBYTES: (f64, f64) = (1.0, 1_048_576.0);
+/// What constants may add to one file.
+const MAX_FILLED_BYTES: usize = 16 << 20;
 const LICENSES: &[&str] = &["unknown", "public domain", "cc0", "cc by", "cc by-sa", "educational", "permission"];
 
 #[derive(Clone, Debug, Serialize)]
@@ -85,6 +87,14 @@ pub(crate) struct Metadata {
     constants: BTreeMap<String, String>,
 }
 
+/// The limits that `problem.yaml` states, of those that other files can state too.
+#[derive(Default)]
+struct Stated {
+    seconds: Option<f64>,
+    memory_mib: Option<f64>,
+    output_mib: Option<f64>,
+}
+
 impl Metadata {
     pub(super) fn read(reader: &mut Reader, config: &Config) -> Self {
         let mut metadata = Self {
@@ -102,11 +112,8 @@ impl Metadata {
             constants: BTreeMap::new(),
         };
         if !reader.has(FILE) {
-            metadata.read_config_limits(reader, config);
+            metadata.settle_limits(reader, config, Stated::default());
             return metadata;
-        }
-        if config.limits.is_some() {
-            reader.warn(config::FILE, "`[limits]` is ignored beside problem.yaml; state the limits there");
         }
         let mut table = Table::parse(Path::new(FILE), reader.text(FILE).as_deref());
         let (legacy, draft) = (Format::Legacy, Format::Draft);
@@ -134,7 +141,7 @@ impl Metadata {
         }
         metadata.languages = table.words("languages").filter(|languages| languages != &["all"]);
         let multi_pass = metadata.read_type(&mut table);
-        metadata.read_limits(reader, table.table("limits"), multi_pass);
+        let stated = metadata.read_limits(reader, table.table("limits"), multi_pass);
         let unused: &[&str] = if metadata.format == legacy {
             metadata.read_legacy(reader, &mut table);
             &["uuid", "author", "source", "source_url", "rights_owner", "keywords"]
@@ -151,26 +158,39 @@ impl Metadata {
             &["uuid", "version", "credits", "source", "rights_owner", "embargo_until", "keywords"]
         };
         table.finish(reader, unused);
-        metadata.limits.seconds = metadata.limits.seconds.or_else(|| time_limit_beside(reader));
+        metadata.settle_limits(reader, config, stated);
         metadata
     }
 
-    fn read_config_limits(&mut self, reader: &mut Reader, config: &Config) {
-        let Some(stated) = &config.limits else { return };
-        let mut checked = |key: &str, value: Option<f64>, (least, most): (f64, f64)| {
-            let wrong = value.is_some_and(|value| !(least..=most).contains(&value));
-            if wrong {
-                reader.fatal(config::FILE, format!("`limits.{key}` must be from {least} to {most}"));
+    /// Each of the three main limits may be stated in any file, but not differently in two.
+    fn settle_limits(&mut self, reader: &mut Reader, config: &Config, stated: Stated) {
+        let own = config.limits.as_ref();
+        let beside = time_limit_beside(reader);
+        let mut settle = |key: &str, own: Option<f64>, mut others: Vec<(&str, f64)>, (least, most): (f64, f64)| {
+            match own {
+                Some(value) if (least..=most).contains(&value) => others.push((config::FILE, value)),
+                Some(_) => reader.fatal(config::FILE, format!("`limits.{key}` must be from {least} to {most}")),
+                None => {}
             }
-            value.filter(|_| !wrong)
+            let &(first_file, first) = others.first()?;
+            if let Some((file, other)) = others.iter().find(|(_, other)| *other != first) {
+                reader.unsound(
+                    file,
+                    format!("it states {other} as the limit in {key}, and {first_file} states {first}; keep one"),
+                );
+            }
+            Some(first)
         };
+        let in_yaml = |value: Option<f64>| Vec::from_iter(value.map(|value| (FILE, value)));
         let limits = &mut self.limits;
-        limits.seconds = checked("seconds", stated.seconds, SECONDS).or(limits.seconds);
-        for (key, value, limit) in [
-            ("memory_mib", stated.memory_mib, &mut limits.memory_mib),
-            ("output_mib", stated.output_mib, &mut limits.output_mib),
+        let seconds = in_yaml(stated.seconds).into_iter().chain(beside).collect();
+        limits.seconds = settle("seconds", own.and_then(|own| own.seconds), seconds, SECONDS).or(limits.seconds);
+        for (key, own, stated, limit) in [
+            ("memory_mib", own.and_then(|own| own.memory_mib), stated.memory_mib, &mut limits.memory_mib),
+            ("output_mib", own.and_then(|own| own.output_mib), stated.output_mib, &mut limits.output_mib),
         ] {
-            *limit = checked(key, value.map(|value| value as f64), MEBIBYTES).map_or(*limit, |value| value as u64);
+            let settled = settle(key, own.map(|mib| mib as f64), in_yaml(stated), MEBIBYTES);
+            *limit = settled.map_or(*limit, |mib| mib as u64);
         }
     }
 
@@ -209,7 +229,7 @@ impl Metadata {
         }
     }
 
-    fn read_limits(&mut self, reader: &mut Reader, mut table: Table, multi_pass: bool) {
+    fn read_limits(&mut self, reader: &mut Reader, mut table: Table, multi_pass: bool) -> Stated {
         let limits = &mut self.limits;
         let seconds = |table: &mut Table, key| table.number(key, SECONDS.0, SECONDS.1);
         let size = |table: &mut Table, key| table.number(key, MEBIBYTES.0, MEBIBYTES.1).map(|size| size as u64);
@@ -221,6 +241,14 @@ impl Metadata {
             limits.pass_margin = margin(&mut table, "time_multiplier").unwrap_or(5.0);
             limits.timeout_margin = margin(&mut table, "time_safety_margin").unwrap_or(2.0);
         } else {
+            for (key, limit) in
+                [("time_multiplier", &mut limits.pass_margin), ("time_safety_margin", &mut limits.timeout_margin)]
+            {
+                if let Some(value) = margin(&mut table, key) {
+                    *limit = value;
+                    table.note(Severity::Error, format!("this version has `time_multipliers` for `limits.{key}`"));
+                }
+            }
             let mut margins = table.table("time_multipliers");
             limits.pass_margin = margin(&mut margins, "ac_to_time_limit").unwrap_or(limits.pass_margin);
             limits.timeout_margin = margin(&mut margins, "time_limit_to_tle").unwrap_or(limits.timeout_margin);
@@ -239,8 +267,12 @@ impl Metadata {
                 format!("`limits.time_limit` should be a multiple of `limits.time_resolution`, which is {step}"),
             );
         }
-        limits.memory_mib = size(&mut table, "memory").unwrap_or(2048);
-        limits.output_mib = size(&mut table, "output").unwrap_or(limits.output_mib);
+        limits.memory_mib = 2048;
+        let stated = Stated {
+            seconds: limits.seconds,
+            memory_mib: table.number("memory", MEBIBYTES.0, MEBIBYTES.1),
+            output_mib: table.number("output", MEBIBYTES.0, MEBIBYTES.1),
+        };
         limits.code_kib = size(&mut table, "code");
         limits.compile_seconds = seconds(&mut table, "compilation_time").unwrap_or(60.0);
         limits.compile_memory_mib = size(&mut table, "compilation_memory").unwrap_or(limits.compile_memory_mib);
@@ -248,6 +280,7 @@ impl Metadata {
         limits.validation_memory_mib = size(&mut table, "validation_memory").unwrap_or(limits.validation_memory_mib);
         limits.validation_output_mib = size(&mut table, "validation_output").unwrap_or(limits.validation_output_mib);
         table.finish(reader, &[]);
+        stated
     }
 
     fn read_constants(&mut self, reader: &mut Reader, mut table: Table) {
@@ -275,17 +308,19 @@ impl Metadata {
         static TOKEN: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"(?-u)\{\{([\w.]+)\}\}").expect("a valid pattern"));
         if !self.constants.is_empty() {
+            let mut added = 0;
             let value = |found: &Captures| {
-                self.constants
-                    .get(&*String::from_utf8_lossy(&found[1]))
-                    .map_or(found[0].to_vec(), |value| value.clone().into())
+                let value = self.constants.get(&*String::from_utf8_lossy(&found[1]));
+                added += value.map_or(0, String::len);
+                value.filter(|_| added <= MAX_FILLED_BYTES).map_or(found[0].to_vec(), |value| value.clone().into())
             };
             *content = TOKEN.replace_all(content, value).into_owned();
         }
     }
 }
 
-fn time_limit_beside(reader: &mut Reader) -> Option<f64> {
+/// With the file that states it.
+fn time_limit_beside(reader: &mut Reader) -> Option<(&'static str, f64)> {
     let in_ini = |ini: String| {
         let setting = ini.lines().filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "timelimit");
         setting.map(|(_, value)| value.to_owned())
@@ -303,5 +338,5 @@ fn time_limit_beside(reader: &mut Reader) -> Option<f64> {
     if seconds.is_none() {
         reader.fatal(file, format!("the time limit must be a number of seconds, such as 2.5, not `{}`", stated.trim()));
     }
-    seconds
+    Some((file, seconds?))
 }

@@ -1,6 +1,5 @@
 //! One model for every form of problem: an ICPC package of any version, a plain folder of tests, or an `assize.toml`.
 
-mod add_test;
 mod case;
 mod config;
 mod examples;
@@ -13,29 +12,31 @@ mod package_data;
 mod plain;
 mod reader;
 mod samples;
+mod unpack;
+mod unread;
 mod yaml;
 
-pub(crate) use case::ValidatorArgs;
-pub use case::{Data, TestCase, ValidationCase};
+pub use case::{TestCase, ValidationCase};
+pub(crate) use case::{Tree, ValidatorArgs};
 pub use config::Subtask;
 pub use examples::{Example, Expectation, TimeBound};
 pub(crate) use groups::{Aggregate, Group, Item, LegacyRule, ModernRule, Rule, VerdictRule};
 pub use metadata::Limits;
+pub(crate) use plain::is_public_name;
 pub use reader::{Note, Severity};
 pub use samples::Sample;
 
-use crate::{Digest, Error, Result, Source, archive, files};
+use crate::{Data, Digest, Error, Language, Result, Source, cache, files};
 use config::{Compare, Config};
 use metadata::Metadata;
 use reader::Reader;
 use serde::Serialize;
 use std::{
     collections::BTreeMap,
-    fs::File,
     path::{Path, PathBuf},
 };
 
-const MAX_UNPACKED_BYTES: u64 = 16 << 30;
+const INCLUDE: &str = "include";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -85,6 +86,7 @@ pub struct Problem {
     pub examples: Vec<Example>,
     /// The text of `assize.toml`, whose `[input]` the next layer reads.
     pub config_text: Option<String>,
+    has_model: bool,
     pub precompute: bool,
     /// Every judgement checks the whole answer table.
     pub exhaustive: bool,
@@ -102,13 +104,19 @@ pub struct Problem {
     pub(crate) template: TestCase,
     pub(crate) metadata: Metadata,
     pub(crate) flags: BTreeMap<String, Vec<String>>,
+    /// Whether submissions may start processes, where `assize.toml` says.
+    pub(crate) may_fork: Option<bool>,
+    /// The programs and includes that the digest covers.
+    decisive: Vec<Tree>,
+    /// Of an archive.
+    _copy: Option<cache::Item>,
 }
 
 impl Problem {
     /// Reads a folder or an archive for judging: small faults become notes, and any that could change a verdict fail.
     pub fn load(path: &Path, cache: &Path) -> Result<Self> {
         let problem = Self::inspect(path, cache)?;
-        match problem.notes.iter().find(|note| note.severity == Severity::Fatal) {
+        match problem.notes.iter().find(|note| note.severity >= Severity::Unsound) {
             Some(note) => Err(Error::Input(format!("{}: {}", path.join(&note.file).display(), note.text))),
             None => Ok(problem),
         }
@@ -117,11 +125,13 @@ impl Problem {
     /// Reads as much as can be read, with every fault in [`Self::notes`].
     pub fn inspect(path: &Path, cache: &Path) -> Result<Self> {
         let located = path.canonicalize().map_err(|cause| Error::unreadable(path, cause))?;
-        let (name, root) = match located.is_dir() {
-            true => (files::file_name(&located), located),
-            false => (located.file_stem().unwrap_or_default().to_string_lossy().into_owned(), unpack(path, cache)?),
+        let (name, root, copy) = if located.is_dir() {
+            (files::file_name(&located), located, None)
+        } else {
+            let (root, copy) = unpack::unpack(path, cache)?;
+            (located.file_stem().unwrap_or_default().to_string_lossy().into_owned(), root, Some(copy))
         };
-        let mut reader = Reader::new(&root);
+        let mut reader = Reader::new(&root, cache);
         let config = Config::read(&mut reader);
         let metadata = Metadata::read(&mut reader, &config);
         reader.is_package = metadata.format != Format::Plain;
@@ -130,6 +140,7 @@ impl Problem {
             _ => package_data::read(&mut reader, &metadata)?,
         };
         let samples = samples::read(&mut reader, &metadata, &mut data)?;
+        unread::check(&mut reader, metadata.format, &data.cases);
         let programs = layout::programs(&mut reader, &metadata, &config, &data)?;
         let examples = examples::read(&mut reader, &metadata, &data)?;
         let references = examples::references(&mut reader, &config, &examples);
@@ -159,8 +170,8 @@ impl Problem {
         }
         let cases: Vec<_> = data.cases.iter().map(|case| (&case.name, case.digest)).collect();
         let flags = &config.flags;
-        let digest =
-            Digest::of(&(&metadata, &config.text, cases, &data.groups, &programs.checker, programs.digest, flags));
+        let decisive = Digest::of(&Vec::from_iter(programs.decisive.iter().map(|tree| tree.digest)));
+        let digest = Digest::of(&(&metadata, &config.text, cases, &data.groups, &programs.checker, decisive, flags));
         Ok(Self {
             title: metadata.title.clone().unwrap_or_else(|| name.clone()),
             name,
@@ -176,6 +187,7 @@ impl Problem {
             validation_cases: data.validation_cases,
             examples,
             config_text: config.text,
+            has_model: config.input.is_some(),
             precompute: config.precompute,
             exhaustive: config.exhaustive,
             names_reference: config.reference.is_some(),
@@ -188,6 +200,9 @@ impl Problem {
             template: data.template,
             metadata,
             flags: config.flags,
+            may_fork: config.may_fork,
+            decisive: programs.decisive,
+            _copy: copy,
             root,
         })
     }
@@ -195,7 +210,7 @@ impl Problem {
     /// Whether the path looks like one problem, and not like a folder of them.
     pub fn is_at(path: &Path) -> bool {
         let holds = |names: &[&str]| names.iter().any(|name| path.join(name).exists());
-        is_archive(path) || holds(&["problem.yaml", config::FILE]) || plain::holds_tests(path)
+        unpack::is_archive(path) || holds(&["problem.yaml", config::FILE]) || plain::holds_tests(path)
     }
 
     /// Whether it gives scores of its own, by the package's groups or by those of `assize.toml`.
@@ -204,18 +219,26 @@ impl Problem {
     }
 
     /// A case that is not in the package, checked as the secret ones are.
-    pub fn new_case(&self, name: String, input: Data, answer: Data) -> Result<TestCase> {
-        Ok(TestCase { name, input, answer, ..self.template.clone() }.with_digest()?)
+    pub fn new_case(&self, name: String, input: Data, answer: Data) -> TestCase {
+        TestCase { name, input, answer, ..self.template.clone() }.with_digest()
     }
 
     /// Reads one of the package's own programs, with its constants filled in.
     pub fn source(&self, path: &Path) -> Result<Source> {
-        let mut source = Source::read_within(&self.root.join(path), reader::program_boundary(&self.root))?;
+        let source = Source::read_within(&self.root.join(path), reader::program_boundary(&self.root));
+        self.require_unchanged(path)?;
+        let mut source = source?;
         if self.format != Format::Plain && source.files.len() > 1 {
             source.files.retain(|path, _| path.split('/').all(reader::is_proper_name));
         }
         source.files.values_mut().for_each(|content| self.fill_constants(content));
         Ok(source)
+    }
+
+    /// Fails if a path is no longer what the problem's digest says.
+    fn require_unchanged(&self, path: &Path) -> std::io::Result<()> {
+        let path = self.root.join(path);
+        self.decisive.iter().filter(|tree| path.starts_with(&tree.path)).try_for_each(Tree::require_unchanged)
     }
 
     /// Replaces each `{{name}}` that names one of the package's constants.
@@ -229,32 +252,17 @@ impl Problem {
     }
 
     /// The files that are added to each submission in a language.
-    pub(crate) fn includes(&self, language: &str) -> Result<Option<Source>> {
-        let candidates = [language, "default"].map(|name| Path::new("include").join(name));
-        let folder = candidates.iter().find(|folder| self.format != Format::Plain && self.root.join(folder).is_dir());
-        folder.map(|folder| self.source(folder)).transpose()
+    pub(crate) fn includes(&self, language: &Language) -> Result<Option<Source>> {
+        let names = [language.family()].into_iter().chain(language.aliases.iter().map(String::as_str));
+        let mut folders = names.chain(["default"]).map(|name| Path::new(INCLUDE).join(name));
+        match folders.find(|folder| self.format != Format::Plain && self.root.join(folder).is_dir()) {
+            Some(folder) => self.source(&folder).map(Some),
+            None => Ok(self.require_unchanged(Path::new(INCLUDE)).map(|()| None)?),
+        }
     }
 
     /// Whether a program of the package, and not a built-in comparator, judges the output.
     pub fn has_output_validator(&self) -> bool {
         matches!(self.checker, CheckerKind::Programs(_))
     }
-}
-
-fn is_archive(path: &Path) -> bool {
-    path.is_file()
-        && path.extension().is_some_and(|found| ["zip", "kpp"].iter().any(|known| found.eq_ignore_ascii_case(known)))
-}
-
-fn unpack(path: &Path, cache: &Path) -> Result<PathBuf> {
-    if !is_archive(path) {
-        return Err(Error::Input(format!("{} is not a problem; give a folder, a .zip or a .kpp", path.display())));
-    }
-    let digest = File::open(path).and_then(Digest::of_reader).map_err(|cause| Error::unreadable(path, cause))?;
-    let folder = cache.join("packages").join(digest.to_string());
-    files::create_folder_once(&folder, |unfinished| archive::extract(path, unfinished, MAX_UNPACKED_BYTES))?;
-    Ok(match &files::entries(&folder)?[..] {
-        [only] if only.is_dir() && !only.is_symlink() => only.clone(),
-        _ => folder,
-    })
 }

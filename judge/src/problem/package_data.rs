@@ -2,11 +2,11 @@
 
 use super::{
     Format, TestCase, ValidationCase,
-    case::ValidatorArgs,
+    case::{Tree, ValidatorArgs},
     group_rules,
     groups::{Group, Item, LegacyRule, ModernRule, Rule},
     metadata::Metadata,
-    reader::{MAX_DEPTH, Reader, Severity, Tidy},
+    reader::{MAX_DEPTH, Note, Reader, Severity, Tidy},
     yaml::{self, Table},
 };
 use crate::{Result, files::file_name};
@@ -68,7 +68,7 @@ pub(super) fn read(reader: &mut Reader, metadata: &Metadata) -> Result<TestData>
     // With no case, the samples would still give a score, of 0.
     items.retain(|item| !matches!(item, Item::Group(group) if group.name == "sample" && group.items.is_empty()));
     let groups = Group { name: String::new(), items, rule };
-    group_rules::check(walk.reader, metadata.format, &groups, &walk.cases);
+    group_rules::check(walk.reader, metadata, &groups, &walk.cases);
     Ok(TestData { template: walk.template.unwrap_or(settings.case), cases: walk.cases, validation_cases, groups })
 }
 
@@ -211,7 +211,10 @@ impl Walk<'_, '_> {
             let is_of_group = ["testdata.yaml", "test_group.yaml"].iter().any(|name| entry.ends_with(name));
             let is_of_case = !is_of_group && ["ans", "out", "yaml", "files"].iter().any(|it| has_extension(&entry, it));
             if is_of_case && !self.reader.has(entry.with_extension("in")) {
-                self.reader.error(&entry, "this has no .in file");
+                let is_decisive = ["ans", "yaml"].iter().any(|it| has_extension(&entry, it))
+                    && (folder.starts_with("data/secret") || folder.starts_with("data/sample"));
+                let severity = if is_decisive { Severity::Unsound } else { Severity::Error };
+                self.reader.notes.push(Note::new(severity, &entry, "this has no .in file; add one, or remove this"));
             } else if is_folder
                 && self.reader.resolve(&entry).is_some_and(|real| {
                     self.reader.root.join(folder).canonicalize().is_ok_and(|here| here.starts_with(real))
@@ -259,7 +262,8 @@ impl Walk<'_, '_> {
             table.finish(self.reader, UNUSED_KEYS);
             let files = input.with_extension("files");
             case.files = (self.reader.is_folder(&files) && self.reader.stays_inside(&files, self.reader.root))
-                .then(|| self.reader.root.join(files));
+                .then(|| Tree::at(self.reader.root.join(files)))
+                .transpose()?;
         }
         let (answer, tidy) =
             (input.with_extension("ans"), if needs_answer { Tidy::ByteOrderMark } else { Tidy::Nothing });
@@ -279,7 +283,7 @@ impl Walk<'_, '_> {
             }
         };
         let (Some(input), Some(answer)) = (self.reader.data(input, tidy), answer) else { return Ok(None) };
-        Ok(Some(TestCase { input, answer, ..case }.with_digest()?))
+        Ok(Some(TestCase { input, answer, ..case }.with_digest()))
     }
 
     /// `output_is_valid` is `None` for a folder of invalid inputs.

@@ -1,9 +1,8 @@
 //! Reads a problem's files without leaving its folder, and collects what is wrong with them.
 
-use super::Data;
-use crate::{Digest, Error, Result, files, text};
+use crate::{Data, Digest, Error, Result, Spool, files, text};
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fs::{self, File},
     io::{self, BufRead, BufReader},
     path::{Path, PathBuf},
@@ -17,6 +16,8 @@ pub enum Severity {
     Warning,
     /// It breaks the format, but cannot change a verdict.
     Error,
+    /// It could change a verdict, so nothing is judged until it is mended. `verify` still checks the rest.
+    Unsound,
     /// Nothing can be judged until it is mended.
     Fatal,
 }
@@ -52,11 +53,21 @@ pub(super) struct Reader<'a> {
     pub is_package: bool,
     /// Groups share cases through links, and each file is hashed once.
     known: HashMap<(PathBuf, Tidy), Data>,
+    /// The real paths of the tests and settings that have been read.
+    read: HashSet<PathBuf>,
+    /// For the tests that had to be tidied.
+    spool: Spool,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(root: &'a Path) -> Self {
-        Self { root, notes: Vec::new(), is_package: false, known: HashMap::new() }
+    pub fn new(root: &'a Path, cache: &Path) -> Self {
+        let spool = Spool::new(cache);
+        Self { root, notes: Vec::new(), is_package: false, known: HashMap::new(), read: HashSet::new(), spool }
+    }
+
+    pub fn has_read(&self, path: &Path) -> bool {
+        let path = self.root.join(path);
+        self.read.contains(&path) || path.canonicalize().is_ok_and(|real| self.read.contains(&real))
     }
 
     pub fn warn(&mut self, file: impl AsRef<Path>, text: impl Into<String>) {
@@ -65,6 +76,10 @@ impl<'a> Reader<'a> {
 
     pub fn error(&mut self, file: impl AsRef<Path>, text: impl Into<String>) {
         self.notes.push(Note::new(Severity::Error, file, text));
+    }
+
+    pub fn unsound(&mut self, file: impl AsRef<Path>, text: impl Into<String>) {
+        self.notes.push(Note::new(Severity::Unsound, file, text));
     }
 
     pub fn fatal(&mut self, file: impl AsRef<Path>, text: impl Into<String>) {
@@ -119,6 +134,7 @@ impl<'a> Reader<'a> {
     pub fn text(&mut self, path: impl AsRef<Path>) -> Option<String> {
         let path = path.as_ref();
         let real = self.has(path).then(|| self.resolve(path))??;
+        self.read.insert(real.clone());
         let read = fs::metadata(&real).and_then(|found| match found.is_file() && found.len() <= MAX_SETTINGS_BYTES {
             true => fs::read(&real),
             false => Err(io::Error::other(format!("it must be a file of at most {} MiB", MAX_SETTINGS_BYTES >> 20))),
@@ -130,8 +146,9 @@ impl<'a> Reader<'a> {
     pub fn data(&mut self, path: &Path, tidy: Tidy) -> Option<Data> {
         let key = (self.resolve(path)?, tidy);
         if !self.known.contains_key(&key) {
-            let data =
-                read_data(&key.0, tidy).map_err(|cause| self.fatal(path, format!("cannot be read: {cause}"))).ok()?;
+            self.read.insert(key.0.clone());
+            let data = read_data(&key.0, tidy).map_err(Error::from).and_then(|data| self.spool.keep(data));
+            let data = data.map_err(|cause| self.fatal(path, format!("cannot be read: {cause}"))).ok()?;
             self.known.insert(key.clone(), data);
         }
         self.known.get(&key).cloned()

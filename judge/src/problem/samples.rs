@@ -1,12 +1,12 @@
 //! The samples as a statement shows them, which is not always as they are judged.
 
 use super::{
-    Data, Format, ValidationCase,
+    Format, ValidationCase,
     metadata::Metadata,
     package_data::TestData,
     reader::{Reader, Tidy},
 };
-use crate::Result;
+use crate::{Data, Result};
 use std::{
     collections::{BTreeSet, HashMap},
     path::Path,

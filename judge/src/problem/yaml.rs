@@ -39,6 +39,33 @@ pub(super) fn number(value: &Value) -> Option<f64> {
     scalar(value)?.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
+/// Whether an unknown key looks like a setting that is misspelt or misplaced, and not like a remark.
+fn may_bear_on_results(key: &str) -> bool {
+    const PARTS: &[&str] =
+        &["args", "checker", "flag", "grader", "interact", "limit", "scor", "sensitiv", "toleran", "validat"];
+    const KEYS: &[&str] = &[
+        "compare",
+        "constants",
+        "grading",
+        "languages",
+        "limits",
+        "max_score",
+        "memory",
+        "objective",
+        "output",
+        "points",
+        "problem_format_version",
+        "require_pass",
+        "time",
+        "timeout",
+        "type",
+        "validation",
+        "validator_flags",
+    ];
+    let key = key.to_lowercase();
+    PARTS.iter().any(|part| key.contains(part)) || !similar::get_close_matches(&*key, KEYS, 1, 0.75).is_empty()
+}
+
 impl Table {
     /// A missing or empty file is an empty map.
     pub fn parse(file: &Path, text: Option<&str>) -> Self {
@@ -115,7 +142,11 @@ impl Table {
     /// Hands the notes over, with one for each key that was not taken and is not among `unused`.
     pub fn finish(mut self, reader: &mut Reader, unused: &[&str]) {
         for key in self.keys().iter().filter(|key| !unused.contains(&key.as_str())) {
-            self.note(Severity::Error, format!("`{}{key}` is not a key of this version of the format", self.prefix));
+            let text = format!("`{}{key}` is not a key of this version of the format", self.prefix);
+            match self.prefix.starts_with("limits.") || may_bear_on_results(key) {
+                true => self.note(Severity::Unsound, text + ", so it would have no effect; correct it, or remove it"),
+                false => self.note(Severity::Error, text),
+            }
         }
         reader.notes.append(&mut self.notes);
     }

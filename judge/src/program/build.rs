@@ -1,16 +1,17 @@
 //! Compiles a source in the sandbox, once for each digest.
 
 use super::{
-    cache::{self, Entry, Manifest},
+    builds::{Entry, Manifest},
     outline::split_folder,
     recipe::Recipe,
     run::{PROGRAM, Program},
+    self_test::Step,
     staging::restore_names,
-    toolchain_cache,
+    toolchain_cache::{self, CompilerCache},
     working_folder::Belongings,
     workshop::{self, Workshop},
 };
-use crate::{Digest, Judge, Language, Result, Source, Toolchain, engine::surviving_zygotes, parallel::lock, text};
+use crate::{Digest, Error, Result, Toolchain, engine::despite_mishaps, parallel::lock};
 use assize_sandbox::{Exceeded, Exit};
 use std::{io, path::Path, time::Instant};
 
@@ -21,17 +22,26 @@ pub enum Build {
 }
 
 impl Recipe<'_> {
+    /// Of all that the build and its runs depend on: the files, the flags, the toolchain, its libraries and this judge.
+    pub fn digest(&self) -> Result<Digest> {
+        let Self { judge, language, staged, flags, .. } = self;
+        let toolchain = judge.toolchain(&language.id)?;
+        let is_code = |name: &str| language.extension_of(name).is_some() || language.is_header(name);
+        let libraries = toolchain.libraries.digest_for(self.files().filter(|it| is_code(it.0)).map(|it| it.1));
+        let machine = (judge.own_digest()?, toolchain.digest, libraries);
+        let files = (staged.digest(), &self.entry, staged.start(language));
+        Ok(Digest::of(&(machine, files, flags, self.seconds, self.memory_mib, self.tests.is_some())))
+    }
+
     pub fn build(&self) -> Result<Build> {
         let Self { judge, language, staged, flags, .. } = self;
         let toolchain = judge.toolchain(&language.id)?;
-        let limits = (self.seconds, self.memory_mib);
-        let digest =
-            Digest::of(&(toolchain.digest, staged.digest(), &self.entry, staged.start(language), flags, limits));
+        let digest = self.digest()?;
         let building = judge.build_lock(digest);
         let _building = lock(&building);
-        let entry = match Entry::open(judge, digest) {
+        let entry = match Entry::open(judge, digest).filter(|_| self.tests != Some(Step::Building)) {
             Some(entry) => entry,
-            None => cache::store(judge, digest, |files| surviving_zygotes(|| self.compile(&toolchain, files)))?,
+            None => Entry::store(judge, digest, |products| self.compile_beyond_doubt(&toolchain, products))?,
         };
         Ok(match entry.manifest.clone() {
             Manifest::Failed { message, .. } => Build::Failed(restore_names(&message, &staged.renamed)),
@@ -41,6 +51,7 @@ impl Recipe<'_> {
                 processes: self.processes,
                 may_fork: self.may_fork || language.may_fork,
                 flags: flags.clone(),
+                doubted_flags: self.doubted_flags.clone(),
                 has_companions: staged.files.len() > 1,
                 class_path: staged.class_path(PROGRAM),
                 is_tool: self.is_tool,
@@ -65,27 +76,6 @@ impl Recipe<'_> {
         let start = self.entry.as_deref().or(staged.start(language)).filter(|it| staged.files.contains_key(*it));
         let home = split_folder(start.unwrap_or_default()).0;
         Belongings::among(built, home, |name| runs_from_copy || staged.files.contains_key(name))
-    }
-}
-
-impl Judge {
-    /// Builds and runs the language's own small program, and says what went wrong if anything did.
-    pub fn self_test(&self, language: &Language) -> Result<Option<String>> {
-        let file = format!("test.{}", language.extensions[0]);
-        let source = Source::from_files(&file, [(file.clone(), language.self_test.clone().into_bytes())]);
-        let mut recipe = Recipe::new(self, &source, language, None);
-        if language.is_mpi() {
-            recipe.launch_as_job(2);
-        }
-        let program = match recipe.build()? {
-            Build::Ready(program) => program,
-            Build::Failed(message) => return Ok(Some(format!("it does not compile: {message}"))),
-        };
-        Ok(match program.answer(self, &b"19 23\n".to_vec().into(), &[], 10.0, &Default::default())? {
-            Ok(output) if output.trim_ascii() == b"42" => None,
-            Ok(output) => Some(format!("it printed {:?} for 19 + 23", text::head(&output, 100))),
-            Err(why) => Some(why),
-        })
     }
 }
 
@@ -120,8 +110,26 @@ impl Recipe<'_> {
         Ok(selections.into_iter().map(|sources| vec![(main.clone().unwrap_or_default(), sources)]).collect())
     }
 
+    /// A failure stands only if the compiler's cache is whole, and the toolchain builds its self-test.
+    fn compile_beyond_doubt(&self, toolchain: &Toolchain, products: &Path) -> Result<Manifest> {
+        let compile = |cache| despite_mishaps(|| self.compile(toolchain, cache, products));
+        let cache = toolchain_cache::for_build(self.judge, toolchain, &self.staged);
+        let mut manifest = compile(cache.as_ref())?;
+        if let (Manifest::Failed { .. }, Some(cache)) = (&manifest, &cache)
+            && cache.discard_if_damaged(self.judge)
+        {
+            manifest = compile(None)?;
+        }
+        match &mut manifest {
+            Manifest::Built { .. } => toolchain.sightings.record(Step::Building, &self.doubted_flags),
+            Manifest::Failed { by_chance, .. } if self.tests.is_some() => *by_chance = true,
+            Manifest::Failed { .. } => self.judge.require_working(toolchain, Step::Building, &self.doubted_flags)?,
+        }
+        Ok(manifest)
+    }
+
     /// Tries each plan, and after it the language's retries. If none builds, the first failure is the one to report.
-    fn compile(&self, toolchain: &Toolchain, products: &Path) -> Result<Manifest> {
+    fn compile(&self, toolchain: &Toolchain, cache: Option<&CompilerCache>, products: &Path) -> Result<Manifest> {
         let plans = match self.plans() {
             Ok(plans) => plans,
             Err(message) => return Ok(Manifest::Failed { message, by_chance: false }),
@@ -132,7 +140,7 @@ impl Recipe<'_> {
             let mut untried = vec![toolchain.first_standard(&self.staged.files)];
             let mut is_retry = false;
             while let Some(standard) = untried.pop() {
-                let (message, by_chance) = match self.attempt(toolchain, plan, &standard, products)? {
+                let (message, by_chance) = match self.attempt(toolchain, cache, plan, &standard, products)? {
                     Manifest::Failed { message, by_chance } => (message, by_chance),
                     Manifest::Built { main, .. } => {
                         let is_built = |source: &&String| plan.iter().any(|(_, sources)| sources.contains(source));
@@ -159,14 +167,14 @@ impl Recipe<'_> {
     fn attempt(
         &self,
         toolchain: &Toolchain,
+        cache: Option<&CompilerCache>,
         plan: &[Product],
         standard: &[String],
         products: &Path,
     ) -> Result<Manifest> {
         let Self { judge, language, staged, .. } = self;
         let failed = |message: String| Ok(Manifest::Failed { message, by_chance: false });
-        let (cache_bind, cache_flags) = toolchain_cache::for_build(judge, toolchain, staged).unzip();
-        let mut workshop = Workshop::open(judge, toolchain, cache_bind, self.memory_mib)?;
+        let mut workshop = Workshop::open(judge, toolchain, cache.map(CompilerCache::bind), self.memory_mib)?;
         staged.files.iter().try_for_each(|(name, content)| workshop.put(name, content))?;
         language.files.iter().try_for_each(|(name, content)| workshop.put(name, content.as_bytes()))?;
         let class_path = staged.class_path(".");
@@ -177,7 +185,7 @@ impl Recipe<'_> {
                 ("{standard}", standard),
                 ("{flags}", &self.flags),
                 ("{optional}", &toolchain.optional_flags),
-                ("{cache}", cache_flags.unwrap_or_default()),
+                ("{cache}", cache.map_or(&[][..], |cache| cache.flags)),
             ];
             let argv = toolchain.command(
                 &language.compile,
@@ -192,7 +200,7 @@ impl Recipe<'_> {
         }
         // An earlier attempt may have left its own.
         let _ = std::fs::remove_dir_all(products);
-        if !workshop.collect(products)? {
+        if !workshop.collect(products).map_err(|cause| Error::unwritable(judge.cache(), cause))? {
             return failed(workshop::too_large());
         }
         if !self.mentions("{class}") {

@@ -14,6 +14,11 @@ pub(super) fn describe_end(report: &RunReport) -> String {
     }
 }
 
+/// Why a failure is not held against a program.
+pub(crate) fn under_ulimit(who: &str, flag: &str) -> String {
+    format!("{who} failed, and `ulimit {flag}` may be the cause. Start Assize from a shell without that limit.")
+}
+
 pub(super) fn describe_exit(exit: Exit) -> String {
     match exit {
         Exit::Code(status) => format!("exited with status {status}"),

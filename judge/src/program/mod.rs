@@ -2,7 +2,7 @@
 
 mod aliases;
 mod build;
-mod cache;
+mod builds;
 mod discover;
 mod ending;
 pub mod litter;
@@ -12,6 +12,7 @@ mod outline;
 mod recipe;
 mod run;
 mod selection;
+mod self_test;
 mod source;
 mod staging;
 mod toolchain_cache;
@@ -21,11 +22,14 @@ mod workshop;
 
 pub use build::Build;
 pub use discover::Candidate;
+pub(crate) use ending::under_ulimit;
 pub(crate) use mpi::MAX_PROCESSES;
 pub use outline::is_set_aside;
+pub(crate) use outline::starts_processes;
 pub use recipe::Recipe;
 pub(crate) use run::{Invocation, Seat};
 pub use run::{Observation, Program};
+pub(crate) use self_test::Sightings;
 pub use source::Source;
 pub(crate) use warm::Driver;
 pub use warm::{Outputs, PYTHON_DRIVER};

@@ -88,6 +88,17 @@ pub(super) fn defines_main(text: &str) -> bool {
     MAIN.is_match(&NOT_CODE.replace_all(text, " "))
 }
 
+/// Whether a source's code, apart from its comments and texts, starts a process.
+pub(crate) fn starts_processes(content: &[u8], language: &Language) -> bool {
+    static NOT_PYTHON: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"#[^\n]*|(?s:""".*?"""|'''.*?''')|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#));
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"\b(?:v?fork|ProcessBuilder)\s*\(|\b(?:import|from)\b.*\b(?:subprocess|multiprocessing)\b")
+    });
+    let not_code = if language.extension_of("a.py").is_some() { &NOT_PYTHON } else { &NOT_CODE };
+    START.is_match(&not_code.replace_all(&text::decode(content), " "))
+}
+
 impl<'a> Outline<'a> {
     pub fn new(path: &'a str, content: &[u8], language: Option<&'a Language>) -> Self {
         let text = text::decode(content).into_owned();

@@ -1,6 +1,6 @@
 //! A program as its compiler will see it. A caller may rewrite its files before it is built.
 
-use super::staging::Staged;
+use super::{self_test::Step, staging::Staged};
 use crate::{Judge, Language, Result, Source};
 
 #[derive(Clone)]
@@ -18,6 +18,10 @@ pub struct Recipe<'a> {
     /// One of a problem's own validators, graders or generators, which runs in its folder as it is.
     pub(crate) is_tool: bool,
     pub(super) processes: Option<u32>,
+    /// The problem's flags, where any right program must work with them.
+    pub(crate) doubted_flags: Vec<String>,
+    /// Where it is the language's self-test.
+    pub(super) tests: Option<Step>,
 }
 
 impl<'a> Recipe<'a> {
@@ -34,6 +38,8 @@ impl<'a> Recipe<'a> {
             may_fork: false,
             is_tool: false,
             processes: None,
+            doubted_flags: Vec::new(),
+            tests: None,
         }
     }
 

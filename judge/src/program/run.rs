@@ -1,13 +1,13 @@
 //! Runs a built program in the sandbox.
 
 use super::{
-    cache::Entry,
+    builds::Entry,
     ending::describe_end,
     mpi,
     staging::restore_names,
     working_folder::{self, Belongings},
 };
-use crate::{Data, Digest, Failure, Judge, Limits, Result, Toolchain, engine::surviving_zygotes, text};
+use crate::{Data, Digest, Failure, Judge, Limits, Result, Toolchain, engine::despite_mishaps, text};
 use assize_sandbox::{Bind, Exceeded, Exit, Layout, Output, RunLimits, RunReport, RunSpec, SCRATCH, Sandbox};
 use std::{
     io::Read,
@@ -32,6 +32,7 @@ pub struct Program {
     pub(super) entry: Entry,
     pub(super) main: String,
     pub(super) flags: Vec<String>,
+    pub(super) doubted_flags: Vec<String>,
     pub(super) may_fork: bool,
     /// How many an MPI program starts with.
     pub(super) processes: Option<u32>,
@@ -175,7 +176,7 @@ impl Program {
         limits: &Limits,
     ) -> Result<Observation> {
         let _shared = judge.share_machine();
-        surviving_zygotes(|| {
+        despite_mishaps(|| {
             let (mut seat, mut output) = (self.seat(judge, limits.memory_mib, Limits::SCRATCH_MIB)?, Vec::new());
             seat.environment = environment.to_vec();
             let report = seat.run(Invocation {

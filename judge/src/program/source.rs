@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 use walkdir::WalkDir;
 
 /// For a submission's source files together, where the problem states no limit of its own.
-const DEFAULT_CODE_KIB: u64 = 1024;
+const DEFAULT_CODE_KIB: u64 = 4096;
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -160,7 +160,9 @@ impl Source {
         let kib =
             self.code(language).chain(headers).map(|(_, content)| content.len() as u64).sum::<u64>().div_ceil(1024);
         let why = if kib > limit {
-            format!("{name} is too large: it has {kib} KiB of source, and the limit is {limit} KiB")
+            let why = format!("{name} is too large: it has {kib} KiB of source, and the limit is {limit} KiB");
+            // Only the problem's own limit is a rule that a student can be said to have broken.
+            return Err(if code_kib.is_some() { Error::Input(why) } else { Error::Unavailable(why) });
         } else if self.code(language).next().is_none() {
             format!("{name} holds no {} file", language.name)
         } else if let Some((file, _)) = self.code(language).find(|(_, content)| text::decode(content).contains('\0')) {

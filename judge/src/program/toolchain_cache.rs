@@ -1,18 +1,48 @@
 //! Caches that speed a compiler up, such as a precompiled header. They are made from the language table alone.
 
-use super::{cache::prune, staging::Staged, workshop::Workshop};
-use crate::{Error, Judge, Result, Source, Toolchain, files, parallel::lock};
+use super::{staging::Staged, workshop::Workshop};
+use crate::{
+    Digest, Error, Judge, Result, Source, Toolchain,
+    cache::{Item, Shelf},
+    parallel::lock,
+};
 use assize_sandbox::Bind;
-use std::{fs::File, path::PathBuf};
+use std::fs::File;
 
-const CACHES: &str = "toolchains";
+const PRODUCTS: &str = "files";
 const MOUNT: &str = "/toolchain-cache";
 const MAX_BYTES: u64 = 512 << 20;
 /// Making a cache costs about as much as it saves on this many builds.
 const WORTH_WAITING_AT: usize = 6;
 
-fn folder(judge: &Judge, toolchain: &Toolchain) -> PathBuf {
-    judge.cache().join(CACHES).join(format!("{}-{}", toolchain.language.id, toolchain.digest))
+fn shelf(judge: &Judge) -> Shelf {
+    Shelf::new(judge.cache(), "toolchains", MAX_BYTES)
+}
+
+/// A precompiled header holds the libraries' headers as they were.
+fn name(toolchain: &Toolchain) -> String {
+    let sources = toolchain.language.cache.iter().flat_map(|cache| cache.files.values()).map(String::as_bytes);
+    format!("{}-{}", toolchain.language.id, Digest::of(&(toolchain.digest, toolchain.libraries.digest_for(sources))))
+}
+
+pub(super) struct CompilerCache<'t> {
+    item: Item,
+    pub flags: &'t [String],
+}
+
+impl CompilerCache<'_> {
+    pub fn bind(&self) -> Bind {
+        Bind { source: self.item.path().join(PRODUCTS), target: MOUNT.into() }
+    }
+
+    /// Returns whether it was damaged.
+    pub fn discard_if_damaged(&self, judge: &Judge) -> bool {
+        let is_damaged = !self.item.is_whole();
+        if is_damaged {
+            shelf(judge).discard(self.item.path());
+        }
+        is_damaged
+    }
 }
 
 fn would_help(toolchain: &Toolchain, content: &[u8]) -> bool {
@@ -23,13 +53,12 @@ fn would_help(toolchain: &Toolchain, content: &[u8]) -> bool {
         .is_some_and(|cache| memchr::memmem::find(content, cache.helps.as_bytes()).is_some())
 }
 
-/// The mount and the flags for a build, if the cache exists. A build never waits for one.
-pub(super) fn for_build<'t>(judge: &Judge, toolchain: &'t Toolchain, staged: &Staged) -> Option<(Bind, &'t [String])> {
+/// The cache that would speed a build up, if it exists. A build never waits for one.
+pub(super) fn for_build<'t>(judge: &Judge, toolchain: &'t Toolchain, staged: &Staged) -> Option<CompilerCache<'t>> {
     let cache =
         toolchain.language.cache.as_ref().filter(|_| staged.files.values().any(|file| would_help(toolchain, file)))?;
-    let source = folder(judge, toolchain).join("files");
-    if source.is_dir() {
-        return Some((Bind { source, target: MOUNT.into() }, &cache.flags));
+    if let Some(item) = shelf(judge).open(&name(toolchain)) {
+        return Some(CompilerCache { item, flags: &cache.flags });
     }
     // One build does not show that a cache would be used again; a second does.
     if File::create_new(judge.cache().join(format!("missed-{}", toolchain.language.id))).is_err() {
@@ -41,7 +70,8 @@ pub(super) fn for_build<'t>(judge: &Judge, toolchain: &'t Toolchain, staged: &St
 impl Judge {
     /// The languages whose cache is worth making once the verdict is out.
     pub fn missed_toolchain_caches(&self) -> Vec<String> {
-        let still_missing = |id: &&String| self.toolchain(id).is_ok_and(|toolchain| !folder(self, &toolchain).is_dir());
+        let still_missing =
+            |id: &&String| self.toolchain(id).is_ok_and(|toolchain| shelf(self).open(&name(&toolchain)).is_none());
         lock(&self.missed_caches).iter().filter(still_missing).cloned().collect()
     }
 
@@ -70,24 +100,25 @@ impl Judge {
     /// Makes a language's cache, unless it has none, it exists, or another process is making it.
     pub fn make_toolchain_cache(&self, language: &str) -> Result<()> {
         let toolchain = self.toolchain(language)?;
-        let (Some(cache), folder) = (&toolchain.language.cache, folder(self, &toolchain)) else { return Ok(()) };
-        let making = File::create(self.cache().join(format!("making-{}", toolchain.language.id)))?;
+        let Some(cache) = &toolchain.language.cache else { return Ok(()) };
+        let unwritable = |cause| Error::unwritable(self.cache(), cause);
+        let making =
+            File::create(self.cache().join(format!("making-{}", toolchain.language.id))).map_err(unwritable)?;
         if making.try_lock().is_err() {
             return Ok(());
         }
-        files::create_folder_once(&folder, |unfinished| {
+        shelf(self).open_or_fill(&name(&toolchain), |draft| {
             let mut workshop = Workshop::open(self, &toolchain, None, 2048)?;
             cache.files.iter().try_for_each(|(name, content)| workshop.put(name, content.as_bytes()))?;
             let argv = toolchain.command(&cache.make, &[("{standard}", &toolchain.standard)], &[]);
             if let Some((message, _)) = workshop.run(&argv, 120.0)? {
                 return Err(Error::Unavailable(format!("its compiler cache could not be made: {message}")));
             }
-            if !workshop.collect(&unfinished.join("files"))? {
+            if !workshop.collect(&draft.join(PRODUCTS)).map_err(unwritable)? {
                 return Err(Error::Unavailable("its compiler cache is too large to keep".into()));
             }
             Ok(())
         })?;
-        prune(&self.cache().join(CACHES), MAX_BYTES);
         Ok(())
     }
 }

@@ -6,7 +6,7 @@
 //! or a length of -1 for a run that failed. It may stop after any run.
 
 use super::{Invocation, Program};
-use crate::{Data, Judge, Limits, Result, engine::surviving_zygotes};
+use crate::{Data, Judge, Limits, Result, engine::despite_mishaps};
 use assize_sandbox::{Output, RunLimits, sealed_input};
 use serde::{Deserialize, Serialize};
 use std::{os::fd::AsFd, time::Duration};
@@ -78,7 +78,7 @@ impl Program {
         layout.may_fork = true;
 
         let _shared = judge.share_machine();
-        surviving_zygotes(|| {
+        despite_mishaps(|| {
             let mut seat = self.seat_in(judge, layout.clone(), limits.memory_mib)?;
             seat.starter = &starter;
             let mut replies = Vec::new();

@@ -1,6 +1,7 @@
 //! A submission works in a copy of its own folder, which it may write in as it does at home.
 
 use super::{litter::EMPTY_FOLDER, run::Seat};
+use crate::problem::Tree;
 use std::{
     collections::BTreeSet,
     fs::File,
@@ -71,7 +72,8 @@ impl Seat<'_> {
     }
 
     /// Adds a case's own files to the working folder.
-    pub fn add_files(&mut self, files: &Path) -> io::Result<()> {
+    pub fn add_files(&mut self, tree: &Tree) -> io::Result<()> {
+        let files = &tree.path;
         if self.program.is_tool {
             self.move_in()?;
         }
@@ -86,6 +88,6 @@ impl Seat<'_> {
                 self.directory = FOLDER;
             }
         }
-        Ok(())
+        tree.require_unchanged()
     }
 }

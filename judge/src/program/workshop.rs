@@ -1,8 +1,8 @@
 //! The sandbox in which a toolchain builds.
 
-use super::ending::describe_end;
-use crate::{Failure, Judge, Result, Toolchain, text};
-use assize_sandbox::{Bind, Layout, Output, RunLimits, RunReport, RunSpec, Sandbox, sealed_input};
+use super::ending::{describe_end, under_ulimit};
+use crate::{Error, Failure, Judge, Result, Toolchain, text};
+use assize_sandbox::{Bind, Exit, Layout, Output, RunLimits, RunReport, RunSpec, Sandbox, sealed_input};
 use std::{
     fs::{self, File, Permissions},
     io,
@@ -57,6 +57,16 @@ impl<'a> Workshop<'a> {
             return Ok(None);
         }
         let mut message = text::head(&[&report.stderr[..], &printed].concat(), Failure::MESSAGE_BYTES);
+        let is_short_of_something =
+            ["out of memory", "allocate memory", "memory exhausted", "terminated program", "size limit"]
+                .iter()
+                .any(|it| message.contains(it));
+        if report.exceeded.is_none()
+            && (is_short_of_something || matches!(report.exit, Exit::Signal(_)))
+            && let Some(flag) = assize_sandbox::limit_to_blame(&report, MAX_PRODUCT_BYTES)
+        {
+            return Err(Error::Machine(under_ulimit("The compiler", flag)));
+        }
         if report.exceeded.is_some() || message.trim().is_empty() {
             message = format!("The compiler {}.\n{message}", describe_end(&report));
         } else if ["No space left on device", "File size limit"].iter().any(|words| message.contains(words)) {

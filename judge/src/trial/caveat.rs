@@ -1,7 +1,6 @@
 //! What a verdict may owe to the files that were handed in, and not to what the program does.
 
-use super::Trial;
-use crate::{Format, Judgement, Language, Program, Result, Source, Verdict, text};
+use crate::{Failure, Judgement, Language, Program, Source, Verdict, text};
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
 
@@ -39,43 +38,26 @@ fn garbled_file<'s>(source: &'s Source, language: &'s Language) -> Option<&'s st
     source.files.iter().find(is_garbled).map(|(path, _)| path.as_str())
 }
 
-impl Trial<'_> {
-    pub(super) fn caveat(
-        &self,
-        judgement: &Judgement,
-        source: &Source,
-        language: &Language,
-        program: Option<&Program>,
-    ) -> Result<Option<String>> {
-        if let Some(program) = program.filter(|program| !program.left_out.is_empty()) {
-            let files = text::head(program.left_out.join(", ").as_bytes(), 400);
-            return Ok(Some(format!(
-                "it builds only without {files}, and was judged so; hand in only the current sources"
-            )));
-        }
-        if matches!(judgement.verdict, Verdict::AC | Verdict::JE) {
-            return Ok(None);
-        }
-        if let Some(file) = garbled_file(source, language) {
-            return Ok(Some(format!(
-                "{file} is not saved as UTF-8, so its accented letters and symbols are garbled, which may be the cause; save it as UTF-8"
-            )));
-        }
-        let needs_line_break = program.map_or(Ok(false), |program| self.needs_last_line_break(judgement, program))?;
-        let words = "the failing test's input does not end with a line break, and the program passes where it does; the test may need one";
-        Ok(needs_line_break.then(|| words.into()))
-    }
+/// Whether a failure lies where letters are not plain ASCII, so that it may be our reading of them that is wrong.
+fn turns_on_accents(failure: &Failure) -> bool {
+    let is_accented =
+        |text: &Option<String>| text.as_ref().is_some_and(|text| text.chars().any(|c| !c.is_ascii() && c != '…'));
+    let is_garbled =
+        |text: &Option<String>| text.as_ref().is_some_and(|text| text.contains(char::REPLACEMENT_CHARACTER));
+    is_accented(&failure.input) || is_accented(&failure.expected) || is_garbled(&failure.message)
+}
 
-    /// A test that is typed by hand often lacks it. It cannot simply be added, since the answer may count characters.
-    fn needs_last_line_break(&self, judgement: &Judgement, program: &Program) -> Result<bool> {
-        let case = judgement.failure.as_ref().and_then(|failure| failure.test.as_ref());
-        let Some(case) = case.filter(|_| self.problem.format == Format::Plain) else { return Ok(false) };
-        let mut input = case.input.read(usize::MAX)?;
-        if input.last().is_none_or(|last| *last == b'\n') {
-            return Ok(false);
-        }
-        input.push(b'\n');
-        let ended = case.with_data(input.into(), case.answer.clone())?;
-        Ok(self.run_case(program, &ended, judgement.record.limits.seconds, &|| false)?.verdict == Verdict::AC)
+pub(super) fn weigh(judgement: &mut Judgement, source: &Source, language: &Language, program: Option<&Program>) {
+    if let Some(program) = program.filter(|program| !program.left_out.is_empty()) {
+        let files = text::head(program.left_out.join(", ").as_bytes(), 400);
+        judgement.caveat =
+            Some(format!("it builds only without {files}, and was judged so; hand in only the current sources"));
+    }
+    if judgement.verdict != Verdict::JE
+        && judgement.failure.as_ref().is_some_and(turns_on_accents)
+        && let Some(file) = garbled_file(source, language)
+    {
+        judgement.fail_as_judge(format!("{file} is not saved as UTF-8, so its accented letters cannot be read."));
+        judgement.caveat = Some(format!("{file} is not saved as UTF-8, which may be why it fails; save it as UTF-8"));
     }
 }

@@ -4,7 +4,7 @@ use super::{Outcome, Trial, build_own, outcome::Award};
 use crate::{
     Comparator, Data, Error, Failure, Judge, Problem, Program, Result, TestCase, TokenRules, Verdict,
     compare::{explain, parse_float},
-    engine::surviving_zygotes,
+    engine::despite_mishaps,
     problem::CheckerKind,
     program::{Invocation, Seat},
     text,
@@ -136,7 +136,7 @@ impl<'a> Trial<'a> {
     /// Judges an output that no submission made, such as the answer itself.
     pub fn check_output(&self, case: &TestCase, output: &Data) -> Result<Outcome> {
         let _shared = self.judge.share_machine();
-        surviving_zygotes(|| {
+        despite_mishaps(|| {
             Ok(self.rule(&mut self.referees(case)?, case, &case.input, &mut output.open()?, &|| false)?.outcome)
         })
     }

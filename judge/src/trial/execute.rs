@@ -5,11 +5,12 @@ use super::{
     checker::{Referee, Ruling},
 };
 use crate::{
-    Data, Digest, Failure, Format, Limits, Program, Result, TestCase, Verdict,
-    engine::surviving_zygotes,
-    program::{Invocation, Seat},
+    Data, Digest, Error, Failure, Format, Limits, Program, Result, TestCase, Verdict,
+    engine::despite_mishaps,
+    program::{Invocation, Seat, under_ulimit},
 };
-use assize_sandbox::{Exceeded, Output, RunLimits, RunReport};
+use assize_sandbox::{Exceeded, Exit, Output, RunLimits, RunReport};
+use nix::sys::signal::Signal;
 use std::{
     io::{Read, Seek, Write},
     os::fd::AsFd,
@@ -60,7 +61,12 @@ impl Trial<'_> {
                 (Some(next), _) => input = next,
             }
         };
-        let starved = |report: &RunReport| report.exceeded == Some(Exceeded::Wall) && report.queued > report.wall / 10;
+        let starved = |report: &RunReport| match report.exceeded {
+            Some(Exceeded::Wall) => report.queued > report.wall / 10,
+            // As the kernel does when the whole machine is short of memory.
+            None => report.exit == Exit::Signal(Signal::SIGKILL as i32) && outcome.verdict == Verdict::RTE,
+            Some(_) => false,
+        };
         Ok(Outcome {
             cpu_ms: milliseconds(reports.iter().map(|report| report.cpu).max().unwrap_or_default()),
             wall_ms: milliseconds(reports.iter().map(|report| report.wall).max().unwrap_or_default()),
@@ -82,7 +88,7 @@ impl Trial<'_> {
         let _shared = self.judge.share_machine();
         let limits = RunLimits::new(Duration::from_secs_f64(seconds), self.problem.limits.output_mib << 20);
         let pass = Pass { program, case, input: &case.input, limits, cancelled };
-        surviving_zygotes(|| {
+        despite_mishaps(|| {
             let mut output = Vec::new();
             let report = self.capture(&pass, &mut output)?;
             Ok(if report.succeeded() { Ok(output) } else { Err(program.describe_failure(&report)) })
@@ -115,7 +121,10 @@ impl Trial<'_> {
 
     fn batch(&self, pass: &Pass, referees: &mut [Referee]) -> Result<(RunReport, Ruling)> {
         let mut output = tempfile::spooled_tempfile_in(OUTPUT_IN_MEMORY, self.judge.cache());
-        let report = self.capture(pass, &mut output)?;
+        let report = self.capture(pass, &mut output).map_err(|error| match error {
+            Error::Sandbox(assize_sandbox::Error::Io(cause)) => Error::unwritable(self.judge.cache(), cause),
+            other => other,
+        })?;
         let mut ruling = match self.misconduct(pass.program, &report) {
             Some(ruling) => ruling,
             None => self.rule(referees, pass.case, pass.input, &mut output, pass.cancelled)?,
@@ -136,6 +145,9 @@ impl Trial<'_> {
             self.problem.format == Format::Current && report.output_bytes > limits.output_mib << 20;
         let over = |what, mib| format!("The program {what} more than the limit of {mib} MiB.");
         let (verdict, message) = match report.exceeded {
+            Some(Exceeded::Wall) if report.queued > report.wall * 4 / 5 => {
+                (Verdict::JE, "The machine is so busy that the program hardly got a core. Try again later.".into())
+            }
             Some(Exceeded::Cpu | Exceeded::Wall) => {
                 (Verdict::TLE, format!("The program {}.", program.describe_end(report)))
             }
@@ -143,6 +155,9 @@ impl Trial<'_> {
             Some(Exceeded::Output) => (Verdict::OLE, over("printed", limits.output_mib)),
             None if both_streams_overflowed => (Verdict::OLE, over("printed, with standard error,", limits.output_mib)),
             None if report.succeeded() => return None,
+            None if let Some(flag) = assize_sandbox::limit_to_blame(report, limits.memory_mib << 20) => {
+                (Verdict::JE, under_ulimit("The program", flag))
+            }
             None if program.ran_out_of_memory(report) => (Verdict::MLE, over("asked for", limits.memory_mib)),
             None => (Verdict::RTE, format!("The program {}.", program.describe_end(report))),
         };

@@ -2,7 +2,7 @@
 
 use super::{Outcome, Trial};
 use crate::{
-    Digest, Error, Failure, Limits, Program, Result, TestCase, Verdict, engine::surviving_zygotes,
+    Digest, Error, Failure, Limits, Program, Result, TestCase, Verdict, engine::despite_mishaps,
     problem::ValidatorArgs, program::Invocation, text,
 };
 use assize_sandbox::{Exit, Output, RunLimits};
@@ -77,7 +77,8 @@ impl InputValidators<'_> {
             let outcome = match self.trial.cache.and_then(|cache| cache.get(key)) {
                 Some(outcome) => outcome,
                 None => {
-                    let outcome = surviving_zygotes(|| self.run(program, case, &args, cancelled))?;
+                    let outcome = despite_mishaps(|| self.run(program, case, &args, cancelled))?;
+                    program.account_for(self.trial.judge, outcome.verdict == Verdict::AC)?;
                     self.trial
                         .cache
                         .filter(|_| outcome.verdict != Verdict::JE)

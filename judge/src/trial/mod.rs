@@ -6,23 +6,25 @@ mod execute;
 mod grading;
 mod input_validators;
 mod interact;
+mod new_tests;
 mod outcome;
 mod session;
 mod subtasks;
 mod time_limit;
 
 pub use input_validators::{InputCheck, InputValidators};
+pub use new_tests::Placement;
 pub use outcome::{Outcome, OutcomeCache};
 pub use subtasks::Membership;
 
 use crate::{
     Build, CaseResult, Digest, Error, Failure, Format, Judge, Judgement, Language, Problem, Program, Recipe, Record,
-    RecordedLimits, Result, Source, TestCase, Verdict,
+    RecordedLimits, Result, Source, TestCase, Verdict, program::starts_processes,
 };
 use checker::Checker;
 use outcome::Memory;
 use session::Session;
-use std::path::Path;
+use std::{path::Path, sync::OnceLock};
 
 /// Cases that run after the package's own, and are made only when their turn comes.
 pub trait ExtraCases: Sync {
@@ -75,6 +77,7 @@ pub struct Trial<'a> {
     context: Digest,
     cache: Option<&'a dyn OutcomeCache>,
     gradings: Memory<(Verdict, f64)>,
+    inferred: OnceLock<time_limit::Inferred>,
 }
 
 impl<'a> Trial<'a> {
@@ -101,7 +104,7 @@ impl<'a> Trial<'a> {
         let rules = (problem.format, problem.interactive);
         let validators: Vec<Digest> = checker.iter().flat_map(Checker::programs).map(Program::digest).collect();
         let context = Digest::of(&(
-            env!("CARGO_PKG_VERSION"),
+            judge.own_digest()?,
             limits,
             rules,
             &problem.checker,
@@ -109,7 +112,16 @@ impl<'a> Trial<'a> {
             time_limit::machine(),
             assize_sandbox::lowered_limits(),
         ));
-        Ok(Self { judge, problem, checker, grader, context, cache, gradings: Memory::default() })
+        Ok(Self {
+            judge,
+            problem,
+            checker,
+            grader,
+            context,
+            cache,
+            gradings: Memory::default(),
+            inferred: OnceLock::new(),
+        })
     }
 
     /// Why nothing can be judged, if the output validator or the grader did not build.
@@ -149,20 +161,24 @@ impl<'a> Trial<'a> {
     /// Of a source with the flags and included files that it would be built with, whatever the toolchain's version.
     pub fn recipe_digest(&self, source: &Source) -> Result<Digest> {
         let language = self.admit(source)?;
-        let includes = self.problem.includes(language.family())?.map(|includes| includes.digest());
+        let includes = self.problem.includes(language)?.map(|includes| includes.digest());
         Ok(Digest::of(&(source.digest(), &language.id, self.flags(language), includes, &self.problem.template.args)))
     }
 
     /// A submission with the problem's flags and included files.
     pub fn recipe(&self, source: &Source, language: &'a Language) -> Result<Recipe<'a>> {
-        let (includes, limits) = (self.problem.includes(language.family())?, &self.problem.limits);
+        let (includes, limits) = (self.problem.includes(language)?, &self.problem.limits);
         let mut recipe =
             Recipe::new(self.judge, source, self.problem.built_as(self.judge, language)?, includes.as_ref());
         self.problem.processes.into_iter().for_each(|processes| recipe.launch_as_job(processes));
         recipe.flags = self.flags(language);
         (recipe.seconds, recipe.memory_mib) = (limits.compile_seconds, limits.compile_memory_mib);
-        // An included driver may start the submission several times over, as real contests' do.
-        recipe.may_fork = includes.is_some_and(|includes| includes.files.values().any(|file| starts_processes(file)));
+        if includes.is_none() {
+            recipe.doubted_flags.clone_from(&recipe.flags);
+        }
+        // The package format has no key for it, and published contests' drivers start the submission several times.
+        let driver_forks = |includes: Source| includes.code(language).any(|(_, code)| starts_processes(code, language));
+        recipe.may_fork = self.problem.may_fork.unwrap_or_else(|| includes.is_some_and(driver_forks));
         Ok(recipe)
     }
 
@@ -192,18 +208,26 @@ impl<'a> Trial<'a> {
             },
         }
         let program = if let Build::Ready(program) = &build { Some(&**program) } else { None };
-        judgement.caveat = self.caveat(&judgement, source, language, program)?;
+        caveat::weigh(&mut judgement, source, language, program);
         Ok(judgement)
     }
 
+    /// Of all on this machine that a source's results depend on, beside the cases and the time limit.
+    pub fn conditions(&self, source: &Source, language: &'a Language) -> Result<Digest> {
+        let recipe = self.recipe(source, language)?;
+        let grader = self.grader.as_ref().map(Program::digest);
+        Ok(Digest::of(&(self.context, recipe.digest()?, recipe.may_fork, grader)))
+    }
+
     /// A judgement with no case run yet, whose verdict is `JE`.
-    pub fn unjudged(&self, source: &Source, language: &Language, seconds: f64) -> Result<Judgement> {
+    pub fn unjudged(&self, source: &Source, language: &'a Language, seconds: f64) -> Result<Judgement> {
         let limits = &self.problem.limits;
         let blank =
             Judgement::not_made(&self.problem.name, &source.name, &language.id, String::new(), self.judge.isolation()?);
         let record = Record {
             problem_digest: self.problem.digest.to_string(),
             submission_digest: source.digest().to_string(),
+            conditions_digest: self.conditions(source, language)?.to_string(),
             toolchain: self.judge.toolchain(&self.problem.built_as(self.judge, language)?.id)?.version.clone(),
             limits: RecordedLimits { seconds, memory_mib: limits.memory_mib, output_mib: limits.output_mib },
             ..blank.record
@@ -216,12 +240,6 @@ impl<'a> Trial<'a> {
             ..blank
         })
     }
-}
-
-fn starts_processes(file: &[u8]) -> bool {
-    ["fork(", "subprocess", "multiprocessing", "ProcessBuilder"]
-        .iter()
-        .any(|word| memchr::memmem::find(file, word.as_bytes()).is_some())
 }
 
 /// A package's own programs are untrusted too, but may start processes, as `run` scripts do.

@@ -1,7 +1,10 @@
 //! The result of one program on one case, and when an earlier one may stand for it.
 
 use super::Trial;
-use crate::{Digest, Failure, Program, Result, TestCase, Verdict, engine::surviving_zygotes, parallel::lock};
+use crate::{
+    Digest, Failure, Format, Program, Result, TestCase, Verdict, engine::despite_mishaps, parallel::lock,
+    problem::CheckerKind,
+};
 use serde::{Deserialize, Serialize};
 use std::{collections::HashMap, sync::Mutex};
 
@@ -31,7 +34,7 @@ pub struct Outcome {
     pub(crate) award: Option<Award>,
     pub(crate) output_digest: Option<String>,
     pub(crate) allowed_seconds: f64,
-    /// It timed out on the clock after waiting long for a core.
+    /// It timed out on the clock after waiting long for a core, or something killed it.
     pub(crate) starved: bool,
     pub(crate) rerun_alone: bool,
 }
@@ -180,20 +183,44 @@ impl Trial<'_> {
         cancelled: &dyn Fn() -> bool,
     ) -> Result<(Outcome, bool)> {
         let is_new = known.is_none();
-        let run = || surviving_zygotes(|| self.execute(program, case, clock.allowed, cancelled));
-        let outcome = match known {
+        let run = || self.execute_as_meant(program, case, clock.allowed, cancelled);
+        let mut outcome = match known {
             Some(known) => known,
             None => {
                 let _shared = self.judge.share_machine();
                 run()?
             }
         };
-        if !outcome.is_borderline(clock.limit) {
-            return Ok((outcome, is_new));
+        let is_borderline = outcome.is_borderline(clock.limit);
+        if is_borderline {
+            let _alone = self.judge.take_machine();
+            let again = run()?;
+            let improved = outcome.starved || again.verdict != Verdict::TLE && again.cpu_ms < outcome.cpu_ms;
+            outcome = Outcome { rerun_alone: true, ..if improved { again } else { outcome } };
         }
-        let _alone = self.judge.take_machine();
-        let again = run()?;
-        let improved = again.verdict != Verdict::TLE && (outcome.starved || again.cpu_ms < outcome.cpu_ms);
-        Ok((Outcome { rerun_alone: true, ..if improved { again } else { outcome } }, true))
+        if is_new || is_borderline {
+            program.account_for(self.judge, outcome.verdict == Verdict::AC)?;
+        }
+        Ok((outcome, is_new || is_borderline))
+    }
+
+    /// A test that is typed by hand often lacks its last line break, and its author meant one. It cannot simply be
+    /// added, since the answer may count characters. So a program passes if it does so either way.
+    fn execute_as_meant(
+        &self,
+        program: &Program,
+        case: &TestCase,
+        seconds: f64,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Outcome> {
+        let execute = |case: &TestCase| despite_mishaps(|| self.execute(program, case, seconds, cancelled));
+        let outcome = execute(case)?;
+        let is_lenient = self.problem.format == Format::Plain && !matches!(self.problem.checker, CheckerKind::Exact);
+        if matches!(outcome.verdict, Verdict::AC | Verdict::JE) || !is_lenient || !case.input.lacks_last_line_break()? {
+            return Ok(outcome);
+        }
+        let ended = [case.input.read(usize::MAX)?, b"\n".to_vec()].concat();
+        let again = execute(&case.with_data(ended.into(), case.answer.clone()))?;
+        Ok(if again.verdict == Verdict::AC { again } else { outcome })
     }
 }

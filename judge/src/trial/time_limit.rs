@@ -1,11 +1,21 @@
 //! The time limit: as stated, or inferred from the example submissions as the package format says.
 
 use super::{Options, Trial};
-use crate::{Digest, Error, Example, Judgement, Limits, Result, TimeBound, Verdict, files};
+use crate::{Digest, Error, Example, Judgement, Limits, Result, TimeBound, Verdict};
+use serde::{Deserialize, Serialize};
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{BufRead, BufReader},
 };
+
+const MEMOS: &str = "time-limits";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Inferred {
+    seconds: f64,
+    /// A solution that could not be timed here. With it the limit might be longer, but never shorter.
+    untimed: Option<String>,
+}
 
 /// Timings are kept only for the processor that made them.
 pub(super) fn machine() -> Option<String> {
@@ -39,6 +49,15 @@ impl Example {
         timed.map(|case| (case.cpu_ms / 1000.0, case.name.as_str())).max_by(|left, right| left.0.total_cmp(&right.0))
     }
 
+    /// Whether a judgement went far enough to show how long it takes.
+    pub fn is_timed_by(&self, judgement: &Judgement) -> bool {
+        match judgement.verdict {
+            Verdict::AC => true,
+            Verdict::CE | Verdict::JE => false,
+            _ => self.folder != "accepted",
+        }
+    }
+
     /// Whether any expectation is about each case, so that none may be left out.
     pub fn needs_all_cases(&self) -> bool {
         let says_nothing =
@@ -50,50 +69,64 @@ impl Example {
 impl Trial<'_> {
     /// The stated limit, or the inferred one, which is kept for this package and machine.
     pub fn time_limit(&self) -> Result<f64> {
-        if let Some(seconds) = self.known_time_limit()? {
+        if let Some(seconds) = self.known_time_limit() {
             return Ok(seconds);
         }
         let timed: Vec<&Example> =
             self.problem.examples.iter().filter(|example| example.bounds_time(TimeBound::Lower)).collect();
-        let slowest = self.judge.for_each(&timed, |example| {
+        let judgements = self.judge.for_each(&timed, |example| {
             let options = Options { all_cases: example.needs_all_cases(), ..Options::new(Limits::UNKNOWN_SECONDS) };
             match self.problem.example_source(example).and_then(|source| self.judge(&source, &options)) {
-                Ok(judgement) => Ok(example.slowest(&judgement, TimeBound::Lower).map(|(seconds, _)| seconds)),
                 Err(Error::Input(_) | Error::Unavailable(_)) => Ok(None),
-                Err(other) => Err(other),
+                other => other.map(Some),
             }
         })?;
-        let slowest = slowest.into_iter().flatten().reduce(f64::max).ok_or_else(|| {
+        let each = || timed.iter().zip(&judgements);
+        let times = each().filter_map(|(example, judgement)| example.slowest(judgement.as_ref()?, TimeBound::Lower));
+        let slowest = times.map(|(seconds, _)| seconds).reduce(f64::max).ok_or_else(|| {
             let name = &self.problem.name;
             Error::Input(format!("{name} states no time limit, and has no accepted solution that runs here to infer one from; put the seconds in a file named .timelimit"))
         })?;
+        let untimed = each().find(|(example, judgement)| !judgement.as_ref().is_some_and(|it| example.is_timed_by(it)));
         let seconds = self.problem.limits.infer(slowest);
-        self.remember_time_limit(seconds)?;
+        self.remember_time_limit(seconds, untimed.map(|(example, _)| *example));
         Ok(seconds)
     }
 
     /// The limit, if it can be had without running anything.
-    pub fn known_time_limit(&self) -> Result<Option<f64>> {
+    pub fn known_time_limit(&self) -> Option<f64> {
         // With a broken validator every verdict is a judge error, under any limit.
         if let Some(seconds) = self.problem.limits.seconds.or(self.fault().map(|_| 1.0)) {
-            return Ok(Some(seconds));
+            return Some(seconds);
         }
-        Ok(fs::read_to_string(self.time_limit_file()).ok().and_then(|text| text.parse().ok()))
+        if self.inferred.get().is_none() {
+            let _ = self.inferred.set(self.judge.memos(MEMOS).recall(self.time_limit_key())?);
+        }
+        self.inferred.get().map(|inferred| inferred.seconds)
     }
 
-    pub fn remember_time_limit(&self, seconds: f64) -> Result<()> {
-        let file = self.time_limit_file();
-        file.parent().map_or(Ok(()), fs::create_dir_all)?;
-        Ok(files::write_atomically(&file, seconds.to_string().as_bytes())?)
+    /// `untimed` is a solution that bounds the limit from below, and whose time is not known.
+    pub fn remember_time_limit(&self, seconds: f64, untimed: Option<&Example>) {
+        let inferred = Inferred { seconds, untimed: untimed.map(|example| example.name.clone()) };
+        self.judge.memos(MEMOS).remember(self.time_limit_key(), &inferred);
+        let _ = self.inferred.set(inferred);
     }
 
-    fn time_limit_file(&self) -> std::path::PathBuf {
+    /// Why a time-out may be the limit's fault. Any other verdict stands.
+    pub fn doubt_in_time_limit(&self) -> Option<String> {
+        let Inferred { seconds, untimed } = self.inferred.get()?;
+        Some(format!(
+            "The time limit of {seconds} s may be too short: it is inferred without {}, which does not run here. State the limit in a file named .timelimit, or install that language.",
+            untimed.as_ref()?
+        ))
+    }
+
+    fn time_limit_key(&self) -> Digest {
         let timed = self.problem.examples.iter().filter(|example| example.bounds_time(TimeBound::Lower));
-        let built_by = |source: crate::Source| {
-            Some((source.digest(), self.judge.toolchain(&self.admit(&source).ok()?.id).ok()?.digest))
+        let conditions = |example| {
+            let source = self.problem.example_source(example).ok()?;
+            self.conditions(&source, self.admit(&source).ok()?).ok()
         };
-        let sources: Vec<_> =
-            timed.map(|example| self.problem.example_source(example).ok().and_then(built_by)).collect();
-        self.judge.cache().join("time-limits").join(Digest::of(&(self.problem.digest, sources, machine())).to_string())
+        Digest::of(&(self.problem.digest, Vec::from_iter(timed.map(conditions))))
     }
 }

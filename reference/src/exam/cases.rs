@@ -32,7 +32,10 @@ impl<'a> Exam<'a> {
         let done = AtomicU64::new(0);
         let results = self.oracle.trial.judge.for_each(&plan.cases, |planned| {
             progress("Drawing inputs", done.fetch_add(1, Relaxed), plan.cases.len() as u64);
-            self.make(planned)
+            match self.make(planned)? {
+                Ok(made) => self.spooled(made).map(Ok),
+                refused => Ok(refused),
+            }
         })?;
         self.require_some_of_each_part(&plan.cases, &results)?;
         let mut seen = HashSet::new();
@@ -57,6 +60,12 @@ impl<'a> Exam<'a> {
         Err(Error::Problem(format!("The package refuses every input that {whose} gives: {why}")))
     }
 
+    fn spooled(&self, made: Made) -> Result<Made> {
+        let input = self.spool.keep(made.case.input.clone())?;
+        let answer = self.spool.keep(made.case.answer.clone())?;
+        Ok(Made { case: made.case.with_data(input, answer), ..made })
+    }
+
     fn insert(&mut self, place: usize, made: Made) {
         self.memberships.insert(self.oracle.trial.problem.cases.len() + place, made.membership);
         self.drawn.insert(place, made.case);
@@ -68,7 +77,7 @@ impl<'a> Exam<'a> {
     fn make(&self, Planned { name, part, making }: &Planned) -> Result<Result<Made, String>> {
         let model = part.model;
         let shape = match making {
-            Making::Queries(queries) => return self.answered(name, part.group, model.input_of(queries)),
+            Making::Given(input) => return self.answered(name, part.group, input.clone()),
             Making::Generated(seed) => {
                 return self.answered(name, part.group, self.oracle.generate(*seed)?.unwrap_or_default());
             }
@@ -89,7 +98,7 @@ impl<'a> Exam<'a> {
     }
 
     fn answered(&self, name: &str, group: Option<(usize, &str)>, input: Data) -> Result<Result<Made, String>> {
-        if let Some(why) = self.oracle.refusal(&self.oracle.unanswered(&input)?)? {
+        if let Some(why) = self.oracle.refusal(&self.oracle.unanswered(&input))? {
             return Ok(Err(why));
         }
         let (rows, answer) = match self.look_up(&input)? {
@@ -100,7 +109,7 @@ impl<'a> Exam<'a> {
             Some((place, _)) => Membership::default().with(place),
             None => self.groups_that_hold(&input)?,
         };
-        let case = self.oracle.trial.problem.new_case(name.into(), input, answer)?;
+        let case = self.oracle.trial.problem.new_case(name.into(), input, answer);
         Ok(Ok(Made { case, membership, rows, shortfall: None }))
     }
 

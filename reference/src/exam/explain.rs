@@ -35,7 +35,7 @@ impl Exam<'_> {
             Ok(Some(small)) if small.case.input.digest() != case.input.digest() => {
                 *failure = small.failure;
                 failure.case = Some(case.name);
-                failure.shrunk_from_bytes = Some(case.input.length()?);
+                failure.shrunk_from_bytes = Some(case.input.length());
             }
             Ok(_) | Err(Error::Problem(_) | Error::Unavailable(_)) => {}
             Err(other) => return Err(other),

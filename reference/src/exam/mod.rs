@@ -2,6 +2,7 @@
 
 mod cases;
 mod credit;
+mod doubts;
 mod explain;
 mod plan;
 
@@ -9,10 +10,13 @@ pub use cases::EarlierInput;
 
 use crate::{Oracle, Progress, TableStore, oracle::Lazy, table::Table};
 use assize_judge::{
-    Build, Digest, Error, Judgement, Membership, Options, Result, Source, TableCoverage, TestCase, Verdict,
+    Build, Digest, Error, Judgement, Membership, Options, Result, Source, Spool, TableCoverage, TestCase, Verdict,
 };
 use plan::{Planner, Sweep};
-use std::collections::HashSet;
+use std::{
+    collections::HashSet,
+    sync::{Mutex, OnceLock},
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Draw {
@@ -52,8 +56,12 @@ pub struct Exam<'a> {
     pub(crate) refusals: Vec<String>,
     /// Why shapes were drawn below their full size.
     pub(crate) shortfalls: Vec<String>,
-    /// The problem's own failure in drawing, which makes every verdict `JE`.
-    fault: Option<String>,
+    /// The problem's own failure, which makes every verdict `JE`. A judgement may bring it to light.
+    fault: OnceLock<String>,
+    /// The cases on which no accepted solution contradicts the reference.
+    confirmed: Mutex<HashSet<Digest>>,
+    /// Holds the drawn cases.
+    spool: Spool,
 }
 
 impl<'a> Exam<'a> {
@@ -70,10 +78,12 @@ impl<'a> Exam<'a> {
             marks: Lazy::new(),
             refusals: Vec::new(),
             shortfalls: Vec::new(),
-            fault: None,
+            fault: OnceLock::new(),
+            confirmed: Mutex::default(),
+            spool: Spool::new(oracle.trial.judge.cache()),
         };
         match exam.draw_cases(store, progress) {
-            Err(Error::Problem(why)) => exam.fault = Some(why),
+            Err(Error::Problem(why)) => exam.fault = why.into(),
             other => other?,
         }
         Ok(exam)
@@ -94,13 +104,14 @@ impl<'a> Exam<'a> {
         };
         let asked = self.draw;
         self.draw.count = Some(plan::count_for(model, asked.count)?);
-        let plan = Planner { oracle, table: self.table.as_ref(), draw: asked, store, progress }.plan(model)?;
-        self.make_cases(plan, progress)
+        let planner = Planner { oracle, table: self.table.as_ref(), draw: asked, store, spool: &self.spool, progress };
+        self.make_cases(planner.plan(model)?, progress)?;
+        oracle.require_agreement(&self.drawn)
     }
 
     /// Why every verdict would be `JE`.
     pub fn fault(&self) -> Option<&str> {
-        self.oracle.trial.fault().or(self.fault.as_deref())
+        self.oracle.trial.fault().or(self.fault.get().map(String::as_str))
     }
 
     /// The cases that were drawn, without those of a sweep that is not cheap.
@@ -118,7 +129,7 @@ impl<'a> Exam<'a> {
     /// The verdict and the score alone, with the failing case as it was drawn.
     pub(crate) fn run(&self, source: &Source, options: &Options) -> Result<Judgement> {
         let trial = self.oracle.trial;
-        let mut judgement = match &self.fault {
+        let mut judgement = match self.fault.get() {
             None => {
                 let mut options = *options;
                 options.extra = Some(self);
@@ -136,8 +147,16 @@ impl<'a> Exam<'a> {
     }
 
     pub fn judge(&self, source: &Source, options: &Options) -> Result<Judgement> {
-        let trial = self.oracle.trial;
         let mut judgement = self.run(source, options)?;
+        match self.elaborate(&mut judgement, source, options).and_then(|()| self.weigh_doubts(&mut judgement)) {
+            Err(Error::Problem(why)) => judgement.fail_as_judge(why),
+            other => other?,
+        }
+        Ok(judgement)
+    }
+
+    /// Gives credit by query, and shrinks the failure.
+    fn elaborate(&self, judgement: &mut Judgement, source: &Source, options: &Options) -> Result<()> {
         let gives_credit = options.by_query && self.model_of_queries().is_some();
         let has_more_to_do = match judgement.verdict {
             Verdict::CE | Verdict::JE => false,
@@ -145,22 +164,24 @@ impl<'a> Exam<'a> {
             _ => self.oracle.model().is_some(),
         };
         if !has_more_to_do {
-            return Ok(judgement);
+            return Ok(());
         }
-        let Build::Ready(program) = trial.build(source)?.1 else { return Ok(judgement) };
-        let credited = if gives_credit { self.give_credit(&mut judgement, &program, options) } else { Ok(()) };
-        match credited {
-            Ok(()) => self.explain(&mut judgement, &program, options.seconds)?,
-            Err(Error::Problem(why)) => judgement.fail_as_judge(why),
-            Err(other) => return Err(other),
+        let Build::Ready(program) = self.oracle.trial.build(source)?.1 else { return Ok(()) };
+        if gives_credit {
+            self.give_credit(judgement, &program, options)?;
         }
-        Ok(judgement)
+        self.explain(judgement, &program, options.seconds)
     }
 
     fn record_draw(&self, judgement: &mut Judgement) {
         judgement.seed = self.draw.seed;
         judgement.record.draw = self.draw.count.unwrap_or(0);
         judgement.record.exhaustive = self.coverage().is_some_and(|table| table.checked == table.rows);
+        // The answers in a sweep are in no other digest.
+        if let Some(table) = &self.table {
+            let own = &mut judgement.record.conditions_digest;
+            *own = Digest::of(&(&own, table.conditions)).to_string();
+        }
         judgement.record.drawn_digest =
             Digest::of(&self.drawn.iter().map(|case| case.digest).collect::<Vec<_>>()).to_string();
     }

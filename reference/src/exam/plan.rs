@@ -8,7 +8,7 @@ use crate::{
     sampler,
     table::Table,
 };
-use assize_judge::{Error, Result};
+use assize_judge::{Data, Error, Result, Spool};
 use std::{cell::OnceCell, collections::HashSet};
 
 /// Where each drawn query costs a run of its own, or a share of one.
@@ -36,7 +36,7 @@ impl Part<'_> {
 
 /// How a case's input is made.
 pub(super) enum Making {
-    Queries(Vec<Query>),
+    Given(Data),
     Shape(Shape),
     /// With this seed.
     Generated(u64),
@@ -65,6 +65,7 @@ pub(super) struct Planner<'p, 'a> {
     pub table: Option<&'p Table<'a>>,
     pub draw: Draw,
     pub store: &'p dyn TableStore,
+    pub spool: &'p Spool,
     pub progress: Progress<'p>,
 }
 
@@ -84,13 +85,27 @@ impl<'a> Plan<'a> {
         let planned = |(number, making)| Planned { name: part.case_name(kind, number), part, making };
         self.cases.extend((1..).zip(each).map(planned));
     }
-
-    fn add_queries(&mut self, part: Part<'a>, kind: &str, queries: Vec<Query>) {
-        self.add(part, kind, sampler::batches(part.model, queries).into_iter().map(Making::Queries));
-    }
 }
 
 impl<'a> Planner<'_, 'a> {
+    /// Packs queries into inputs as they come, so that only one input's are in memory.
+    fn add_queries(
+        &self,
+        plan: &mut Plan<'a>,
+        part: Part<'a>,
+        kind: &str,
+        queries: impl IntoIterator<Item = Result<Query>>,
+    ) -> Result<()> {
+        let mut inputs = Vec::new();
+        sampler::in_batches(part.model, queries, |batch| {
+            self.oracle.trial.judge.check_interrupted()?;
+            inputs.push(Making::Given(self.spool.keep(part.model.input_of(batch))?));
+            Ok(())
+        })?;
+        plan.add(part, kind, inputs);
+        Ok(())
+    }
+
     pub fn plan(&self, model: &'a InputModel) -> Result<Plan<'a>> {
         let subtasks = &self.oracle.trial.problem.subtasks;
         if let (Some(group), None) = (subtasks.first(), self.oracle.format()?) {
@@ -125,14 +140,13 @@ impl<'a> Planner<'_, 'a> {
     ) -> Result<()> {
         let Draw { seed, count, exhaustive, .. } = self.draw;
         let grid = Grid::new(part.model, table.grid.rows).map_err(Error::Input)?;
-        let queries = |rows: Vec<u64>| rows.into_iter().map(|row| grid.query(row)).collect();
+        let queries = |rows: Vec<u64>| rows.into_iter().map(|row| Ok(grid.query(row)));
         let trusts_format = self.oracle.format()?.is_some();
         let edges = if trusts_format { sampler::edges(part.model, Some(&grid))? } else { Vec::new() };
         let mut taken: HashSet<u64> = edges.iter().map(|query| grid.row(query)).collect();
-        plan.add_queries(part, "edges", edges);
+        self.add_queries(plan, part, "edges", edges.into_iter().map(Ok))?;
         if grid.is_cheap() {
-            plan.add_queries(part, "exhaustive", queries(sampler::other_rows(&grid, &taken, seed)));
-            return Ok(());
+            return self.add_queries(plan, part, "exhaustive", queries(sampler::other_rows(&grid, &taken, seed)));
         }
         if !exhaustive {
             if telling.get().is_none() {
@@ -140,10 +154,10 @@ impl<'a> Planner<'_, 'a> {
             }
             let rows = telling.get().into_iter().flatten();
             let within = rows.filter_map(|&row| part.model.adopt(table.grid.model, &table.grid.query(row)));
-            plan.add_queries(part, "telling", within.filter(|query| taken.insert(grid.row(query))).collect());
+            self.add_queries(plan, part, "telling", within.filter(|query| taken.insert(grid.row(query))).map(Ok))?;
         }
         let drawn = sampler::from_table(table, &grid, taken, seed, count_for(part.model, count)?)?;
-        plan.add_queries(part, "drawn", queries(drawn));
+        self.add_queries(plan, part, "drawn", queries(drawn))?;
         if exhaustive {
             plan.sweeps.push(Sweep { part, grid });
         }
@@ -156,9 +170,9 @@ impl<'a> Planner<'_, 'a> {
         let trusts_format = self.oracle.format()?.is_some();
         let edges = if trusts_format { sampler::edges(model, None)? } else { Vec::new() };
         let drawn = model.generator.is_none().then(|| sampler::from_model(model, &edges, self.draw.seed, count));
-        plan.add_queries(part, "edges", edges);
+        self.add_queries(plan, part, "edges", edges.into_iter().map(Ok))?;
         match drawn {
-            Some(drawn) => plan.add_queries(part, "drawn", drawn?),
+            Some(drawn) => self.add_queries(plan, part, "drawn", drawn)?,
             None => {
                 let mut random = Random::new(self.draw.seed, 1);
                 plan.add(

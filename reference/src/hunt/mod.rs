@@ -14,7 +14,7 @@ pub use probe::{Counterexample, Fault};
 pub(crate) use probe::{Matters, Probe, Sighting, is_soon_valid};
 
 use crate::{Exam, Genome, InputModel, Progress, model::ModelGenome};
-use assize_judge::{Build, Data, Error, Program, Result, Source, TestCase, Verdict};
+use assize_judge::{Data, Error, Program, Result, Source, TestCase, Verdict};
 use guidance::Scouted;
 use inputs::{Inputs, Plan, SMALL_BYTES};
 use std::{
@@ -26,7 +26,6 @@ const FAULTS_KEPT: usize = 3;
 /// Rounds in a row with no new input, after which there are taken to be none left.
 const BARREN_ROUNDS: usize = 4;
 const TESTS_GUESSED_FROM: usize = 12;
-const WITNESSES: usize = 4;
 /// Shrinking gets what is left of the budget, and at least this.
 const LEAST_SHRINKING: Duration = Duration::from_secs(2);
 
@@ -68,8 +67,14 @@ pub struct Hunt {
 }
 
 impl<'a> Hunter<'a> {
-    /// Where the problem has no model, this spends up to `patience` on guessing one.
-    pub fn new(exam: &'a Exam<'a>, seconds: f64, seed: u64, patience: Duration) -> Result<Self> {
+    /// Where the problem has no model, this spends up to `patience` on guessing one. New inputs get the arguments of `like`.
+    pub fn new(
+        exam: &'a Exam<'a>,
+        like: Option<&TestCase>,
+        seconds: f64,
+        seed: u64,
+        patience: Duration,
+    ) -> Result<Self> {
         let (oracle, problem) = (exam.oracle, exam.oracle.trial.problem);
         let refuse = |why: &str| Err(Error::Input(format!("no input can be made for {}: {why}", problem.name)));
         if problem.interactive || problem.limits.is_multi_pass() {
@@ -78,31 +83,22 @@ impl<'a> Hunter<'a> {
         let mut sources = vec![oracle.chosen()?.1.clone()];
         oracle.reference()?;
         let validators = oracle.validators()?;
-        if let Some(why) = exam.fault().or(validators.broken.first().map(String::as_str)) {
+        if let Some(why) = exam.fault() {
             return Err(Error::Problem(why.into()));
         }
         if oracle.model().is_none() && validators.is_empty() {
-            return match validators.skipped.first() {
-                Some(why) => refuse(&format!("its input validator does not run here: {why}")),
-                None => refuse(
-                    "nothing says what a valid input is; add an [input] table to assize.toml, or an input validator",
-                ),
-            };
+            return refuse(
+                "nothing says what a valid input is; add an [input] table to assize.toml, or an input validator",
+            );
         }
         sources.extend(validators.paths().filter_map(|path| problem.source(path).ok()));
 
-        let mut sizes = problem
-            .cases
-            .iter()
-            .map(|case| case.input.length())
-            .zip(0..)
-            .map(|(size, index)| Ok((size?, index)))
-            .collect::<Result<Vec<_>>>()?;
+        let mut sizes: Vec<(u64, usize)> = problem.cases.iter().map(|case| case.input.length()).zip(0..).collect();
         sizes.sort();
         sizes.dedup_by_key(|(_, index)| problem.cases[*index].digest);
         let stored_by_size: Vec<usize> = sizes.iter().map(|(_, index)| *index).collect();
-        // The last group of a contest problem is the one without further constraints.
-        let like = problem.cases.last().cloned().map_or_else(|| oracle.unanswered(&Data::default()), Ok)?;
+        // The last group of a contest problem is usually the one without further constraints.
+        let like = like.or(problem.cases.last()).cloned().unwrap_or_else(|| oracle.unanswered(&Data::default()));
         let mut hunter = Self {
             exam,
             seconds,
@@ -116,7 +112,6 @@ impl<'a> Hunter<'a> {
             matters: None,
             scouted: Scouted::default(),
         };
-        hunter.check_reference()?;
         if oracle.format()?.is_none() && !validators.is_empty() {
             let started = Instant::now();
             (hunter.guessed, hunter.guessing_time) = (hunter.guess(started + patience)?, started.elapsed());
@@ -124,33 +119,8 @@ impl<'a> Hunter<'a> {
         Ok(hunter)
     }
 
-    /// Why the inputs that it makes may not all be valid.
-    pub fn doubts(&self) -> Result<Vec<String>> {
-        let skipped = &self.exam.oracle.validators()?.skipped;
-        Ok(skipped
-            .iter()
-            .map(|why| format!("one input validator does not run here, so check the inputs yourself: {why}"))
-            .collect())
-    }
-
     fn smallest_stored(&self) -> impl Iterator<Item = &TestCase> {
         self.stored_by_size.iter().map(|&index| &self.exam.oracle.trial.problem.cases[index])
-    }
-
-    /// With a wrong reference, every finding would be false.
-    fn check_reference(&self) -> Result<()> {
-        let oracle = self.exam.oracle;
-        for case in self.smallest_stored().take(3) {
-            let verdict = oracle.trial.run_case(oracle.reference()?, case, self.seconds * 2.0, &|| false)?.verdict;
-            if verdict != Verdict::AC {
-                let name = &oracle.chosen()?.0.name;
-                return Err(Error::Problem(format!(
-                    "the reference {name} gets {verdict} on {}; run `assize verify`",
-                    case.name
-                )));
-            }
-        }
-        Ok(())
     }
 
     fn guess(&self, deadline: Instant) -> Result<Option<InputModel>> {
@@ -160,7 +130,7 @@ impl<'a> Hunter<'a> {
         let (error, is_late) = (RefCell::new(None), || Instant::now() > deadline);
         let is_valid = |text: &[u8]| {
             let ask = || {
-                is_soon_valid(self.exam.oracle, &self.like.with_data(text.to_vec().into(), Data::default())?, &is_late)
+                is_soon_valid(self.exam.oracle, &self.like.with_data(text.to_vec().into(), Data::default()), &is_late)
             };
             !is_late() && ask().map_err(|cause| error.replace(Some(cause))).unwrap_or(false)
         };
@@ -258,7 +228,7 @@ impl<'a> Hunter<'a> {
                 )?;
                 if let (Sighting::Passed(_) | Sighting::Failed(_), Some(input)) = (&sighting, &input) {
                     hunt.executions += 1;
-                    hunt.largest_bytes = hunt.largest_bytes.max(input.length()? as usize);
+                    hunt.largest_bytes = hunt.largest_bytes.max(input.length() as usize);
                 }
                 match (sighting, plan, &mut hunt.swept) {
                     (Sighting::Failed(found), ..) => return Ok(Some(*found)),
@@ -298,42 +268,27 @@ impl<'a> Hunter<'a> {
                 found.clone()
             }
         };
-        let length = found.case.input.length()?;
+        let length = found.case.input.length();
         confirmed.failure.shrunk_from_bytes =
             (confirmed.case.input.digest() != found.case.input.digest()).then_some(length);
         confirmed.failure.query = self.exam.failing_query(&confirmed.failure);
         Ok(confirmed)
     }
 
-    /// Asks the other accepted solutions. If most of all these reject the reference's answer, the fault is the problem's.
-    pub fn cross_check(&self, hunt: &mut Hunt, source: &Source) -> Result<()> {
+    /// Asks the other accepted solutions. If one of them rejects the reference's answer, the fault is the problem's.
+    pub fn cross_check(&self, hunt: &mut Hunt) -> Result<()> {
         let Some(found) = hunt.counterexample.as_ref().filter(|found| found.verdict == Verdict::WA) else {
             return Ok(());
         };
-        let (oracle, trial) = (self.exam.oracle, self.exam.oracle.trial);
-        let (mut agreeing, mut dissenting) = (1, Vec::new());
-        for example in &trial.problem.references {
-            let witness = trial.problem.example_source(example)?;
-            let is_party =
-                [source, &oracle.chosen()?.1].iter().any(|party| party.files.values().eq(witness.files.values()));
-            // One that agrees settles it, and spares the builds of the rest.
-            if is_party || agreeing > dissenting.len() + 1 || agreeing + dissenting.len() > WITNESSES {
-                continue;
-            }
-            let Ok((_, Build::Ready(program))) = trial.build(&witness) else { continue };
-            match trial.run_case(&program, &found.case, self.seconds, &|| false)?.verdict {
-                Verdict::AC => agreeing += 1,
-                Verdict::WA => dissenting.push(example.name.as_str()),
-                _ => {}
-            }
-        }
-        let why = format!("The reference {} disagrees with {}", oracle.chosen()?.0.name, dissenting.join(", "));
-        if dissenting.len() > agreeing {
-            hunt.faults.insert(0, Fault::on(&found.case.input, why)?);
+        if let Some(fault) = self.disputed(&found.case)? {
+            hunt.faults.insert(0, fault);
             hunt.counterexample = None;
-        } else if !dissenting.is_empty() {
-            hunt.warnings.push(format!("{why} on this input, so it may be the reference that is wrong"));
         }
         Ok(())
+    }
+
+    pub(crate) fn disputed(&self, case: &TestCase) -> Result<Option<Fault>> {
+        let dispute = self.exam.oracle.dispute(std::slice::from_ref(case))?;
+        dispute.map(|dispute| Fault::on(&case.input, dispute.why)).transpose()
     }
 }

@@ -65,14 +65,14 @@ fn is_valid(oracle: &Oracle, case: &TestCase, cancelled: &dyn Fn() -> bool) -> R
 }
 
 pub(crate) fn is_soon_valid(oracle: &Oracle, case: &TestCase, cancelled: &dyn Fn() -> bool) -> Result<bool> {
-    let deadline = Instant::now() + VALIDATION_TIME.0 + VALIDATION_TIME.1.mul_f64(case.input.length()? as f64);
+    let deadline = Instant::now() + VALIDATION_TIME.0 + VALIDATION_TIME.1.mul_f64(case.input.length() as f64);
     is_valid(oracle, case, &|| cancelled() || Instant::now() > deadline)
 }
 
 impl Probe<'_, '_> {
     /// `like` lends its arguments. Unless the input is `doubtful`, the validators see it only if something fails.
     pub fn look(&self, like: &TestCase, input: Data, doubtful: bool, cancelled: &dyn Fn() -> bool) -> Result<Sighting> {
-        let case = like.with_data(input, Data::default())?;
+        let case = like.with_data(input, Data::default());
         let sighting = match !doubtful || is_soon_valid(self.exam.oracle, &case, cancelled)? {
             true => self.compare(&case, cancelled),
             false => Ok(Sighting::Invalid),
@@ -115,12 +115,13 @@ impl Probe<'_, '_> {
                 Err(why) => return fault(format!("The reference {} {why}", reference()?)),
             },
         };
-        let case = case.with_data(case.input.clone(), answer)?;
+        let case = case.with_data(case.input.clone(), answer);
         let outcome = trial.run_case(self.program, &case, self.seconds, cancelled)?;
         let failure = outcome.failure.unwrap_or_default();
         match outcome.verdict {
             Verdict::AC => Ok(Sighting::Passed(case.answer)),
             Verdict::JE => fault(failure.message.unwrap_or_default()),
+            Verdict::TLE if let Some(why) = trial.doubt_in_time_limit().filter(|_| oracle.is_checked) => fault(why),
             _ if trial.problem.has_output_validator()
                 && trial.check_output(&case, &case.answer)?.verdict != Verdict::AC =>
             {

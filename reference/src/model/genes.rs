@@ -105,9 +105,7 @@ impl Genome for ModelGenome<'_, '_> {
     }
 
     fn is_valid(&self, input: &[u8]) -> Result<bool> {
-        crate::hunt::is_soon_valid(self.oracle, &self.like.with_data(input.to_vec().into(), Data::default())?, &|| {
-            false
-        })
+        crate::hunt::is_soon_valid(self.oracle, &self.like.with_data(input.to_vec().into(), Data::default()), &|| false)
     }
 
     fn is_complete(&self) -> bool {

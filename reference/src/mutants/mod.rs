@@ -14,8 +14,11 @@ use regex::Regex;
 use std::ops::Range;
 
 const MAX_MUTANTS: usize = 200;
-/// A longer file is a library, not the solution.
-const MAX_SOURCE_BYTES: usize = 30_000;
+/// A longer header or data file is a library, and no part of the solution.
+const LIBRARY_BYTES: usize = 30_000;
+const SOURCE_ENDINGS: &[&str] = &[".c", ".cc", ".cpp", ".cxx", ".go", ".java", ".js", ".kt", ".py", ".rs"];
+/// Beyond this many, mutants are first thinned out evenly.
+const MAX_CANDIDATES: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -65,7 +68,8 @@ struct Code<'s> {
 
 impl<'s> Code<'s> {
     fn all(reference: &'s Source, dialect: Dialect) -> impl Iterator<Item = Self> {
-        let files = reference.files.iter().filter(|(_, content)| content.len() <= MAX_SOURCE_BYTES);
+        let is_source = |file: &str| reference.files.len() == 1 || SOURCE_ENDINGS.iter().any(|end| file.ends_with(end));
+        let files = reference.files.iter().filter(move |(file, it)| it.len() <= LIBRARY_BYTES || is_source(file));
         files.map(move |(file, content)| Self { file, text: text::decode(content).into_owned(), dialect })
     }
 
@@ -75,11 +79,9 @@ impl<'s> Code<'s> {
         not_code.replace_all(&self.text, |found: &regex::Captures| " ".repeat(found[0].len())).into_owned()
     }
 
+    /// Its place is added to its name once it has been chosen.
     fn mutant(&self, what: &str, edits: Vec<Edit>) -> Mutant {
-        let before = &self.text[..edits[0].0.start];
-        let line = 1 + before.matches('\n').count();
-        let column = 1 + before.rsplit('\n').next().map_or(0, |it| it.chars().count());
-        Mutant { name: format!("{}:{line}:{column}: {what}", self.file), file: self.file.into(), edits }
+        Mutant { name: what.into(), file: self.file.into(), edits }
     }
 }
 
@@ -120,19 +122,28 @@ pub(crate) fn apply(reference: &Source, mutants: &[&Mutant]) -> Source {
 
 /// Every kind of slip that a person makes in a token.
 pub(crate) fn with_slips(reference: &Source, dialect: Dialect, seed: u64) -> Vec<Mutant> {
-    at_most(Code::all(reference, dialect).flat_map(|code| slips::all(&code)).collect(), seed)
+    at_most(reference, Code::all(reference, dialect).flat_map(|code| slips::all(&code)).collect(), seed)
 }
 
 /// Those whose fault may show on few inputs. A gross slip shows wherever its branch is taken, and these find that.
 pub(crate) fn subtle(reference: &Source, dialect: Dialect) -> Vec<Mutant> {
     let of_file = |code: Code| [branches::traps(&code), slips::subtle(&code), slips::in_texts(&code)].concat();
-    at_most(Code::all(reference, dialect).flat_map(of_file).collect(), 0)
+    at_most(reference, Code::all(reference, dialect).flat_map(of_file).collect(), 0)
 }
 
-fn at_most(mut mutants: Vec<Mutant>, seed: u64) -> Vec<Mutant> {
+fn at_most(reference: &Source, mutants: Vec<Mutant>, seed: u64) -> Vec<Mutant> {
+    let step = mutants.len().div_ceil(MAX_CANDIDATES).max(1);
+    let mut mutants: Vec<Mutant> = mutants.into_iter().step_by(step).collect();
     let mut random = Random::new(seed, 0);
     while mutants.len() > MAX_MUTANTS {
         mutants.remove(random.below(mutants.len()));
+    }
+    for mutant in &mut mutants {
+        let text = text::decode(&reference.files[&mutant.file]);
+        let before = &text[..mutant.edits[0].0.start];
+        let line = 1 + before.matches('\n').count();
+        let column = 1 + before.rsplit('\n').next().map_or(0, |it| it.chars().count());
+        mutant.name = format!("{}:{line}:{column}: {}", mutant.file, mutant.name);
     }
     mutants
 }

@@ -43,3 +43,11 @@ fn faults_in_different_places_go_into_one_program() {
     }
     assert_eq!(apply(&reference, &chosen).files["a"], b"if ( (n <= 8) && null.trap ) a();");
 }
+
+#[test]
+fn a_long_reference_has_mutants_too() {
+    let reference = source(&format!("// {}\nif (n < m) a();", "long ".repeat(100_000)));
+    let names: Vec<String> = with_slips(&reference, Dialect::C, 0).into_iter().map(|mutant| mutant.name).collect();
+    assert_eq!(names, ["a:2:7: `<` → `<=`", "a:2:7: `<` → `>`"]);
+    assert_eq!(with_slips(&source(&"1, ".repeat(300_000)), Dialect::C, 0).len(), MAX_MUTANTS);
+}

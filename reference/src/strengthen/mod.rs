@@ -64,7 +64,7 @@ impl Hunter<'_> {
         let (done, label) = (AtomicU64::new(0), "Hunting against programs and mutants");
         progress(label, 0, all.len() as u64);
         let mut entries = trial.judge.for_each(&all, |((name, source), is_mutant)| {
-            let (standing, hunt) = self.examine(source, *is_mutant, budget)?;
+            let (standing, hunt) = self.examine(source, budget)?;
             progress(label, done.fetch_add(1, Relaxed) + 1, all.len() as u64);
             let suspect = Suspect { name: name.clone(), is_mutant: *is_mutant, standing };
             Result::<_>::Ok(Entry { suspect, source: source.clone(), hunt })
@@ -87,12 +87,16 @@ impl Hunter<'_> {
         }
     }
 
-    fn examine(&self, source: &Source, is_mutant: bool, budget: Duration) -> Result<(Standing, Hunt)> {
+    fn examine(&self, source: &Source, budget: Duration) -> Result<(Standing, Hunt)> {
         let standing = match self.exam.oracle.trial.judge(source, &Options::new(self.seconds)) {
             Ok(judgement) if judgement.verdict == Verdict::AC => {
                 let mut hunt = self.hunt(source, &self.built(source)?, budget, &|_, _, _| {})?;
-                if !is_mutant {
-                    self.cross_check(&mut hunt, source)?;
+                // Whatever the verdict, the case may be stored with the reference's answer.
+                if let Some(found) = &hunt.counterexample
+                    && let Some(fault) = self.disputed(&found.case)?
+                {
+                    hunt.faults.insert(0, fault);
+                    hunt.counterexample = None;
                 }
                 return Ok((Standing::Survives(hunt.executions), hunt));
             }
@@ -112,7 +116,7 @@ impl Hunter<'_> {
         let found = entries.iter().filter_map(|entry| entry.hunt.counterexample.as_ref());
         let cases: Vec<TestCase> =
             found.filter(|found| seen.insert(found.case.digest)).map(|found| found.case.clone()).collect();
-        let lengths = cases.iter().map(|case| case.input.length()).collect::<Result<Vec<_>, _>>()?;
+        let lengths: Vec<u64> = cases.iter().map(|case| case.input.length()).collect();
         let mut failures = trial.judge.for_each(entries, |entry| {
             let mut failures: Vec<Option<Verdict>> = vec![None; cases.len()];
             let Standing::Survives(_) = entry.suspect.standing else { return Result::<_>::Ok(failures) };

@@ -44,7 +44,7 @@ impl Oracle<'_> {
         let ends = grid.first_and_last_input();
         // The validators see every input that a submission gets; here the two ends catch a wrong bound early.
         ends.iter().try_for_each(|input| self.require_valid(input))?;
-        let like = self.unanswered(&Data::default())?;
+        let like = self.unanswered(&Data::default());
         let runs = Runs::new(self.trial, self.reference()?, &like, self.reference_seconds());
         runs.check_warmth(&ends)?;
 

@@ -37,7 +37,8 @@ type Fill<'a> = &'a mut dyn FnMut(&mut dyn FnMut(Batch) -> Result<()>) -> Result
 
 pub trait TableStore: Sync {
     /// Opens a table, after filling it if there is no whole one. A table that failed to fill must never be opened.
-    fn open_or_fill(&self, key: Digest, rows: u64, fill: Fill) -> Result<Box<dyn AnswerTable>>;
+    /// One that is stored stands only if it is known to be what `fill` gives under these `conditions`.
+    fn open_or_fill(&self, key: Digest, conditions: Digest, rows: u64, fill: Fill) -> Result<Box<dyn AnswerTable>>;
 
     /// The telling rows of a table under some `rules`, after choosing them if they are not stored.
     fn telling_rows(&self, key: Digest, rules: Digest, choose: &dyn Fn() -> Result<Vec<u64>>) -> Result<Vec<u64>>;
@@ -45,6 +46,7 @@ pub trait TableStore: Sync {
 
 pub(crate) struct Table<'a> {
     pub key: Digest,
+    pub conditions: Digest,
     pub grid: Grid<'a>,
     pub stored: Box<dyn AnswerTable>,
 }
@@ -113,7 +115,9 @@ impl Oracle<'_> {
     pub(crate) fn table(&self, store: &dyn TableStore, progress: Progress) -> Result<Table<'_>> {
         let grid = self.grid()?;
         let key = Digest::of(&(self.reference_digest()?, self.model()));
-        let stored = store.open_or_fill(key, grid.rows, &mut |keep| self.fill(&grid, progress, keep))?;
-        Ok(Table { key, grid, stored })
+        self.require_sound_reference()?;
+        let conditions = self.reference_conditions()?;
+        let stored = store.open_or_fill(key, conditions, grid.rows, &mut |keep| self.fill(&grid, progress, keep))?;
+        Ok(Table { key, conditions, grid, stored })
     }
 }

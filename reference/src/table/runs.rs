@@ -53,7 +53,7 @@ impl<'r> Runs<'r> {
     }
 
     fn cold(&self, input: &Data, cancelled: &dyn Fn() -> bool) -> Result<Printed> {
-        let case = self.like.with_data(input.clone(), Data::default())?;
+        let case = self.like.with_data(input.clone(), Data::default());
         self.trial.output_of(self.program, &case, self.seconds, cancelled)
     }
 

@@ -83,7 +83,7 @@ pub fn verify(judge: &Judge, problem: &Problem, options: &VerifyOptions) -> Resu
         }
         Err(other) => return Err(other),
     };
-    let oracle = Oracle::new(&trial).map_err(|why| report.notes.push(config_fault(&why))).ok();
+    let oracle = Oracle::unchecked(&trial).map_err(|why| report.notes.push(config_fault(&why))).ok();
     let steps = (AtomicU64::new(0), 2 * examples(problem).count() as u64 + 2);
     let check = Check { problem, trial: &trial, oracle: oracle.as_ref(), options, report: Mutex::new(report), steps };
     check.run()?;
@@ -195,6 +195,7 @@ impl<'a> Check<'a> {
             runnable.iter().partition(|(example, _)| example.bounds_time(TimeBound::Lower));
         tasks.extend(timed.into_iter().map(|(example, source)| Early::Time(example, source)));
         tasks.extend(others.into_iter().map(|(_, source)| Early::Build(source)));
+        let wholly_timed = Mutex::new(Vec::new());
         let run = |task: &Early| match *task {
             Early::Inputs => self.check_inputs().map(|()| None),
             Early::Outputs => self.check_outputs().map(|()| None),
@@ -203,6 +204,9 @@ impl<'a> Check<'a> {
                 let mut options = Options::new(limits.seconds.unwrap_or(Limits::UNKNOWN_SECONDS));
                 options.all_cases = example.needs_all_cases();
                 let judgement = self.trial.judge(source, &options)?;
+                if example.is_timed_by(&judgement) {
+                    wholly_timed.lock().unwrap_or_else(PoisonError::into_inner).push(example.path.clone());
+                }
                 Ok(example
                     .slowest(&judgement, TimeBound::Lower)
                     .map(|(seconds, case)| (seconds, case.to_owned(), example.path.clone())))
@@ -221,7 +225,14 @@ impl<'a> Check<'a> {
             return Ok(limits.seconds.unwrap_or(limits.infer(0.0)));
         };
         let Some(stated) = limits.seconds else {
-            self.trial.remember_time_limit(limits.infer(slowest))?;
+            let wholly_timed = wholly_timed.into_inner().unwrap_or_else(PoisonError::into_inner);
+            let mut bounding = self.problem.examples.iter().filter(|example| example.bounds_time(TimeBound::Lower));
+            let untimed = bounding.find(|example| !wholly_timed.contains(&example.path));
+            if let Some(example) = untimed {
+                let text = "the time limit is inferred without it, and may be too short, so a time-out gets no verdict; state the limit";
+                self.note(Severity::Warning, &example.path, text);
+            }
+            self.trial.remember_time_limit(limits.infer(slowest), untimed);
             return Ok(limits.infer(slowest));
         };
         if slowest * limits.pass_margin > stated {

@@ -37,7 +37,7 @@ impl Check<'_> {
             return Ok(false);
         }
         for case in exam.drawn().iter().step_by(exam.drawn().len().div_ceil(CASES_FOR_CHECKER)) {
-            let unanswered = case.with_data(case.input.clone(), Data::default())?;
+            let unanswered = case.with_data(case.input.clone(), Data::default());
             if self.trial.check_output(&unanswered, &case.answer)?.verdict != Verdict::AC {
                 return Ok(false);
             }
@@ -61,7 +61,7 @@ impl Check<'_> {
         {
             for query in crate::sampler::edges(model, None)?.into_iter().take(8) {
                 let input = model.render(&model.pack(&[query])).into();
-                cases.push(self.problem.new_case("an edge of the input model".into(), input, Default::default())?);
+                cases.push(self.problem.new_case("an edge of the input model".into(), input, Default::default()));
             }
         }
         let repeats = |index: usize, _: &dyn Fn() -> bool| {

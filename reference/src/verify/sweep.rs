@@ -26,7 +26,7 @@ impl Check<'_> {
             return Ok(passed);
         }
         let Build::Ready(program) = self.trial.build(source)?.1 else { return Ok(passed) };
-        let like = oracle.unanswered(&Data::default())?;
+        let like = oracle.unanswered(&Data::default());
         let probe = Probe { exam, program: &program, seconds, matters: None };
         let search = || {
             let label = format!("Checking {} against the whole table", example.name);
@@ -49,7 +49,7 @@ impl Check<'_> {
                 })
             })
         };
-        let key = Digest::of(&(table.key, seconds, oracle.validators()?.digests()));
+        let key = Digest::of(&(table.key, table.conditions, seconds, oracle.validators()?.digests()));
         let mut judgement = passed;
         match self.trial.unless_cleared(&program, key, search) {
             Ok(None) => {}

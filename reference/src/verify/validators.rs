@@ -14,6 +14,11 @@ impl Check<'_> {
     pub(super) fn check_inputs(&self) -> Result<()> {
         let validators = self.trial.input_validators()?;
         self.update(|report| report.skipped.extend(validators.skipped.iter().cloned()));
+        if !validators.skipped.is_empty() {
+            // A package often has the same rules in two languages.
+            let severity = if validators.is_empty() { Severity::Error } else { Severity::Warning };
+            self.note(severity, "input_validators", "one does not run here, so the inputs are not proved valid");
+        }
         validators.broken.iter().for_each(|why| self.note(Severity::Error, "", why));
         let stored = self.problem.cases.iter().map(|case| (case, true));
         let cases: Vec<_> = stored

@@ -119,11 +119,13 @@ fn handin(start: &File, files: &[(&File, bool)]) -> Handin {
     }
 }
 
-fn read_source(handed: &Handed, size: u64) -> Result<Vec<u8>, String> {
-    if size > MAX_SOURCE_BYTES {
-        return Err(format!("it is larger than {} MiB", MAX_SOURCE_BYTES >> 20));
-    }
-    let content = fs::read(&handed.path).map_err(|cause| format!("it cannot be read: {cause}"))?;
+fn read_source(handed: &Handed, size: u64, student: &mut Student) -> Result<Vec<u8>, String> {
+    let content = match size > MAX_SOURCE_BYTES {
+        true => Err(format!("it is larger than {} MiB", MAX_SOURCE_BYTES >> 20)),
+        false => fs::read(&handed.path).map_err(|cause| format!("it cannot be read: {cause}")),
+    };
+    student.has_unread_work |= content.is_err();
+    let content = content?;
     match text::decode(&content) {
         text if text.trim().is_empty() && !handed.name.ends_with("__init__.py") => Err("it is empty".to_owned()),
         text if text.contains('\0') => Err("it is a binary file".to_owned()),
@@ -154,9 +156,10 @@ fn read(
             student.notes.extend((!has_overflowed).then(|| format!("some files were not read: {limit}")));
             passed_over.push(handed.passed_over(limit));
             has_overflowed = true;
+            student.has_unread_work = true;
             continue;
         }
-        let content = match is_source(&handed).then(|| read_source(&handed, size)).transpose() {
+        let content = match is_source(&handed).then(|| read_source(&handed, size, student)).transpose() {
             Ok(content) => content,
             Err(why) => {
                 student.notes.push(format!("{} was not judged: {why}", handed.shown));

@@ -47,6 +47,8 @@ pub struct Student {
     pub programs: Vec<Option<Handin>>,
     /// What the teacher should look at.
     pub notes: Vec<String>,
+    /// Something that they sent could not be opened. It may hold the right program, so no failure becomes a grade.
+    pub has_unread_work: bool,
     /// Canvas's SIS User ID, SIS Login ID and Section, from a roster that has them.
     pub canvas_columns: [String; 3],
     /// Their row in Moodle's worksheet.
@@ -101,7 +103,7 @@ impl Handin {
     pub fn read(&self) -> assize_judge::Result<Source> {
         let read = |Kept { name, path, .. }: &Kept| match fs::read(path) {
             Ok(content) => Ok((name.clone(), content)),
-            Err(cause) => Err(Error::Input(format!("cannot read {name}: {cause}"))),
+            Err(cause) => Err(Error::Machine(format!("cannot read {}: {cause}", path.display()))),
         };
         let mut source = Source::from_files(&self.name, self.files.iter().map(read).collect::<Result<Vec<_>, _>>()?);
         source.start = (self.files.len() > 1).then(|| self.start.clone());
@@ -150,7 +152,7 @@ impl Intake<'_> {
         for (mut student, entries) in owners {
             self.judge.check_interrupted()?;
             let passed_before = unpacker.passed_over.len();
-            let files = unpacker.gather(entries, platform, &mut student.notes);
+            let files = unpacker.gather(entries, platform, &mut student)?;
             choose::programs(self, platform, files, &mut student, &mut unpacker.passed_over);
             let sent = unpacker.passed_over[passed_before..].iter().filter(|it| it.reason != unpack::LITTER);
             let sent = Vec::from_iter(sent.map(|it| it.file.as_str())).join(", ");
@@ -165,6 +167,9 @@ impl Intake<'_> {
             return Err(bad_input(format!("--choose: `{path}` starts no program; give a path as --dry-run shows it")));
         }
         let Unpacker { folder, mut passed_over, .. } = unpacker;
+        if !folder.path().is_dir() {
+            return Err(Error::Machine(format!("{} was deleted while it was in use", folder.path().display())).into());
+        }
         passed_over.sort();
         let mut class = Class { platform, students, passed_over, _unpacked: folder };
         class.sort();

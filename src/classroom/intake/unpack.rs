@@ -1,8 +1,8 @@
 //! Opens the download, and the folders and archives that students put in it.
 
-use super::{Handed, PassedOver, Platform, bad_input};
+use super::{Handed, PassedOver, Platform, Student, bad_input};
 use anyhow::Result;
-use assize_judge::{Judge, archive, files, litter};
+use assize_judge::{Error, Judge, archive, files, litter};
 use std::{
     fs, io,
     path::{Path, PathBuf},
@@ -32,7 +32,7 @@ pub(super) struct Top {
 /// One student's files so far.
 struct Gathering<'a> {
     files: Vec<Handed>,
-    notes: &'a mut Vec<String>,
+    student: &'a mut Student,
     platform: Platform,
     seen: usize,
     unpacked_bytes: u64,
@@ -52,8 +52,9 @@ fn joined(folder: &str, name: &str) -> String {
 
 impl Unpacker {
     pub fn new(judge: &Judge) -> Result<Self> {
+        let downloads = judge.cache().join("downloads");
         Ok(Self {
-            folder: files::TemporaryFolder::new(&judge.cache().join("downloads"))?,
+            folder: files::TemporaryFolder::new(&downloads).map_err(|cause| Error::unwritable(&downloads, cause))?,
             passed_over: Vec::new(),
             archives: 0,
         })
@@ -62,8 +63,8 @@ impl Unpacker {
     fn extract(&mut self, archive: &Path, max_bytes: u64) -> (PathBuf, assize_judge::Result<()>) {
         self.archives += 1;
         let folder = self.folder.path().join(self.archives.to_string());
-        let result =
-            fs::create_dir(&folder).map_err(Into::into).and_then(|()| archive::extract(archive, &folder, max_bytes));
+        let created = fs::create_dir(&folder).map_err(|cause| Error::unwritable(self.folder.path(), cause));
+        let result = created.and_then(|()| archive::extract(archive, &folder, max_bytes));
         (folder, result)
     }
 
@@ -122,62 +123,68 @@ impl Unpacker {
         Ok(Top { name, entries })
     }
 
-    /// The files under one student's entries that could be part of a program. No fault in them stops the class.
-    pub fn gather(&mut self, entries: Vec<Handed>, platform: Platform, notes: &mut Vec<String>) -> Vec<Handed> {
-        let mut gathering = Gathering { files: Vec::new(), notes, platform, seen: 0, unpacked_bytes: 0 };
-        entries.into_iter().for_each(|entry| self.visit(entry, 0, &mut gathering));
-        gathering.files
+    /// The files under one student's entries that could be part of a program. Only the machine's fault stops the class.
+    pub fn gather(&mut self, entries: Vec<Handed>, platform: Platform, student: &mut Student) -> Result<Vec<Handed>> {
+        let mut gathering = Gathering { files: Vec::new(), student, platform, seen: 0, unpacked_bytes: 0 };
+        entries.into_iter().try_for_each(|entry| self.visit(entry, 0, &mut gathering))?;
+        Ok(gathering.files)
     }
 
-    fn visit(&mut self, entry: Handed, archive_depth: usize, into: &mut Gathering) {
+    fn visit(&mut self, entry: Handed, archive_depth: usize, into: &mut Gathering) -> Result<(), Error> {
         into.seen += 1;
-        let reason = if is_folder(&entry.path) || has_extension(&entry.name, &["zip"]) {
+        let reason = if let Err(cause) = entry.path.symlink_metadata() {
+            format!("it cannot be read: {cause}")
+        } else if is_folder(&entry.path) || has_extension(&entry.name, &["zip"]) {
             match self.enter(&entry, archive_depth, into) {
-                Ok(()) => return,
-                Err(why) => why,
+                Err(Error::Input(why)) => why.replacen(&files::file_name(&entry.path), "it", 1),
+                other => return other,
             }
         } else if has_extension(&entry.name, &["rar", "7z", "tar", "gz", "tgz", "xz", "bz2"]) {
             "an archive that is not a zip; unpack it in the download's folder".into()
         } else if entry.path.is_file() && !litter::is_for_people(&entry.name) {
-            return into.files.push(entry);
+            into.files.push(entry);
+            return Ok(());
         } else {
-            return self.passed_over.push(entry.passed_over(NOT_A_SOURCE));
+            self.passed_over.push(entry.passed_over(NOT_A_SOURCE));
+            return Ok(());
         };
-        into.notes.push(format!("{} was not opened: {reason}", entry.shown));
+        into.student.has_unread_work = true;
+        into.student.notes.push(format!("{} was not opened: {reason}", entry.shown));
         self.passed_over.push(entry.passed_over(reason));
+        Ok(())
     }
 
-    fn enter(&mut self, entry: &Handed, mut archive_depth: usize, into: &mut Gathering) -> Result<(), String> {
+    fn enter(&mut self, entry: &Handed, mut archive_depth: usize, into: &mut Gathering) -> Result<(), Error> {
+        let refuse = |why: String| Err(Error::Input(why));
         let mut folder = entry.clone();
         if entry.name.matches('/').count() > MAX_FOLDER_DEPTH {
-            return Err(format!("it lies more than {MAX_FOLDER_DEPTH} folders deep"));
+            return refuse(format!("it lies more than {MAX_FOLDER_DEPTH} folders deep"));
         }
         if !is_folder(&entry.path) {
             archive_depth += 1;
             if archive_depth > MAX_ARCHIVE_DEPTH || !entry.path.is_file() {
-                return Err(format!("only files are unpacked, and only {MAX_ARCHIVE_DEPTH} archives deep"));
+                return refuse(format!("only files are unpacked, and only {MAX_ARCHIVE_DEPTH} archives deep"));
             }
             let result;
             (folder.path, result) = self.extract(&entry.path, MAX_STUDENT_BYTES.saturating_sub(into.unpacked_bytes));
             let sizes = walkdir::WalkDir::new(&folder.path).into_iter().flatten().flat_map(|file| file.metadata());
             into.unpacked_bytes += sizes.map(|file| file.len()).sum::<u64>();
-            result.map_err(|why| why.to_string().replacen(&files::file_name(&entry.path), "it", 1))?;
+            result?;
             // On Canvas, a zip is a whole attempt.
             if into.platform == Platform::Canvas && archive_depth == 1 {
                 folder.attempt = format!("{:020}", entry.upload);
             }
             folder.name.truncate(entry.name.len() - ".zip".len());
         }
-        let entries = self.list(&folder).map_err(|cause| format!("it cannot be read: {cause}"))?;
+        let entries = self.list(&folder).map_err(|cause| Error::Input(format!("it cannot be read: {cause}")))?;
         if into.seen + entries.len() > MAX_STUDENT_FILES {
-            return Err(format!("one student may hand in {MAX_STUDENT_FILES} files"));
+            return refuse(format!("one student may hand in {MAX_STUDENT_FILES} files"));
         }
         if entries.is_empty() && !folder.name.is_empty() {
             let name = joined(&folder.name, litter::EMPTY_FOLDER);
             into.files.push(Handed { name, path: "/dev/null".into(), ..folder });
         }
-        entries.into_iter().for_each(|entry| self.visit(entry, archive_depth, into));
-        Ok(())
+        entries.into_iter().try_for_each(|entry| self.visit(entry, archive_depth, into))
     }
 }
 

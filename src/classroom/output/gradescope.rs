@@ -1,8 +1,7 @@
 //! Gradescope's `results.json`, which its students read.
 
-use super::Secrecy;
-use crate::classroom::Scale;
-use assize_judge::{CaseResult, Judgement, Problem, Verdict};
+use crate::classroom::{Disclosed, Mark, Scale};
+use assize_judge::Verdict;
 use serde_json::{Value, json};
 
 /// Without a score Gradescope shows that the autograder failed, and records no zero.
@@ -15,9 +14,8 @@ pub fn refused(why: &str) -> Value {
     json!({ "score": 0, "output": why, "output_format": "text" })
 }
 
-pub fn results(judgement: &Judgement, problem: &Problem, scale: Scale, secrecy: Secrecy) -> Value {
-    let (mark, (shown, _)) = (scale.mark(judgement), secrecy.redact(judgement.clone(), Some(problem)));
-    let failure = shown.failure.unwrap_or_default();
+pub fn results(mark: &Mark, scale: Scale, judgement: Disclosed) -> Value {
+    let failure = judgement.failure.unwrap_or_default();
     let parts = [
         ("", &failure.message),
         ("Input:\n", &failure.input),
@@ -56,13 +54,20 @@ pub fn results(judgement: &Judgement, problem: &Problem, scale: Scale, secrecy: 
             })
             .collect()
     } else {
-        let each = scale.points.unwrap_or(100.0) / judgement.cases.iter().map(CaseResult::worth).sum::<f64>();
+        let each = scale.points.unwrap_or(100.0) / judgement.cases.iter().map(|case| case.worth).sum::<f64>();
         judgement
             .cases
             .iter()
-            .map(|case| test(&case.name, case.verdict, each * case.earned(), each * case.worth()))
+            .map(|case| test(&case.name, case.verdict, each * case.earned, each * case.worth))
             .collect()
     };
     let coverage = judgement.table.map(|table| format!("; {table}")).unwrap_or_default();
-    json!({ "score": score, "output": mark.summary() + &coverage + &details, "output_format": "text", "tests": tests })
+    json!({
+        "score": score,
+        "output": mark.summary() + &coverage + &details,
+        "output_format": "text",
+        "tests": tests,
+        // The terminal shows the failing case, secret or not.
+        "stdout_visibility": "hidden",
+    })
 }

@@ -5,9 +5,9 @@ pub mod gradescope;
 mod report;
 mod tables;
 
-pub use feedback::{ResultView, Secrecy};
+pub use feedback::ResultView;
 
-use super::{Class, Gradebook, Platform, Worksheet, bad_input};
+use super::{Class, Gradebook, Platform, Secrecy, Worksheet, bad_input};
 use anyhow::{Context, Result};
 use assize_judge::{Judgement, Problem, TestCase, files};
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,7 @@ const GRADES_XLSX: &str = "grades.xlsx";
 const CANVAS: &str = "canvas.csv";
 const MOODLE: &str = "moodle.csv";
 const REPORT: &str = "report.html";
+const OURS: [&str; 8] = [STATE, GRADES_CSV, GRADES_XLSX, CANVAS, MOODLE, REPORT, VERDICTS, FEEDBACK];
 
 #[derive(Serialize, Deserialize)]
 struct State {
@@ -75,7 +76,7 @@ impl OutFolder {
         draw: Option<u64>,
     ) -> Result<Self> {
         let refuse = |why: String| bad_input(format!("{} {why}; choose another folder with --out", path.display()));
-        let lock = fs::create_dir_all(path)
+        let lock = files::create_private_folder(path)
             .and_then(|()| files::unfinished_file(&path.join(STATE)))
             .and_then(|_| File::open(path));
         let lock = lock.map_err(|cause| refuse(format!("cannot be written ({})", cause.kind())))?;
@@ -85,8 +86,7 @@ impl OutFolder {
                 serde_json::from_slice(&bytes).map_err(|cause| refuse(format!("has a damaged {STATE} ({cause})")))?
             }
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                let ours = [GRADES_CSV, GRADES_XLSX, CANVAS, MOODLE, REPORT, VERDICTS, FEEDBACK];
-                if let Some(name) = ours.iter().find(|name| path.join(name).exists()) {
+                if let Some(name) = OURS.iter().find(|name| path.join(name).exists()) {
                     return Err(refuse(format!("has a {name} that `assize grade` did not write, and would lose it")));
                 }
                 State {
@@ -103,6 +103,9 @@ impl OutFolder {
         (state.seed, state.draw) = (seed.unwrap_or(state.seed), draw.or(state.draw));
         let folder = Self { path: path.into(), exercises: exercises.into(), state, _lock: lock };
         [path, &path.join(VERDICTS), &path.join(FEEDBACK)].into_iter().for_each(files::remove_unfinished);
+        for path in OURS.map(|name| path.join(name)) {
+            files::make_private(&path).with_context(|| format!("cannot close {} to other users", path.display()))?;
+        }
         folder.save()?;
         Ok(folder)
     }
@@ -159,8 +162,10 @@ impl OutFolder {
         if fs::read(&path).is_ok_and(|earlier| earlier == content) {
             return Ok(());
         }
-        let written =
-            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| files::write_atomically(&path, content));
+        let written = path
+            .parent()
+            .map_or(Ok(()), files::create_private_folder)
+            .and_then(|()| files::write_privately(&path, content));
         written.with_context(|| format!("cannot write {}", path.display()))
     }
 
@@ -213,10 +218,14 @@ impl OutFolder {
             let judged = (0..).zip(&grade.marks).filter(|(_, mark)| mark.verdict.is_some());
             files.extend(judged.map(|(exercise, _)| self.verdict_file(&grade.key, exercise)).chain([page]));
         }
-        let report = files::unfinished_file(&self.path.join(REPORT))?;
-        let mut writer = BufWriter::new(report);
-        report::write(self, gradebook, publication, &mut writer)?;
-        writer.into_inner().map_err(io::IntoInnerError::into_error)?.persist(self.path.join(REPORT))?;
+        let report = self.path.join(REPORT);
+        let write_report = || {
+            let mut writer = BufWriter::new(files::unfinished_file(&report)?);
+            report::write(self, gradebook, publication, &mut writer)?;
+            writer.into_inner().map_err(io::IntoInnerError::into_error)?.persist(&report)?;
+            anyhow::Ok(())
+        };
+        write_report().with_context(|| format!("cannot write {}", report.display()))?;
 
         let current: HashSet<&PathBuf> = files.iter().collect();
         let is_ours = |file: &&PathBuf| file.parent().is_some_and(|folder| folder == VERDICTS || folder == FEEDBACK);

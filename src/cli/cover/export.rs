@@ -117,7 +117,7 @@ fn test_files(terminal: &Terminal, all: &[Coverage], oracle: Option<&Oracle>) ->
             }
             Some((trial, answer)) => {
                 let answer = answer?;
-                let test = trial.problem.new_case(case.id.clone(), input.clone().into(), answer.clone().into())?;
+                let test = trial.problem.new_case(case.id.clone(), input.clone().into(), answer.clone().into());
                 if case.failure.is_some() || trial.check_output(&test, &output.into())?.verdict != Verdict::AC {
                     failing.push(case.id.as_str());
                 }

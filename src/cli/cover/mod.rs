@@ -249,8 +249,7 @@ impl Job<'_> {
             return cover(&genome);
         }
         terminal.progress("Guessing the input's format", 0, 0);
-        let hunter = Hunter::new(&exam, seconds, self.settings.seed, GUESSING_TIME)?;
-        hunter.doubts()?.iter().for_each(|doubt| terminal.warn(doubt));
+        let hunter = Hunter::new(&exam, None, seconds, self.settings.seed, GUESSING_TIME)?;
         let refusal = || {
             format!("the format of {}'s input cannot be guessed; give it under [input] in assize.toml", problem.name)
         };

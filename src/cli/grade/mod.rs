@@ -170,7 +170,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
         terminal.say("For a file that Moodle imports, add --worksheet with its grading worksheet.");
     }
     app.make_missed_caches_later();
-    Ok(Status::Fine)
+    Ok(if gradebook.has_failed() { Status::JudgeFailed } else { Status::Fine })
 }
 
 fn load_problems(app: &App, path: &Path) -> Result<Vec<Problem>> {

@@ -41,7 +41,7 @@ pub struct Arguments {
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
     let problem = app.problem(&arguments.problem)?;
     let source = arguments.program.read_for(app, terminal, &arguments.problem)?;
-    let save = arguments.save.as_deref().map(|path| arguments.program.destination(path, "--save")).transpose()?;
+    let save = arguments.save.as_deref().map(|path| arguments.program.saved_input(app, &problem, path)).transpose()?;
 
     terminal.progress("Preparing the problem", 0, 0);
     let trial = Trial::prepare(&app.judge, &problem, None)?;
@@ -59,14 +59,13 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
         }
     };
     let ((exam, limit), progress) = (preparing::exam(app, terminal, &oracle, Draw::none())?, terminal.reporter());
-    let mut hunter = Hunter::new(&exam, limit, seed, arguments.seconds / 3)?;
+    let mut hunter = Hunter::new(&exam, None, limit, seed, arguments.seconds / 3)?;
     hunter.guide = Some(&BranchGuide);
     let started = Instant::now();
     let mut hunt = hunter.hunt(&source, &program, arguments.seconds.saturating_sub(hunter.guessing_time), &progress)?;
     let took = started.elapsed() + hunter.guessing_time;
     terminal.progress("Asking the other accepted solutions", 0, 0);
-    hunter.cross_check(&mut hunt, &source)?;
-    hunt.warnings.extend(hunter.doubts()?);
+    hunter.cross_check(&mut hunt)?;
 
     let effort = format!("{} in {:.1} s", counted(hunt.executions as usize, "input"), took.as_secs_f64());
     let subject = format!("{} for {}, seed {seed}", safe_line(&source.name), safe_line(&problem.name));

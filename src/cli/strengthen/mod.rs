@@ -26,6 +26,9 @@ pub struct Arguments {
     /// Add the tests to the problem's folder. Nothing is overwritten
     #[arg(long)]
     write: bool,
+    /// The folder of secret tests that the new ones join [default: the group that allows every input]
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
     /// The seed of the search
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -46,22 +49,21 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let trial = Trial::prepare(&app.judge, &problem, None)?;
     let oracle = Oracle::new(&trial)?;
     let (exam, limit) = preparing::exam(app, terminal, &oracle, Draw::none())?;
-    let mut hunter = Hunter::new(&exam, limit, arguments.seed, PATIENCE)?;
+    let group = arguments.group.as_deref();
+    let placement = (arguments.write || group.is_some()).then(|| trial.place_for_new_tests(group)).transpose()?;
+    let like = placement.as_ref().and_then(|placement| placement.like);
+    let mut hunter = Hunter::new(&exam, like, limit, arguments.seed, PATIENCE)?;
     hunter.guide = Some(&BranchGuide);
-    hunter.doubts()?.iter().for_each(|doubt| terminal.warn(doubt));
     let result = hunter.strengthen(programs, arguments.seconds, &terminal.reporter())?;
 
     let mut written = Vec::new();
-    for (index, case) in result.tests.iter().enumerate().filter(|_| arguments.write) {
-        written.push(arguments.problem.join(problem.add_test(case, "strengthened", &describe(&result, index))?));
+    if let Some(placement) = placement.filter(|_| arguments.write) {
+        for (index, case) in result.tests.iter().enumerate() {
+            written.push(arguments.problem.join(placement.add(case, "strengthened", &describe(&result, index))?));
+        }
     }
     view::print(terminal, &problem.name, &result, &written)?;
     print_faults(terminal, &result.faults);
-    if problem.scoring && !written.is_empty() {
-        terminal.warn(
-            "the tests joined the last group; run `assize verify` to see that its score and constraints still hold",
-        );
-    }
     Ok(match () {
         () if !result.tests.is_empty() && !arguments.write => Status::Rejected,
         () if !result.faults.is_empty() => Status::JudgeFailed,

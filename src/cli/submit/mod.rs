@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     app::App,
-    classroom::{Scale, Secrecy, gradescope},
+    classroom::{Disclosed, Scale, Secrecy, Secrets, gradescope},
 };
 use anyhow::Result;
 use assize_judge::{CaseResult, Error, Judgement, Options, Trial, Verdict};
@@ -78,7 +78,7 @@ fn judge(
     let located = arguments.server.is_none().then(|| app.locate(&arguments.problem)).transpose()?;
     let source = arguments.program.read_for(app, terminal, &arguments.problem)?;
     let verdict_path = arguments.verdict.clone().unwrap_or_else(|| format!("{}.verdict.json", source.name).into());
-    let verdict_file = arguments.program.destination(&verdict_path, "--verdict")?;
+    let verdict_file = arguments.program.destination(&verdict_path, "--verdict")?.private();
     if let Some(server) = &arguments.server {
         let (document, page) = remote::judge(app, terminal, server, &arguments.problem.to_string_lossy(), &source)?;
         let judgement: Judgement = serde_json::from_value(document.clone())?;
@@ -90,7 +90,7 @@ fn judge(
         return Ok(status_of(judgement.verdict));
     }
     let problem = app.problem(located.as_ref().unwrap_or(&arguments.problem))?;
-    let save = arguments.save.as_deref().map(|path| arguments.program.destination(path, "--save")).transpose()?;
+    let save = arguments.save.as_deref().map(|path| arguments.program.saved_input(app, &problem, path)).transpose()?;
     let scale = Scale::share_out(std::slice::from_ref(&problem), arguments.points)?[0];
 
     terminal.progress("Preparing the problem", 0, 0);
@@ -98,7 +98,7 @@ fn judge(
     if let (Err(Error::Input(why)), Some(results)) = (problem.admit(&app.judge, &source), &mut results_file) {
         results.finish(&gradescope::refused(&why))?;
     }
-    trial.admit(&source)?;
+    let language = trial.admit(&source)?;
     let oracle = Oracle::new(&trial)?;
     let draw = Draw::new(arguments.seed.unwrap_or_else(fresh_seed), arguments.draw, arguments.exhaustive);
     let (mut exam, seconds) = preparing::exam(app, terminal, &oracle, draw)?;
@@ -115,10 +115,18 @@ fn judge(
     options.all_cases = arguments.all_cases || options.by_query;
     options.on_case = Some(&on_case);
     terminal.progress("Compiling", 0, 0);
-    let judgement = exam.judge(&source, &options)?;
+    let judgement = exam.judge(&source, &options).or_else(|error| match error {
+        // An earlier verdict file must not pass for this run's.
+        Error::Machine(_) | Error::Problem(_) | Error::Io(_) => {
+            let why = error.to_string();
+            Ok(Judgement::not_made(&problem.name, &source.name, &language.id, why, app.judge.isolation()?))
+        }
+        other => Err(other),
+    })?;
 
     if let Some(results) = results_file {
-        results.finish(&gradescope::results(&judgement, &problem, scale, arguments.show))?;
+        let shown = Disclosed::to_student(judgement.clone(), &Secrets::of(&judgement, Some(&problem)), arguments.show);
+        results.finish(&gradescope::results(&scale.mark(&judgement), scale, shown))?;
     }
     verdict_view::print(terminal, &judgement);
     terminal.document(&judgement)?;

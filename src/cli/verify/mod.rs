@@ -134,8 +134,8 @@ fn compare(
         let after = Problem::load(after, app.judge.cache())?;
         let before = Trial::prepare(&app.judge, &before, None)?;
         let after = Trial::prepare(&app.judge, &after, None)?;
-        let before = Oracle::new(&before)?;
-        let after = Oracle::new(&after)?;
+        let before = Oracle::unchecked(&before)?;
+        let after = Oracle::unchecked(&after)?;
         let progress = terminal.reporter();
         let tables = app.tables();
         Versions { before: &before, after: &after, tables: &tables, guide: &BranchGuide, seed, progress: &progress }

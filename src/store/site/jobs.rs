@@ -4,7 +4,7 @@ use super::{Database, now};
 use assize_judge::{Failure, Verdict};
 use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, Result, SqliteConnection};
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 use utoipa::ToSchema;
 
 pub(super) const SCHEMA: &str = "graphile_worker";
@@ -41,10 +41,10 @@ pub struct Progress {
     pub total: usize,
 }
 
-/// A failure under each setting of what students see, with whether its case is withheld. It is worked out with the
-/// package that was judged by, since a later one may no longer know that a case was secret.
-#[derive(Default, Serialize, Deserialize)]
+/// What was secret in the package that was judged by, since a later one may no longer know.
+#[derive(Serialize, Deserialize)]
 pub struct Redactions {
+    /// Under each setting of what students see, whether the failing case is withheld. The first part is not used.
     pub samples: (Option<Failure>, bool),
     pub drawn: (Option<Failure>, bool),
     /// The cases that students have.
@@ -72,14 +72,29 @@ impl Enqueue for SqliteConnection {
 }
 
 impl Enqueue for PgConnection {
-    /// In one call, since each `add_job` may scan all the jobs that its transaction has added.
     async fn enqueue(&mut self, submissions: &[i64], needs: &[String]) -> Result<()> {
-        const ADD: &str = "SELECT count(*) FROM graphile_worker.add_jobs(array(
-            SELECT ($1, json_build_object('submission', id, 'round', round), NULL, NULL, NULL, NULL,
-                least(priority, 32767), $3)::graphile_worker.job_spec
-            FROM submissions WHERE id = ANY($2) ORDER BY id))";
-        sqlx::query(ADD).bind(Job::TASK).bind(submissions).bind(needs).execute(self).await.map(drop)
+        add_jobs(self, submissions, needs, Duration::ZERO).await
     }
+}
+
+/// In one call, since each `add_job` may scan all the jobs that its transaction has added.
+async fn add_jobs(connection: &mut PgConnection, submissions: &[i64], needs: &[String], delay: Duration) -> Result<()> {
+    const ADD: &str = "SELECT count(*) FROM graphile_worker.add_jobs(array(
+        SELECT ($1, json_build_object('submission', id, 'round', round), NULL, now() + make_interval(secs => $4), NULL,
+            NULL, least(priority, 32767), $3)::graphile_worker.job_spec
+        FROM submissions WHERE id = ANY($2) ORDER BY id))";
+    let add = sqlx::query(ADD).bind(Job::TASK).bind(submissions).bind(needs).bind(delay.as_secs_f64());
+    add.execute(connection).await.map(drop)
+}
+
+/// Why a job goes back to the queue.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Release {
+    /// It counts against the job.
+    Failed,
+    Interrupted,
+    /// It goes behind the others, which this machine may still be able to judge.
+    MachineInTrouble,
 }
 
 impl Database {
@@ -109,36 +124,52 @@ impl Database {
             .execute(pool).await.map(drop))
     }
 
-    pub async fn next_job(&self) -> Result<Option<Job>> {
+    /// The first that waits, of those whose author holds fewer than `share` seats or is a teacher.
+    pub async fn next_job(&self, share: i64) -> Result<Option<Job>> {
         const NEXT: &str =
-            "SELECT id AS submission, round FROM submissions WHERE status = 'queued' ORDER BY priority, id LIMIT 1";
-        on!(self, pool => sqlx::query_as(NEXT).fetch_optional(pool).await)
+            "SELECT id AS submission, round FROM submissions WHERE status = 'queued' AND account NOT IN (
+            SELECT account FROM submissions JOIN accounts ON accounts.id = account
+            WHERE status = 'running' AND role = 'student' GROUP BY account HAVING count(*) >= $1)
+            ORDER BY priority, id LIMIT 1";
+        on!(self, pool => sqlx::query_as(NEXT).bind(share).fetch_optional(pool).await)
     }
 
-    /// False once the job has its verdict, or a rejudging has taken its place.
-    pub async fn is_open(&self, job: Job) -> Result<bool> {
-        const ASK: &str = "SELECT EXISTS (SELECT 1 FROM submissions WHERE id = $1 AND round = $2 AND status <> 'done')";
-        on!(self, pool => sqlx::query_scalar(ASK).bind(job.submission).bind(job.round).fetch_one(pool).await)
+    /// How often it has been started. `None` once it has its verdict, or a rejudging has taken its place.
+    pub async fn attempts(&self, job: Job) -> Result<Option<i64>> {
+        const ASK: &str = "SELECT attempts FROM submissions WHERE id = $1 AND round = $2 AND status <> 'done'";
+        on!(self, pool => sqlx::query_scalar(ASK).bind(job.submission).bind(job.round).fetch_optional(pool).await)
     }
 
-    /// Counts an attempt. `None` if the job is over, or if only a first attempt is wanted and this would not be one.
-    pub async fn claim(&self, job: Job, only_first: bool) -> Result<Option<Claim>> {
+    /// Counts an attempt. `None` if the job is over. With a `share`, it is `None` too unless this is the first
+    /// attempt, and the author is a teacher or holds fewer seats than that.
+    pub async fn claim(&self, job: Job, share: Option<i64>) -> Result<Option<Claim>> {
         const CLAIM: &str = "UPDATE submissions SET status = 'running', attempts = attempts + 1
-            WHERE id = $1 AND round = $2 AND status <> 'done' AND (attempts = 0 OR NOT $3)
+            WHERE id = $1 AND round = $2 AND status <> 'done' AND ($3 IS NULL OR attempts = 0 AND $3 > (
+                SELECT count(*) FROM submissions AS other JOIN accounts ON accounts.id = other.account
+                WHERE other.status = 'running' AND other.account = submissions.account AND other.id <> $1
+                AND role = 'student'))
             RETURNING attempts, problem, file_name, language, language_is_chosen,
             (SELECT package FROM problems WHERE name = problem) AS package, (SELECT seed FROM problems
             WHERE name = problem) AS seed";
         // All rows are read, since SQLite commits only when the statement has run to its end.
-        on!(self, pool => Ok(sqlx::query_as(CLAIM).bind(job.submission).bind(job.round).bind(only_first)
+        on!(self, pool => Ok(sqlx::query_as(CLAIM).bind(job.submission).bind(job.round).bind(share)
             .fetch_all(pool).await?.pop()))
     }
 
-    /// Hands a job back. An attempt that was only interrupted does not count against it.
-    pub async fn release(&self, job: Job, counts: bool) -> Result<()> {
-        const RELEASE: &str = "UPDATE submissions SET status = 'queued', attempts = attempts - $3
+    pub async fn release(&self, job: Job, why: Release) -> Result<()> {
+        const RELEASE: &str =
+            "UPDATE submissions SET status = 'queued', attempts = attempts - $3, priority = priority + $4
             WHERE id = $1 AND round = $2 AND status = 'running'";
-        on!(self, pool => sqlx::query(RELEASE).bind(job.submission).bind(job.round).bind(i64::from(!counts))
+        let refund = i64::from(why != Release::Failed);
+        let steps_back = i64::from(why == Release::MachineInTrouble);
+        on!(self, pool => sqlx::query(RELEASE).bind(job.submission).bind(job.round).bind(refund).bind(steps_back)
             .execute(pool).await.map(drop))
+    }
+
+    /// Gives graphile_worker a new job for a submission. It would count a failure of the old one, and wait ever longer.
+    pub async fn enqueue_again(&self, job: Job, needs: &[String], delay: Duration) -> Result<()> {
+        let Self::Postgres(pool) = self else { return Ok(()) };
+        add_jobs(&mut *pool.acquire().await?, &[job.submission], needs, delay).await
     }
 
     pub async fn report_progress(&self, job: Job, progress: &str) -> Result<()> {

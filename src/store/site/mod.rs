@@ -15,10 +15,12 @@ mod generations;
 mod jobs;
 mod problems;
 mod submissions;
+mod workers;
 
 pub use accounts::{Account, Purpose, Role};
-pub use jobs::{Claim, Job, Progress, Redactions, Verdicted};
+pub use jobs::{Claim, Job, Progress, Redactions, Release, Verdicted};
 pub use submissions::{Filter, NewSubmission, Standing, Submission};
+pub use workers::{SILENCE, Workforce};
 
 use super::connection_options;
 use anyhow::{Context, Result};
@@ -27,7 +29,7 @@ use sqlx::{
     Connection, Executor, PgConnection, PgPool, SqlitePool,
     migrate::Migrator,
     postgres::PgPoolOptions,
-    sqlite::{SqlitePoolOptions, SqliteSynchronous},
+    sqlite::{SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
 };
 use std::{path::Path, time::Duration};
 
@@ -52,15 +54,29 @@ pub fn is_postgres(url: &str) -> bool {
     url.starts_with("postgres://") || url.starts_with("postgresql://")
 }
 
+/// Any file system that is not known may be a network's.
+fn is_on_a_local_disk(database: &Path) -> bool {
+    use nix::sys::statfs::*;
+    const XFS: FsType = FsType(0x5846_5342);
+    const ZFS: FsType = FsType(0x2fc1_2fc1);
+    let local = [EXT4_SUPER_MAGIC, XFS, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, ZFS, TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC];
+    let found = statfs(database).or_else(|_| statfs(&database.with_file_name(".")));
+    found.is_ok_and(|disk| local.contains(&disk.filesystem_type()))
+}
+
 pub fn now() -> i64 {
     jiff::Timestamp::now().as_second()
 }
 
 impl Database {
     pub async fn sqlite(path: &Path) -> Result<Self> {
-        super::open_shared(path, &SQLITE).await?.close().await?;
         // A submission that was acknowledged must outlast a power cut.
-        let options = connection_options(path).synchronous(SqliteSynchronous::Full);
+        let mut options = connection_options(path).synchronous(SqliteSynchronous::Extra);
+        // With WAL, a page never waits for a write.
+        if is_on_a_local_disk(path) {
+            options = options.journal_mode(SqliteJournalMode::Wal);
+        }
+        super::open_shared(&options, &SQLITE).await?.close().await?;
         let pool = SqlitePoolOptions::new().max_connections(CONNECTIONS).test_before_acquire(false);
         Ok(Self::Sqlite(pool.connect_with(options).await?))
     }

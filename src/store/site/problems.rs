@@ -41,9 +41,7 @@ impl Database {
     }
 
     pub async fn fetch_package(&self, package: &str, into: &mut (impl Write + Send)) -> Result<()> {
-        let Self::Postgres(pool) = self else {
-            anyhow::bail!("the problem is no longer served, or its cache was deleted; restart the server")
-        };
+        let Self::Postgres(pool) = self else { anyhow::bail!("the problem is no longer served") };
         for number in 0i64.. {
             let part = sqlx::query_scalar("SELECT content FROM package_parts WHERE package = $1 AND number = $2");
             let part: Option<Vec<u8>> = part.bind(package).bind(number).fetch_optional(pool).await?;

@@ -2,7 +2,7 @@
 
 use super::{Frame, form::Upload, go_to, path_part, render};
 use crate::{
-    classroom::{ResultView, Scale},
+    classroom::ResultView,
     store::site::Submission,
     web::{
         Refusal, Reply, Shared, Site,
@@ -13,7 +13,7 @@ use crate::{
     },
 };
 use askama::Template;
-use assize_judge::{Judgement, Source};
+use assize_judge::Source;
 use axum::{
     Json,
     extract::{Path, Query},
@@ -147,10 +147,8 @@ pub async fn submissions(
 pub async fn submission(site: Shared, caller: Caller, id: Path<i64>) -> Reply<Response> {
     let (frame, Json(mut details)) =
         (Frame::of(&caller, "/submissions"), submissions::show(site.clone(), caller, id).await?);
-    let judgement: Option<Judgement> = details.judgement.take().map(serde_json::from_value).transpose()?;
-    let mark = judgement.as_ref().map(|judgement| Scale { points: judgement.max_score }.mark(judgement));
-    let result =
-        judgement.zip(mark.as_ref()).map(|(judgement, mark)| ResultView::alone(mark, judgement, details.is_secret));
+    let (mark, disclosed) = details.result.take().unzip();
+    let result = mark.as_ref().zip(disclosed).map(|(mark, disclosed)| ResultView::alone(mark, disclosed));
     let language =
         site.app.judge.language(&details.submission.language).map_or(&details.submission.language, |it| &it.name);
     let frame = Frame { is_live: result.is_none(), ..frame };

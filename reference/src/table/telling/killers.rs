@@ -91,7 +91,7 @@ impl<'s, 'a> Search<'s, 'a> {
             oracle,
             table,
             reference: &oracle.chosen()?.1,
-            like: oracle.unanswered(&Data::default())?,
+            like: oracle.unanswered(&Data::default()),
             first_tries,
             chosen_inputs: chosen.len().div_ceil(batch),
             sweep,

@@ -1,0 +1,143 @@
+//! Writes new tests into a problem's folder, where they stay secret and break no group's bounds.
+
+use super::{InputCheck, Trial};
+use crate::{
+    Data, Error, Format, Problem, Result, TestCase, files,
+    problem::{Aggregate, Rule, is_public_name},
+};
+use std::{
+    cmp::Reverse,
+    collections::BTreeMap,
+    fs,
+    io::{self, Write},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+};
+
+/// Where new tests go.
+pub struct Placement<'a> {
+    problem: &'a Problem,
+    folder: PathBuf,
+    /// The last test there. New inputs must have its arguments, for the program and for the validators.
+    pub like: Option<&'a TestCase>,
+}
+
+fn folder_of(case: &TestCase) -> &str {
+    case.name.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+impl<'a> Trial<'a> {
+    /// In the `group` that is named, or else beside the last secret test. Where groups have scores, it is the one that
+    /// allows every input.
+    pub fn place_for_new_tests(&self, group: Option<&str>) -> Result<Placement<'a>> {
+        let problem = self.problem;
+        let is_secret = |case: &&TestCase| match problem.format {
+            Format::Plain => !is_public_name(&format!("{}/test", folder_of(case))) && !case.public,
+            _ => case.name.starts_with("secret/"),
+        };
+        let mut secret = problem.cases.iter().filter(is_secret);
+        let last_of_each: BTreeMap<&str, &TestCase> = secret.clone().map(|case| (folder_of(case), case)).collect();
+        let names = Vec::from_iter(last_of_each.keys().copied()).join(", ");
+        let like = match group.map(|name| name.trim_start_matches("data/").trim_end_matches('/')) {
+            Some(name) => {
+                let found = last_of_each.get(name).or(last_of_each.get(&*format!("secret/{name}")));
+                Some(
+                    *found
+                        .ok_or_else(|| Error::Input(format!("--group: there is no `{name}`; choose from {names}")))?,
+                )
+            }
+            None if problem.scoring && last_of_each.len() > 1 => match self.widest(last_of_each.into_values())?[..] {
+                [only] => Some(only),
+                _ => {
+                    return Err(Error::Input(format!(
+                        "the input validators do not tell which group allows every input, and a test in another would break that group's bounds; name it with --group: {names}"
+                    )));
+                }
+            },
+            None => secret.next_back(),
+        };
+        let group = like.map(folder_of);
+        let adds_up = |rule: &Rule| matches!(rule, Rule::Legacy(rule) if rule.aggregate() == Aggregate::Sum);
+        if problem.scoring && problem.groups.walk().iter().any(|it| Some(&*it.name) == group && adds_up(&it.rule)) {
+            let group = group.unwrap_or_default();
+            return Err(Error::Input(format!("each test of {group} has points of its own, so add new ones by hand")));
+        }
+        let folder = match (problem.format, group) {
+            // The names of a plain folder's tests leave out `data/`.
+            (Format::Plain, Some(group)) if problem.root.join("data").join(group).is_dir() => {
+                Path::new("data").join(group)
+            }
+            (Format::Plain, group) => group.unwrap_or_default().into(),
+            (_, group) => Path::new("data").join(group.unwrap_or("secret")),
+        };
+        Ok(Placement { problem, folder, like })
+    }
+
+    /// Those of these cases under whose arguments the validators accept every stored input.
+    fn widest(&self, cases: impl Iterator<Item = &'a TestCase>) -> Result<Vec<&'a TestCase>> {
+        let validators = self.input_validators()?;
+        let mut inputs: Vec<&Data> = self.problem.cases.iter().map(|case| &case.input).collect();
+        inputs.sort_by_cached_key(|input| (Reverse(input.length()), input.digest().to_string()));
+        inputs.dedup_by_key(|input| input.digest());
+        let cases: Vec<&TestCase> = cases.collect();
+        let allows_all = self.judge.for_each(&cases, |like| {
+            for &input in &inputs {
+                if !matches!(validators.check(&like.with_data(input.clone(), Data::default()))?, InputCheck::Valid) {
+                    return Ok(false);
+                }
+            }
+            Result::<_>::Ok(true)
+        })?;
+        Ok(cases.into_iter().zip(allows_all).filter(|(_, allows_all)| *allows_all).map(|(case, _)| case).collect())
+    }
+}
+
+impl Placement<'_> {
+    /// Writes a case under `stem` and the first free number. Returns its input's path.
+    pub fn add(&self, case: &TestCase, stem: &str, description: &str) -> Result<PathBuf> {
+        let folder = self.problem.root.join(&self.folder);
+        let write = || {
+            fs::create_dir_all(&folder)?;
+            let present = files::entries(&folder)?;
+            let is_free = |name: &String| {
+                !present.iter().any(|path| path.file_stem().is_some_and(|it| it.eq_ignore_ascii_case(name)))
+            };
+            let name = (1..).map(|number| format!("{stem}-{number:02}")).find(is_free).unwrap_or_default();
+            // The input comes last, since only with it is there a test.
+            for (extension, content) in [
+                self.note(case, description),
+                ("ans", case.answer.read(usize::MAX)?),
+                ("in", case.input.read(usize::MAX)?),
+            ] {
+                let target = folder.join(&name).with_extension(extension);
+                let mut file = files::unfinished_file_with(&target, self.mode())?;
+                file.write_all(&content)?;
+                file.persist_noclobber(target)?;
+            }
+            io::Result::Ok(self.folder.join(name).with_extension("in"))
+        };
+        write().map_err(|cause| Error::Input(format!("cannot add a test to {}: {cause}", folder.display())))
+    }
+
+    /// The extension and the content of the file that describes a test.
+    fn note(&self, case: &TestCase, description: &str) -> (&'static str, Vec<u8>) {
+        if !matches!(self.problem.format, Format::Current | Format::Draft) {
+            return ("desc", format!("{description}\n").into());
+        }
+        // JSON is YAML too.
+        let mut yaml = format!("description: {}\n", serde_json::Value::from(description));
+        for (key, args) in [("args", &case.args), ("output_validator_args", &case.output_validator_args)] {
+            if !args.is_empty() {
+                yaml += &format!("{key}: {}\n", serde_json::Value::from(args.clone()));
+            }
+        }
+        ("yaml", yaml.into())
+    }
+
+    /// A new test is no more open than its neighbour.
+    fn mode(&self) -> u32 {
+        let Some(like) = self.like else { return 0o666 };
+        let neighbour = like.input.path().and_then(|path| path.metadata().ok());
+        neighbour.map_or(files::PRIVATE_FILE, |file| file.permissions().mode() & 0o666)
+    }
+}
