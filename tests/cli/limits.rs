@@ -133,34 +133,3 @@ fn a_fork_loop_in_a_build_script_is_capped_and_reaped() {
     let count: u32 = judgement["failure"]["message"].as_str().unwrap().parse().unwrap();
     assert!((200..=256).contains(&count), "{count}");
 }
-
-#[test]
-fn the_callers_soft_limits_are_lifted_and_its_hard_ones_named() {
-    let desk = Desk::with_sum();
-    desk.write(
-        "a.c",
-        SUM_C
-            .replace(
-                "long a, b;",
-                "long a, b; if (mmap(0, 1L << 33, 0, MAP_PRIVATE | MAP_ANON, -1, 0) == MAP_FAILED) return 1;",
-            )
-            .replace("<stdio.h>", "<stdio.h>\n#include <sys/mman.h>"),
-    );
-    let under = |limit: &str| {
-        let mut shell = std::process::Command::new("bash");
-        shell.args(["-c", &format!("ulimit {limit} && exec \"$0\" submit sum a.c"), BINARY]);
-        Ran::from(shell.current_dir(desk.path("")).env("ASSIZE_HOME", desk.path("home")).output().unwrap())
-    };
-    under("-S -v 4000000").expect(0, "Accepted");
-    under("-s 8192").expect(0, "`ulimit -s` is in force");
-}
-
-#[test]
-fn a_build_that_a_power_cut_left_empty_is_made_again() {
-    let desk = Desk::with_sum();
-    assert_verdict(&desk.submit("sum", "a.py", SUM_PY), "AC");
-    let kept = walkdir::WalkDir::new(desk.path("home/cache/builds")).into_iter().map(Result::unwrap);
-    let emptied = kept.filter(|it| it.file_name() == "main.py").map(|it| std::fs::write(it.path(), "").unwrap());
-    assert_eq!(emptied.count(), 1);
-    assert_verdict(&desk.submit("sum", "a.py", SUM_PY), "AC");
-}

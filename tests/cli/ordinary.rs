@@ -125,13 +125,13 @@ fn a_program_prints_the_same_on_every_run() {
 }
 
 #[test]
-fn a_file_that_is_not_utf8_is_named_where_it_may_have_cost_the_verdict() {
+fn a_file_that_is_not_utf8_gets_no_verdict_where_that_may_be_why_it_fails() {
     let desk = Desk::new();
     desk.write_all("p", &[("1.in", "5\n"), ("1.ans", "5°\n")]);
     desk.write("class/garbled.py", b"print(input() + '\xb0')").write("class/wrong.py", b"print(5)  # in \xb0");
     desk.write("class/data/main.py", "print(input() + open('unit.txt').read())").write("class/data/unit.txt", b"\xb0");
-    desk.run(&["submit", "p", "class/garbled.py"]).expect(1, "garbled.py is not saved as UTF-8");
-    desk.run(&["grade", "p", "class", "--out=out"]).expect(0, "unit.txt is not saved as UTF-8");
+    desk.run(&["submit", "p", "class/garbled.py"]).expect(3, "garbled.py is not saved as UTF-8");
+    desk.run(&["grade", "p", "class", "--out=out"]).expect(3, "unit.txt is not saved as UTF-8");
     let flagged: Vec<_> = desk.read("out/grades.csv").lines().skip(1).map(|row| row.contains("UTF-8")).collect();
     assert_eq!(flagged, [true, true, false]);
     assert!(desk.read("out/feedback/garbled.html").contains("save it as UTF-8"));
@@ -145,8 +145,8 @@ fn tests_as_they_are_typed_and_saved_are_read_or_named() {
     assert_verdict(&desk.submit("long", "count.c", count), "AC");
 
     desk.write_all("typed", &[("1.in", "abc"), ("1.ans", "3\n")]);
-    assert_says(&desk.submit("typed", "count.c", count)["caveat"], "does not end with a line break");
-    assert_eq!(desk.submit("typed", "wrong.py", "print(4)")["caveat"], json!(null));
+    assert_verdict(&desk.submit("typed", "count.c", count), "AC");
+    assert_verdict(&desk.submit("typed", "wrong.py", "print(5)"), "WA");
 
     desk.write_all(
         "marked",

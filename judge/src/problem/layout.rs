@@ -84,7 +84,10 @@ fn checker(reader: &mut Reader, metadata: &Metadata, config: &Config) -> Result<
         if declared {
             reader.fatal("problem.yaml", "this kind of problem needs an output validator, and the package has none");
         }
-        let is_checker = |path: &PathBuf| path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("checker"));
+        // The second name is Polygon's.
+        let is_checker = |path: &PathBuf| {
+            path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("checker")) || path.ends_with("check.cpp")
+        };
         if let Some(path) = files::entries(reader.root)?.iter().find(|path| is_checker(path) && !is_remark(path)) {
             let text = "this would not be used; move it into output_validator/, or set `compare` in assize.toml";
             reader.unsound(file_name(path), text);

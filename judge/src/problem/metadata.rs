@@ -165,7 +165,7 @@ impl Metadata {
     /// Each of the three main limits may be stated in any file, but not differently in two.
     fn settle_limits(&mut self, reader: &mut Reader, config: &Config, stated: Stated) {
         let own = config.limits.as_ref();
-        let beside = time_limit_beside(reader);
+        let beside = time_limits_beside(reader);
         let mut settle = |key: &str, own: Option<f64>, mut others: Vec<(&str, f64)>, (least, most): (f64, f64)| {
             match own {
                 Some(value) if (least..=most).contains(&value) => others.push((config::FILE, value)),
@@ -319,24 +319,23 @@ impl Metadata {
     }
 }
 
-/// With the file that states it.
-fn time_limit_beside(reader: &mut Reader) -> Option<(&'static str, f64)> {
+/// Each with the file that states it.
+fn time_limits_beside(reader: &mut Reader) -> Vec<(&'static str, f64)> {
     let in_ini = |ini: String| {
         let setting = ini.lines().filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "timelimit");
         setting.map(|(_, value)| value.to_owned())
     };
-    let (file, stated) = match reader.text(".timelimit") {
-        Some(stated) => (".timelimit", stated),
-        None => ("domjudge-problem.ini", in_ini(reader.text("domjudge-problem.ini")?)?),
-    };
-    let seconds = stated
-        .trim()
-        .trim_matches(['\'', '"'])
-        .parse()
-        .ok()
-        .filter(|seconds| (SECONDS.0..=SECONDS.1).contains(seconds));
-    if seconds.is_none() {
-        reader.fatal(file, format!("the time limit must be a number of seconds, such as 2.5, not `{}`", stated.trim()));
+    let texts = [
+        (".timelimit", reader.text(".timelimit")),
+        ("domjudge-problem.ini", reader.text("domjudge-problem.ini").and_then(in_ini)),
+    ];
+    let mut limits = Vec::new();
+    for (file, text) in texts {
+        let Some(stated) = text.as_deref().map(str::trim) else { continue };
+        match stated.trim_matches(['\'', '"']).parse() {
+            Ok(seconds) if (SECONDS.0..=SECONDS.1).contains(&seconds) => limits.push((file, seconds)),
+            _ => reader.fatal(file, format!("the time limit must be a number of seconds, such as 2.5, not `{stated}`")),
+        }
     }
-    Some((file, seconds?))
+    limits
 }

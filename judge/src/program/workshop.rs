@@ -65,7 +65,8 @@ impl<'a> Workshop<'a> {
             && (is_short_of_something || matches!(report.exit, Exit::Signal(_)))
             && let Some(flag) = assize_sandbox::limit_to_blame(&report, MAX_PRODUCT_BYTES)
         {
-            return Err(Error::Machine(under_ulimit("The compiler", flag)));
+            // A source can make its compiler say such things, so this must not count as the whole machine's trouble.
+            return Err(Error::Unavailable(under_ulimit("The compiler", flag)));
         }
         if report.exceeded.is_some() || message.trim().is_empty() {
             message = format!("The compiler {}.\n{message}", describe_end(&report));

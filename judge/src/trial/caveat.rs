@@ -1,8 +1,8 @@
 //! What a verdict may owe to the files that were handed in, and not to what the program does.
 
-use crate::{Failure, Judgement, Language, Program, Source, Verdict, text};
+use crate::{Data, Failure, Judgement, Language, Problem, Program, Source, Verdict, text};
 use regex::{Captures, Regex};
-use std::sync::LazyLock;
+use std::{collections::HashSet, sync::LazyLock};
 
 const QUOTED: &str = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
 
@@ -47,15 +47,31 @@ fn turns_on_accents(failure: &Failure) -> bool {
     is_accented(&failure.input) || is_accented(&failure.expected) || is_garbled(&failure.message)
 }
 
-pub(super) fn weigh(judgement: &mut Judgement, source: &Source, language: &Language, program: Option<&Program>) {
+/// The same for the stored cases that failed after the first, since they cost points too.
+fn fails_accented_case(judgement: &Judgement, problem: &Problem) -> bool {
+    let failed = judgement.cases.iter().filter(|case| case.verdict != Verdict::AC);
+    let failed: HashSet<&str> = failed.map(|case| case.name.as_str()).collect();
+    let is_accented = |data: &Data| data.read(Failure::INPUT_BYTES).is_ok_and(|start| !start.is_ascii());
+    let mut cases = problem.cases.iter().filter(|case| failed.contains(case.name.as_str()));
+    cases.any(|case| is_accented(&case.input) || is_accented(&case.answer))
+}
+
+pub(super) fn weigh(
+    judgement: &mut Judgement,
+    problem: &Problem,
+    source: &Source,
+    language: &Language,
+    program: Option<&Program>,
+) {
     if let Some(program) = program.filter(|program| !program.left_out.is_empty()) {
         let files = text::head(program.left_out.join(", ").as_bytes(), 400);
         judgement.caveat =
             Some(format!("it builds only without {files}, and was judged so; hand in only the current sources"));
     }
     if judgement.verdict != Verdict::JE
-        && judgement.failure.as_ref().is_some_and(turns_on_accents)
+        && let Some(failure) = &judgement.failure
         && let Some(file) = garbled_file(source, language)
+        && (turns_on_accents(failure) || fails_accented_case(judgement, problem))
     {
         judgement.fail_as_judge(format!("{file} is not saved as UTF-8, so its accented letters cannot be read."));
         judgement.caveat = Some(format!("{file} is not saved as UTF-8, which may be why it fails; save it as UTF-8"));

@@ -208,7 +208,7 @@ impl<'a> Trial<'a> {
             },
         }
         let program = if let Build::Ready(program) = &build { Some(&**program) } else { None };
-        caveat::weigh(&mut judgement, source, language, program);
+        caveat::weigh(&mut judgement, self.problem, source, language, program);
         Ok(judgement)
     }
 

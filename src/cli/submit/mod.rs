@@ -94,14 +94,25 @@ fn judge(
     let scale = Scale::share_out(std::slice::from_ref(&problem), arguments.points)?[0];
 
     terminal.progress("Preparing the problem", 0, 0);
-    let trial = Trial::prepare(&app.judge, &problem, None)?;
+    // An earlier verdict file must not pass for this run's.
+    let record_trouble = |error: anyhow::Error| {
+        if matches!(error.downcast_ref(), Some(Error::Machine(_) | Error::Io(_)))
+            && let Ok(isolation) = app.judge.isolation()
+            && let Ok(json) = json_bytes(&Judgement::not_made(&problem.name, &source.name, "", error.to_string(), isolation))
+        {
+            // The first error is the one to report.
+            let _ = verdict_file.write(&json);
+        }
+        error
+    };
+    let trial = Trial::prepare(&app.judge, &problem, None).map_err(|error| record_trouble(error.into()))?;
     if let (Err(Error::Input(why)), Some(results)) = (problem.admit(&app.judge, &source), &mut results_file) {
         results.finish(&gradescope::refused(&why))?;
     }
     let language = trial.admit(&source)?;
     let oracle = Oracle::new(&trial)?;
     let draw = Draw::new(arguments.seed.unwrap_or_else(fresh_seed), arguments.draw, arguments.exhaustive);
-    let (mut exam, seconds) = preparing::exam(app, terminal, &oracle, draw)?;
+    let (mut exam, seconds) = preparing::exam(app, terminal, &oracle, draw).map_err(record_trouble)?;
     let mut history = app.history();
     // A seed names its cases, and a grade must not depend on who has used this machine.
     if let (Ok(history), None, None) = (&mut history, arguments.seed, &results_file) {
@@ -116,7 +127,6 @@ fn judge(
     options.on_case = Some(&on_case);
     terminal.progress("Compiling", 0, 0);
     let judgement = exam.judge(&source, &options).or_else(|error| match error {
-        // An earlier verdict file must not pass for this run's.
         Error::Machine(_) | Error::Problem(_) | Error::Io(_) => {
             let why = error.to_string();
             Ok(Judgement::not_made(&problem.name, &source.name, &language.id, why, app.judge.isolation()?))

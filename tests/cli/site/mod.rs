@@ -7,6 +7,7 @@ mod durability;
 mod flows;
 mod https;
 pub mod server;
+mod trouble;
 
 use crate::support::{Desk, SUM_C};
 
