@@ -64,7 +64,7 @@ pub struct Judgement {
     /// Absent where the problem sets no bound.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_score: Option<f64>,
-    /// Whether the problem gives scores of its own. A pass-fail problem gives 100 or 0.
+    /// Whether the problem gives scores of its own. A pass-fail problem gives 100 or 0, or for a grade the share earned.
     #[serde(default)]
     pub scoring: bool,
     /// The cases that were run, in order.
@@ -117,6 +117,25 @@ impl Judgement {
         }
     }
 
+    /// From 0 to 1, of a pass-fail problem whose cases were all run.
+    pub fn share_earned(&self) -> f64 {
+        if self.verdict == Verdict::AC {
+            return 1.0;
+        }
+        let earned: f64 = self.cases.iter().map(CaseResult::earned).sum();
+        let worth: f64 = self.cases.iter().map(CaseResult::worth).sum();
+        earned / worth.max(1.0)
+    }
+
+    /// Gives a pass-fail problem's judgement the score that it has as a grade.
+    pub fn give_partial_score(&mut self) {
+        let Some(most) = self.max_score.filter(|_| !self.scoring && self.verdict != Verdict::JE) else { return };
+        self.score = round_score(most * self.share_earned(), Some(most));
+        if let Some(whole) = self.groups.last_mut() {
+            whole.score = self.score;
+        }
+    }
+
     /// Makes this the judge's own failure, which has no score.
     pub fn fail_as_judge(&mut self, why: String) {
         (self.verdict, self.score, self.failure) = (Verdict::JE, 0.0, Some(Failure::saying(why)));
@@ -142,6 +161,16 @@ impl fmt::Display for TableCoverage {
         let checked = text::with_commas(self.checked);
         write!(formatter, "checked {checked} of the {rows} rows of the answer table ({percent}%)")
     }
+}
+
+/// To hundredths. A score that falls short of `most` never rounds up to it.
+pub fn round_score(score: f64, most: Option<f64>) -> f64 {
+    // The nudge keeps a binary fraction just below a half from rounding down.
+    let hundredths = |score: f64| (score * 100.0 * (1.0 + 1e-14)).round();
+    let short_of = most.filter(|most| score < most * (1.0 - 1e-9));
+    let highest = short_of.map_or(f64::INFINITY, |most| (hundredths(most) - 1.0).max(0.0));
+    // A sum of nothing is -0, and adding 0 takes the sign off.
+    hundredths(score).min(highest) / 100.0 + 0.0
 }
 
 /// A whole number is written without a decimal point.

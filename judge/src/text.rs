@@ -40,3 +40,25 @@ pub fn with_commas(number: u64) -> String {
         thousands => format!("{},{:03}", with_commas(thousands), number % 1000),
     }
 }
+
+/// Shows control and direction characters as escapes, so that a program's output cannot drive the terminal.
+/// So too the two characters that XML cannot hold.
+pub fn safe(text: &str) -> String {
+    let is_dangerous = |c: char| {
+        c.is_control() && c != '\n' && c != '\t'
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    text.chars().fold(String::new(), |mut shown, c| {
+        if is_dangerous(c) {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
+        shown
+    })
+}
+
+/// For a name, which has no business starting a line of its own.
+pub fn safe_line(text: &str) -> String {
+    safe(text).replace('\n', "\\n")
+}

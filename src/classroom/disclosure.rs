@@ -5,12 +5,13 @@ use assize_judge::{
     CaseResult, Credit, Failure, GroupResult, Judgement, Problem, RecordedLimits, TableCoverage, Verdict, plain_number,
 };
 use assize_sandbox::Isolation;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 const JUDGE_FAILED: &str = "The judge failed. This is not your fault, and your teacher has been told.";
 
 /// Which failing cases a student may see.
-#[derive(Clone, Copy, PartialEq, PartialOrd, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub enum Secrecy {
     /// Only the samples
     Samples,

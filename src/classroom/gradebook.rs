@@ -1,10 +1,13 @@
 //! From verdicts to points.
 
-use super::{Class, bad_input, intake::Student};
+use super::{
+    ByHand, Class, Ledger, bad_input,
+    intake::{Handin, PassedOver, Student},
+};
 use anyhow::Result;
-use assize_judge::{CaseResult, Judgement, Problem, Verdict};
+use assize_judge::{Judgement, Problem, Verdict, round_score};
 use regex::Regex;
-use std::sync::LazyLock;
+use std::{collections::HashSet, sync::LazyLock};
 
 /// The points that an exercise is worth.
 #[derive(Clone, Copy)]
@@ -14,12 +17,18 @@ pub struct Scale {
 }
 
 /// One student's result in one exercise. The rest is in the verdict file.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Mark {
     /// `None` where there is no program.
     pub verdict: Option<Verdict>,
-    /// `None` where the judge failed, which is never a zero.
-    pub score: Option<f64>,
+    /// Not rounded. `None` where anything is in doubt, which is never a zero.
+    pub earned: Option<f64>,
+    /// What a right program earns.
+    pub worth: Option<f64>,
+    /// The percentage that lateness has taken off.
+    pub late_penalty: Option<f64>,
+    /// Why the problem does not take the program, in words that its author may read.
+    pub refusal: Option<String>,
     pub passed: usize,
     pub cases: usize,
     pub note: Option<String>,
@@ -34,6 +43,9 @@ pub struct Grade<'a> {
     /// Names the student's files, and their grade from one run to the next.
     pub key: String,
     pub marks: Vec<Mark>,
+    /// For each exercise, the attempt that counts.
+    pub programs: Vec<Option<&'a Handin>>,
+    pub by_hand: ByHand,
 }
 
 pub struct Gradebook<'a> {
@@ -43,11 +55,8 @@ pub struct Gradebook<'a> {
     /// With the points of each.
     pub exercises: Vec<(String, Scale)>,
     pub grades: Vec<Grade<'a>>,
-}
-
-fn to_hundredths(score: f64) -> f64 {
-    // A sum of nothing is -0, and adding 0 takes the sign off.
-    (score * 100.0).round() / 100.0 + 0.0
+    /// As it was before this run.
+    pub ledger: Ledger,
 }
 
 impl Scale {
@@ -66,13 +75,10 @@ impl Scale {
     pub fn mark(self, judgement: &Judgement) -> Mark {
         let (verdict, cases) = (judgement.verdict, judgement.cases.len());
         let passed = judgement.cases.iter().filter(|case| case.verdict == Verdict::AC).count();
-        let earned: f64 = judgement.cases.iter().map(CaseResult::earned).sum();
-        let worth: f64 = judgement.cases.iter().map(CaseResult::worth).sum();
         let score = match (judgement.scoring, self.points, judgement.max_score) {
             (true, Some(points), Some(most)) if most > 0.0 => judgement.score * points / most,
             (true, ..) => judgement.score,
-            (false, points, _) if verdict == Verdict::AC => points.unwrap_or(100.0),
-            (false, points, _) => points.unwrap_or(100.0) * earned / worth.max(1.0),
+            (false, points, _) => points.unwrap_or(100.0) * judgement.share_earned(),
         };
         let cut_short = judgement.cases.iter().filter(|case| case.cut_short).count();
         let note = if verdict == Verdict::JE {
@@ -84,17 +90,28 @@ impl Scale {
             Some(format!(
                 "it kept timing out, so {cut_short} timed-out cases earn nothing by query; --full-time tries their queries too"
             ))
-        } else if judgement.scoring && verdict != Verdict::AC && Some(judgement.score) == judgement.max_score {
-            Some("it has the full score, and yet fails a case outside the groups".into())
         } else {
             None
         };
-        let score = (verdict != Verdict::JE).then(|| to_hundredths(score));
-        Mark { verdict: Some(verdict), score, passed, cases, note, ..Mark::default() }
+        let earned = (verdict != Verdict::JE).then_some(score);
+        Mark { verdict: Some(verdict), earned, worth: self.points, passed, cases, note, ..Mark::default() }
+    }
+
+    pub(super) fn no_program(self) -> Mark {
+        Mark { earned: Some(0.0), worth: self.points, ..Mark::default() }
     }
 }
 
 impl Mark {
+    pub fn score(&self) -> Option<f64> {
+        self.earned.map(|earned| round_score(earned, self.worth))
+    }
+
+    /// Whether no other program could earn more.
+    pub(super) fn is_full(&self) -> bool {
+        self.earned.is_some() && self.score() == self.worth.map(|worth| round_score(worth, None))
+    }
+
     pub fn summary(&self) -> String {
         match self.verdict {
             None => "No program".into(),
@@ -113,42 +130,60 @@ impl Mark {
     }
 }
 
+/// Rounded once, at the end.
+fn total(marks: &[Mark]) -> Option<f64> {
+    let earned = marks.iter().map(|mark| mark.earned).sum::<Option<f64>>()?;
+    Some(round_score(earned, marks.iter().map(|mark| mark.worth).sum()))
+}
+
 impl Grade<'_> {
     pub fn score(&self) -> Option<f64> {
-        self.marks.iter().map(|mark| mark.score).sum::<Option<f64>>().map(to_hundredths)
+        self.by_hand.score.map(|score| round_score(score, None)).or_else(|| total(&self.marks))
     }
 
-    /// A judge error, else the first failure, else `AC` if there is any program.
+    /// A judge error, else the first failure, else `AC` if no program is missing.
     pub fn verdict(&self) -> Option<Verdict> {
         let verdicts = self.marks.iter().filter_map(|mark| mark.verdict);
-        verdicts.min_by_key(|&verdict| (verdict != Verdict::JE, verdict == Verdict::AC))
+        let worst = verdicts.min_by_key(|&verdict| (verdict != Verdict::JE, verdict == Verdict::AC));
+        worst.filter(|&verdict| verdict != Verdict::AC || self.solved() == self.marks.len())
+    }
+
+    pub fn solved(&self) -> usize {
+        self.marks.iter().filter(|mark| mark.verdict == Some(Verdict::AC)).count()
     }
 
     pub fn file(&self) -> Option<&str> {
-        self.student.programs.iter().flatten().next().map(|program| program.file.as_str())
+        self.programs.iter().flatten().next().map(|program| program.file.as_str())
+    }
+
+    /// Whether an attempt that counts is late.
+    pub fn is_late(&self) -> bool {
+        let mut programs = self.programs.iter().flatten().peekable();
+        if programs.peek().is_some() { programs.any(|program| program.late) } else { self.student.late }
     }
 }
 
 impl Gradebook<'_> {
     pub fn points(&self) -> Option<f64> {
-        self.exercises.iter().map(|(_, scale)| scale.points).sum::<Option<f64>>().map(to_hundredths)
+        let sum: Option<f64> = self.exercises.iter().map(|(_, scale)| scale.points).sum();
+        sum.map(|points| round_score(points, None))
     }
 
-    /// Whether the judge or a problem failed on anyone, or no program at all could be graded.
+    /// Whether the judge or a problem failed on anyone, or no program at all could be graded. A mark by hand settles it.
     pub fn has_failed(&self) -> bool {
-        let marks = || self.grades.iter().flat_map(|grade| &grade.marks);
-        let is_graded = |mark: &Mark| mark.verdict.is_some() && mark.score.is_some();
-        marks().any(|mark| mark.verdict == Some(Verdict::JE) && !mark.lacks_language)
-            || marks().any(|mark| mark.score.is_none()) && !marks().any(is_graded)
+        let open = || self.grades.iter().filter(|grade| grade.by_hand.score.is_none()).flat_map(|grade| &grade.marks);
+        let is_graded = |grade: &Grade| {
+            grade.by_hand.score.is_some() || grade.marks.iter().any(|it| it.verdict.is_some() && it.earned.is_some())
+        };
+        open().any(|mark| mark.verdict == Some(Verdict::JE) && !mark.lacks_language)
+            || open().any(|mark| mark.earned.is_none()) && !self.grades.iter().any(is_graded)
     }
 
-    /// The exercises that several students tried and all failed, where a test is the likelier fault.
-    pub fn unsolved(&self) -> impl Iterator<Item = &str> {
-        let is_unsolved = |exercise: usize| {
-            let marks = || self.grades.iter().map(|grade| &grade.marks[exercise]).filter(|mark| mark.cases > 0);
-            marks().count() >= 3 && marks().all(|mark| mark.verdict != Some(Verdict::AC))
-        };
-        (0..).zip(&self.exercises).filter(move |(index, _)| is_unsolved(*index)).map(|(_, (name, _))| name.as_str())
+    /// Less the earlier attempts that count after all.
+    pub fn passed_over(&self) -> Vec<&PassedOver> {
+        let programs = self.grades.iter().flat_map(|grade| &grade.programs).flatten();
+        let counted: HashSet<&String> = programs.map(|program| &program.file).collect();
+        self.class.passed_over.iter().filter(|it| !counted.contains(&it.file)).collect()
     }
 
     /// All that the teacher should look at before this grade stands.
@@ -157,6 +192,60 @@ impl Gradebook<'_> {
             let note = mark.note.as_ref()?;
             Some(if self.exercises.len() > 1 { format!("{exercise}: {note}") } else { note.clone() })
         });
-        grade.student.notes.iter().cloned().chain(of_marks).collect()
+        let mut notes: Vec<String> = match grade.by_hand.score {
+            None => grade.student.notes.iter().cloned().chain(of_marks).collect(),
+            Some(score) => {
+                let above = self.points().filter(|points| score > *points).map(|it| format!(", above the full {it}"));
+                let own = total(&grade.marks).map_or("no score".into(), |own| own.to_string());
+                vec![format!("marked by hand{}; the judge gives {own}", above.unwrap_or_default())]
+            }
+        };
+        notes.extend(self.ledger.note(grade));
+        notes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+
+    /// Each exercise has a weight, and cases passed and failed.
+    fn marks(cents: u32, exercises: &[(u32, u32, u32)]) -> Vec<Mark> {
+        let weights: u32 = exercises.iter().map(|(weight, ..)| weight).sum();
+        let mark = |&(weight, passed, failed): &(u32, u32, u32)| {
+            let worth = f64::from(weight) * (f64::from(cents) / 100.0 / f64::from(weights));
+            let earned = worth * (f64::from(passed) / f64::from(passed + failed));
+            Mark { earned: Some(earned), worth: Some(worth), ..Mark::default() }
+        };
+        exercises.iter().map(mark).collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+
+        #[test]
+        fn a_total_is_full_only_for_perfect_work_and_within_a_cent_of_the_truth(
+            cents in prop_oneof![Just(1000), 1..100_000u32],
+            exercises in vec((1..200u32, 1..5000u32, prop_oneof![3 => Just(0), 1 => 0..50u32]), 1..12),
+        ) {
+            let marks = marks(cents, &exercises);
+            let score = total(&marks).unwrap();
+            let exact: f64 = marks.iter().filter_map(|mark| mark.earned).sum();
+            let is_perfect = exercises.iter().all(|(.., failed)| *failed == 0);
+            prop_assert_eq!(score == f64::from(cents) / 100.0, is_perfect);
+            prop_assert!((0.0..=f64::from(cents) / 100.0).contains(&score) && (score - exact).abs() < 0.010_001);
+        }
+
+        #[test]
+        fn passing_one_more_case_never_lowers_a_total(
+            cents in 1..100_000u32,
+            exercises in vec((1..200u32, 0..40u32, 1..40u32), 1..12),
+        ) {
+            let mut better = exercises.clone();
+            better[0].1 += 1;
+            better[0].2 -= 1;
+            prop_assert!(total(&marks(cents, &better)) >= total(&marks(cents, &exercises)));
+        }
     }
 }

@@ -1,10 +1,13 @@
 //! Judges every program of a class, keeping each verdict file that still holds.
 
-use super::{Class, Grade, Mark, OutFolder, Scale, intake::Handin};
+use super::{ByHand, Class, Grade, Lateness, Mark, OutFolder, Scale, doubtful_rival, intake::Handin};
 use anyhow::Result;
-use assize_judge::{Error, Judge, Options, Problem, Source, Trial, Verdict};
+use assize_judge::{Error, Judge, Judgement, Options, Problem, Source, Trial, Verdict};
 use assize_reference::{Exam, Progress};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{
+    collections::HashMap,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
 
 /// Enough to tell whether a compiler cache pays.
 const SOURCES_SAMPLED: usize = 40;
@@ -13,13 +16,15 @@ pub struct Exercise<'a> {
     pub exam: &'a Exam<'a>,
     pub options: Options<'a>,
     pub scale: Scale,
+    pub lateness: Lateness,
 }
 
-/// One program to judge, and the place of its mark.
-struct Task<'a> {
-    grade: usize,
+/// One student's or one team's work on one exercise.
+struct Task<'c> {
+    /// The places of the grades that it counts for.
+    grades: Vec<usize>,
     exercise: usize,
-    program: &'a Handin,
+    last: &'c Handin,
 }
 
 /// How `grade` and the site both judge, so that they give the same score. A pass-fail problem earns credit by query.
@@ -46,7 +51,7 @@ pub fn mark_class<'c>(
     }
     for grade in grades.iter_mut().filter(|grade| grade.student.has_unread_work) {
         let in_doubt = grade.marks.iter_mut().filter(|mark| mark.verdict != Some(Verdict::AC));
-        in_doubt.for_each(|mark| mark.score = None);
+        in_doubt.for_each(|mark| mark.earned = None);
     }
     Ok(grades)
 }
@@ -58,56 +63,136 @@ fn mark_everyone<'c>(
     out: &OutFolder,
     progress: Progress,
 ) -> Result<Vec<Grade<'c>>> {
-    let nothing = || exercises.iter().map(|_| Mark { score: Some(0.0), ..Mark::default() }).collect();
-    let mut grades: Vec<Grade> = class
-        .students
-        .iter()
-        .zip(OutFolder::keys(class))
-        .map(|(student, key)| Grade { student, key, marks: nothing() })
-        .collect();
-    let mut tasks = Vec::new();
-    for (grade, student) in class.students.iter().enumerate() {
-        for (exercise, program) in student.programs.iter().enumerate() {
-            let Some(program) = program else { continue };
-            let Exercise { exam, options, scale } = &exercises[exercise];
-            let stands = |earlier: &_| program.read().is_ok_and(|source| exam.would_repeat(earlier, &source, options));
-            match out.judgement(&grades[grade].key, exercise).filter(stands) {
-                Some(earlier) => grades[grade].marks[exercise] = scale.mark(&earlier),
-                None => tasks.push(Task { grade, exercise, program }),
-            }
-        }
-    }
+    let unmarked = |(student, key)| Grade {
+        student,
+        key,
+        marks: exercises.iter().map(|exercise| exercise.scale.no_program()).collect(),
+        programs: vec![None; exercises.len()],
+        by_hand: ByHand::default(),
+    };
+    let mut grades: Vec<Grade> = class.students.iter().zip(OutFolder::keys(class)).map(unmarked).collect();
+    let tasks = tasks(class);
+    let keys = |task: &Task| task.grades.iter().map(|&grade| grades[grade].key.as_str()).collect::<Vec<_>>();
 
-    let sample: Vec<Source> = tasks.iter().take(SOURCES_SAMPLED).filter_map(|task| task.program.read().ok()).collect();
+    let never_judged = tasks.iter().filter(|task| !out.has_judgement(keys(task)[0], task.exercise));
+    let sample: Vec<Source> = never_judged.take(SOURCES_SAMPLED).filter_map(|task| task.last.read().ok()).collect();
     progress("Preparing the compilers", 0, 0);
     judge.make_toolchain_caches_for(sample.iter())?;
-    let (done, total) = (AtomicU64::new(0), tasks.len() as u64);
-    progress("Grading", 0, total);
-    let marks = judge.for_each(&tasks, |task| {
-        let mark = mark(&exercises[task.exercise], task, &grades[task.grade].key, out);
-        progress("Grading", done.fetch_add(1, Relaxed) + 1, total);
-        mark
+    let done = AtomicU64::new(0);
+    progress("Grading", 0, tasks.len() as u64);
+    let results = judge.for_each(&tasks, |task| {
+        let result = mark_task(&exercises[task.exercise], task, &keys(task), out);
+        progress("Grading", done.fetch_add(1, Relaxed) + 1, tasks.len() as u64);
+        result
     })?;
-    for (task, mark) in tasks.iter().zip(marks) {
-        grades[task.grade].marks[task.exercise] = Mark { is_new: true, ..mark };
+    for (task, (mark, program)) in tasks.iter().zip(results) {
+        for &grade in &task.grades {
+            grades[grade].marks[task.exercise] = mark.clone();
+            grades[grade].programs[task.exercise] = Some(program);
+        }
     }
     Ok(grades)
 }
 
-fn mark(exercise: &Exercise, task: &Task, key: &str, out: &OutFolder) -> Result<Mark> {
-    let Trial { judge, problem, .. } = exercise.exam.oracle.trial;
-    let source = task.program.read();
-    // This is the only error that is the student's.
-    if let Ok(source) = &source
-        && let Err(Error::Input(why)) = problem.admit(judge, source)
-    {
-        out.forget(key, task.exercise)?;
-        return Ok(Mark { score: Some(0.0), note: Some(format!("not judged: {why}")), ..Mark::default() });
+/// A team's work is judged once, so that its members cannot get two grades.
+fn tasks(class: &Class) -> Vec<Task<'_>> {
+    let mut tasks: Vec<Task> = Vec::new();
+    let mut places = HashMap::new();
+    for (grade, student) in class.students.iter().enumerate() {
+        for (exercise, last) in student.programs.iter().enumerate() {
+            let Some(last) = last else { continue };
+            let place = *places.entry((&last.file, last.late, exercise)).or_insert(tasks.len());
+            if place == tasks.len() {
+                tasks.push(Task { grades: Vec::new(), exercise, last });
+            }
+            tasks[place].grades.push(grade);
+        }
     }
-    let error = match source.and_then(|source| exercise.exam.judge(&source, &exercise.options)) {
-        Ok(judgement) => return out.keep(key, task.exercise, &judgement).map(|()| exercise.scale.mark(&judgement)),
-        Err(error) => error,
-    };
+    tasks
+}
+
+/// The mark, and the attempt that earned it.
+fn mark_task<'c>(exercise: &Exercise, task: &Task<'c>, keys: &[&str], out: &OutFolder) -> Result<(Mark, &'c Handin)> {
+    let mut marker = Marker { exercise, stored: out.judgements(keys[0], task.exercise), made: Vec::new(), is_new: false };
+    let mut attempts = Vec::new();
+    for attempt in exercise.lateness.contenders(task.last) {
+        let judged = marker.attempt(attempt)?;
+        let is_full = judged.mark.is_full();
+        attempts.push((judged, attempt));
+        if is_full {
+            break;
+        }
+    }
+    // An attempt with no score may be the best one. Of equals, the latest counts.
+    let rank = |judged: &Judged| (judged.mark.is_full(), judged.mark.earned.unwrap_or(f64::INFINITY));
+    let best = attempts.into_iter().reduce(|best, next| if rank(&next.0) > rank(&best.0) { next } else { best });
+    let (Judged { mut mark, judgement }, attempt) = best.expect("there is always an attempt");
+    if !std::ptr::eq(attempt, task.last) && mark.note.is_none() {
+        mark.note = Some("an earlier attempt counts, and not the last; --attempt sets the rule".into());
+    }
+    let counted = judgement.map(|place| marker.made.remove(place));
+    keys.iter().try_for_each(|key| out.keep(key, task.exercise, counted.as_ref(), &marker.made))?;
+    Ok((Mark { is_new: marker.is_new, ..mark }, attempt))
+}
+
+struct Judged {
+    mark: Mark,
+    /// Its place in [`Marker::made`].
+    judgement: Option<usize>,
+}
+
+struct Marker<'a> {
+    exercise: &'a Exercise<'a>,
+    /// By the last run.
+    stored: Vec<Judgement>,
+    made: Vec<Judgement>,
+    is_new: bool,
+}
+
+impl Marker<'_> {
+    /// It has no score where that would rest on our choice between two programs.
+    fn attempt(&mut self, attempt: &Handin) -> Result<Judged> {
+        let mut judged = self.program(attempt)?;
+        let score_of = |rival: &Handin| self.program(rival).map(|judged| judged.mark.score());
+        if let Some(rival) = doubtful_rival(&judged.mark, &attempt.rivals, score_of)? {
+            judged.mark.earned = None;
+            judged.mark.note = Some(format!(
+                "not graded: {} and {} do not score alike; name the one that counts with --choose",
+                attempt.file, rival.file
+            ));
+        }
+        self.exercise.lateness.charge(&mut judged.mark, attempt.late);
+        Ok(judged)
+    }
+
+    fn program(&mut self, program: &Handin) -> Result<Judged> {
+        let Exercise { exam, options, scale, .. } = self.exercise;
+        let Trial { judge, problem, .. } = exam.oracle.trial;
+        let source = program.read();
+        // This is the only error that is the student's.
+        if let Ok(source) = &source
+            && let Err(Error::Input(why)) = problem.admit(judge, source)
+        {
+            let mark = Mark { note: Some(format!("not judged: {why}")), refusal: Some(why), ..scale.no_program() };
+            return Ok(Judged { mark, judgement: None });
+        }
+        let judgement = source.and_then(|source| {
+            let standing = self.stored.iter().find(|earlier| exam.would_repeat(earlier, &source, options));
+            self.is_new |= standing.is_none();
+            standing.cloned().map_or_else(|| exam.judge(&source, options), Ok)
+        });
+        match judgement {
+            Ok(judgement) => {
+                let judged = Judged { mark: scale.mark(&judgement), judgement: Some(self.made.len()) };
+                self.made.push(judgement);
+                Ok(judged)
+            }
+            Err(error) => Ok(Judged { mark: ungraded(judge, error)?, judgement: None }),
+        }
+    }
+}
+
+fn ungraded(judge: &Judge, error: Error) -> Result<Mark> {
     // Without a sandbox or a disk nobody can be graded, and the last run's grades are better than none.
     if let Error::Sandbox(assize_sandbox::Error::Interrupted | assize_sandbox::Error::Setup(_)) = error {
         return Err(error.into());
@@ -116,7 +201,6 @@ fn mark(exercise: &Exercise, task: &Task, key: &str, out: &OutFolder) -> Result<
     if !lacks_language {
         judge.require_room()?;
     }
-    out.forget(key, task.exercise)?;
     let note = Some(format!("not graded: {}", error.to_string().lines().next().unwrap_or_default()));
     Ok(Mark { verdict: Some(Verdict::JE), note, lacks_language, ..Mark::default() })
 }

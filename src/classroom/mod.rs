@@ -1,8 +1,11 @@
 //! Grades a class: reads the platform's download, judges each student, and writes what the teacher hands back.
 
+pub mod by_hand;
 mod disclosure;
 mod gradebook;
+mod handback;
 mod intake;
+mod lateness;
 mod marking;
 mod names;
 mod output;
@@ -11,13 +14,16 @@ mod sheet;
 mod start;
 mod worksheet;
 
+pub use by_hand::ByHand;
 pub use disclosure::{Disclosed, Secrecy, Secrets};
 pub use gradebook::{Grade, Gradebook, Mark, Scale};
+pub use handback::Ledger;
 pub use intake::{Class, Intake, Platform};
+pub use lateness::{Attempt, Lateness};
 pub use marking::{Exercise, mark_class, marking_options};
-pub use output::{Moved, OutFolder, Publication, ResultView, gradescope};
-pub use roster::Roster;
-pub use start::choose_start;
+pub use output::{Findings, Flags, Moved, OutFolder, Publication, ResultView, State, gradescope};
+pub use roster::{CanvasAssignment, Roster};
+pub use start::{Likelihood, choose_start, doubtful_rival};
 pub use worksheet::Worksheet;
 
 use crate::app::bad_input;

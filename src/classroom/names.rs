@@ -46,11 +46,16 @@ pub fn spellings(name: &str) -> Vec<String> {
     (0..words.len().min(8)).map(|first| [&words[first..], &words[..first]].concat().concat()).collect()
 }
 
-/// Whether a word of the name is in what Canvas ran together. An anonymous download could be anyone's.
-pub fn resembles(name: &str, run_together: &str) -> bool {
-    let whole = spellings(run_together).into_iter().next().unwrap_or_default();
-    let mut words = name.split(|c: char| !c.is_alphanumeric()).flat_map(spellings);
-    ["", "anon"].contains(&whole.as_str()) || words.any(|word| whole.contains(&word))
+/// The first of the [`spellings`].
+pub fn run_together(name: &str) -> String {
+    spellings(name).into_iter().next().unwrap_or_default()
+}
+
+/// Whether two of a name's words are in the other, as where only one list has a middle name.
+pub fn shares_two_words(name: &str, other: &str) -> bool {
+    let whole = run_together(other);
+    let words = name.split(|c: char| !c.is_alphanumeric()).map(run_together);
+    words.filter(|word| word.len() > 1 && whole.contains(word)).count() >= 2
 }
 
 #[cfg(test)]

@@ -82,3 +82,8 @@ pub fn column(header: &Row, words: &[&str]) -> Option<usize> {
 pub fn cell(row: &Row, column: Option<usize>) -> &str {
     column.and_then(|column| row.get(column)).map_or("", String::as_str)
 }
+
+/// With a decimal point or a decimal comma.
+pub fn number(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+}

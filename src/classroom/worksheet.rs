@@ -1,16 +1,28 @@
 //! Moodle's grading worksheet. Its headers are translated, so a column is found by its place where no word is known.
 
 use super::{
-    Class, Gradebook, Mark, Roster, bad_input,
-    roster::{Match, Person, full_name},
+    Class, Grade, Gradebook, Mark, Platform, Roster, bad_input,
+    handback::Ledger,
+    names::run_together,
+    roster::{GROUP, Ids, Person, full_name},
     sheet::{self, Row, cell, column},
 };
+use crate::export::spreadsheet;
 use anyhow::Result;
-use std::{collections::HashMap, path::Path};
+use askama::filters::{Html, escape};
+use assize_judge::text;
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 const GRADE: &[&str] = &["Grade", "Bewertung", "Note", "Calificación", "Nota", "Cijfer", "Valutazione", "Betyg"];
 const FEEDBACK: &[&str] =
     &["Feedback comments", "Feedback als Kommentar", "Feedback par commentaires", "Comentarios de retroalimentación"];
+
+/// How a status says that the work came late.
+const LATE: &[&str] = &["late", "zu spät", "en retard", "tarde", "retraso", "después", "te laat", "in ritardo", "atrasado"];
+const STATUS: &[&str] = &["Status", "Statut", "Estado", "Stato"];
 
 pub struct Worksheet {
     /// The header first.
@@ -29,7 +41,7 @@ fn participant(cell: &str) -> Option<&str> {
 }
 
 fn number(cell: &str) -> Option<f64> {
-    cell.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0)
+    sheet::number(cell).filter(|number| *number > 0.0)
 }
 
 /// Moodle puts the identifier first. A teacher may have moved it, and then its English name finds it.
@@ -58,13 +70,16 @@ impl Worksheet {
             number(first).is_some() && people.iter().all(|row| cell(row, Some(at)) == first)
         };
         let grade = column(header, GRADE).or_else(|| (1..header.len()).rfind(|&at| is_constant(at)).map(|at| at - 1));
-        let grade = grade.ok_or_else(|| refuse("has no `Grade` column"))?;
-        if column(header, &["Scale"]).is_some() {
+        // In place of the maximum, a scale lists its steps, one on each line.
+        let lists_steps = |at: usize| people.iter().all(|row| cell(row, Some(at)).contains('\n'));
+        let has_steps = grade.map_or_else(|| (0..header.len()).any(lists_steps), |grade| lists_steps(grade + 1));
+        if has_steps || column(header, &["Scale"]).is_some() {
             return Err(bad_input(format!(
                 "{} is graded on a scale; set the assignment's grade type to points",
                 path.display()
             )));
         }
+        let grade = grade.ok_or_else(|| refuse("has no `Grade` column"))?;
         let at = column(header, &["Maximum grade"]).or(Some(grade + 1).filter(|&at| is_constant(at)));
         let maximum = people.iter().map(|row| cell(row, at)).find(|cell| !cell.is_empty()).unwrap_or_default();
         if !maximum.is_empty() && number(maximum).is_none() {
@@ -78,65 +93,82 @@ impl Worksheet {
         participant(cell(row, Some(self.identifier)))
     }
 
+    /// Moodle has it only for teams, after the status. Where its word is unknown, the download's names show it.
+    fn group_column(&self, class: &Class) -> Option<usize> {
+        let names: HashSet<String> = class.students.iter().map(|student| run_together(&student.name)).collect();
+        let names_work = |at: &usize| self.rows[1..].iter().any(|row| names.contains(&run_together(cell(row, Some(*at)))));
+        let by_place = || (self.identifier + 2..self.grade).rev().take(2).find(names_work);
+        column(&self.rows[0], GROUP).or_else(|| by_place().filter(|_| class.platform == Platform::Moodle && !class.is_anonymous()))
+    }
+
     /// Adds the worksheet's students to the class, each under their participant id.
     pub fn merge_into(&self, class: &mut Class, exercises: usize) -> Result<()> {
-        let (header, name) = (&self.rows[0], full_name(&self.rows[0]));
+        let header = &self.rows[0];
+        let name = full_name(header);
+        let group = self.group_column(class);
+        // Under blind marking there is no column of names.
+        let unknown_name = if class.is_anonymous() { self.identifier } else { self.identifier + 1 };
         let rows: Vec<(&Row, &str)> =
             self.rows[1..].iter().filter_map(|row| Some((row, self.participant(row)?))).collect();
-        let person = |&(row, id): &(&Row, &str)| {
-            let name = Some(name(row))
-                .filter(|name| !name.is_empty())
-                .unwrap_or_else(|| cell(row, Some(self.identifier + 1)).into());
-            Person { name, ids: vec![id.into()], ..Person::default() }
+        let person = |&(row, id): &(&Row, &str)| Person {
+            name: Some(name(row)).filter(|it| !it.is_empty()).unwrap_or_else(|| cell(row, Some(unknown_name)).into()),
+            ids: vec![id.into()],
+            group: cell(row, group).into(),
+            held_grade: Some(cell(row, Some(self.grade))).filter(|grade| !grade.is_empty()).map(String::from),
+            ..Person::default()
         };
-        let roster = Roster(rows.iter().map(person).collect());
-        let has_id = |index: usize| class.students[index].id.as_deref();
-        let is_moodle = class.platform == super::Platform::Moodle;
-        if !roster
-            .pair(class)
-            .iter()
-            .zip(&rows)
-            .any(|(pair, (_, id))| pair.is_some_and(|index| !is_moodle || has_id(index) == Some(id)))
-        {
+        let roster = Roster {
+            people: rows.iter().map(person).collect(),
+            id_columns: vec![Ids::Of(Platform::Moodle)],
+            title: "worksheet",
+            canvas_assignment: None,
+        };
+        roster.merge_into(class, exercises)?;
+        let listed = &mut class.students[..rows.len()];
+        if listed.iter().all(|student| student.handed_in_as.is_none()) {
             return Err(bad_input("the worksheet has none of the download's students; Moodle numbers participants anew for each assignment, so download both from the same one".into()));
         }
-        let (status, feedback) = (column(header, &["Status"]), column(header, FEEDBACK));
-        for (Match { index, is_ambiguous }, (row, id)) in
-            roster.merge_into(class, exercises, "worksheet").into_iter().zip(rows)
-        {
-            let student = &mut class.students[index];
-            student.late |= cell(row, status).to_lowercase().split(' ').any(|word| word == "late");
-            // A namesake who could not be told apart gets no grade in the worksheet.
-            if !is_ambiguous {
-                student.participant = Some(id.into());
-            }
-            let given = cell(row, Some(self.grade));
-            if !given.is_empty() && !Mark::is_summary(cell(row, feedback)) {
-                // With no program to go by, the teacher's own grade stands.
-                let is_kept = student.programs.iter().all(Option::is_none);
-                student.participant.take_if(|_| is_kept);
-                let fate = if is_kept { "keeps" } else { "replaces" };
-                student.notes.push(format!("the worksheet has a grade of {given}, which moodle.csv {fate}"));
+        let status = column(header, STATUS);
+        for (student, (row, id)) in listed.iter_mut().zip(rows) {
+            student.participant = Some(id.into());
+            let status = format!(" {} ", cell(row, status).to_lowercase().replace(|c: char| !c.is_alphabetic(), " "));
+            if LATE.iter().any(|words| status.contains(&format!(" {words} "))) {
+                student.late = true;
+                student.programs.iter_mut().flatten().for_each(|program| program.late = true);
             }
         }
         Ok(())
     }
 
     /// Every cell stays as it was, but for the grades and the comments that the teacher did not write.
-    pub(super) fn filled(&self, gradebook: &Gradebook) -> Result<Vec<u8>> {
+    pub(super) fn filled(&self, gradebook: &Gradebook, ledger: &mut Ledger) -> Result<Vec<u8>> {
         let grades: HashMap<&str, _> =
             gradebook.grades.iter().filter_map(|grade| Some((grade.student.participant.as_deref()?, grade))).collect();
-        let (mut rows, feedback) = (self.rows.clone(), column(&self.rows[0], FEEDBACK));
+        let feedback = column(&self.rows[0], FEEDBACK);
+        let mut rows = self.rows.clone();
+        for row in &mut rows {
+            let others = row.iter_mut().enumerate().filter(|(at, _)| Some(*at) != feedback);
+            others.for_each(|(_, cell)| *cell = text::safe(cell));
+        }
         for row in &mut rows[1..] {
             let Some(grade) = self.participant(row).and_then(|id| grades.get(id)) else { continue };
-            let Some(score) = grade.score() else { continue };
+            let Some(score) = ledger.hand_back(grade) else { continue };
             row.resize(row.len().max(self.rows[0].len()), String::new());
             row[self.grade] = format!("{score:.2}").replace('.', if self.decimal_comma { "," } else { "." });
-            if let Some(comment) = feedback.map(|at| &mut row[at]).filter(|it| it.is_empty() || Mark::is_summary(it)) {
-                // Moodle shows a comment as HTML, so it holds no student's or teacher's text.
-                *comment = grade.marks.iter().map(Mark::summary).collect::<Vec<_>>().join("; ");
+            let is_ours = |held: &str| held.is_empty() || Mark::is_summary(held) || ledger.wrote_comment(grade, held);
+            if let Some(held) = feedback.map(|at| &mut row[at]).filter(|held| is_ours(held)) {
+                *held = comment(grade);
+                ledger.record_comment(grade, held);
             }
         }
-        crate::export::spreadsheet::csv(rows)
+        spreadsheet::csv_keeping(rows, feedback)
     }
+}
+
+/// Moodle shows it as HTML.
+fn comment(grade: &Grade) -> String {
+    let mut sentences = vec![grade.marks.iter().map(Mark::summary).collect::<Vec<_>>().join("; ")];
+    sentences.extend(grade.marks.iter().find_map(|mark| mark.late_penalty).map(|share| format!("{share}% off for lateness")));
+    sentences.extend(grade.by_hand.comment.iter().flat_map(|comment| escape(comment, Html)).map(|it| it.to_string()));
+    sentences.join(". ")
 }

@@ -4,6 +4,7 @@ use super::progress_log::ProgressLog;
 use crate::queue::Warn;
 use anyhow::Result;
 use assize_judge::Verdict;
+pub use assize_judge::text::{safe, safe_line};
 use console::{Alignment, StyledObject, measure_text_width, pad_str, style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::{
@@ -18,28 +19,6 @@ pub struct Terminal {
     bar: Mutex<Option<ProgressBar>>,
     /// Takes the place of the bar where standard error is no terminal.
     log: Option<ProgressLog>,
-}
-
-/// Shows control and direction characters as escapes, so that a program's output cannot drive the terminal.
-/// So too the two characters that XML cannot hold.
-pub fn safe(text: &str) -> String {
-    let is_dangerous = |c: char| {
-        c.is_control() && c != '\n' && c != '\t'
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    text.chars().fold(String::new(), |mut shown, c| {
-        if is_dangerous(c) {
-            shown.extend(c.escape_default())
-        } else {
-            shown.push(c)
-        }
-        shown
-    })
-}
-
-/// For a name, which has no business starting a line of its own.
-pub fn safe_line(text: &str) -> String {
-    safe(text).replace('\n', "\\n")
 }
 
 pub fn indented(text: &str, by: usize) -> String {

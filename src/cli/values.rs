@@ -1,7 +1,7 @@
 //! The arguments that several commands take, so that each means the same in all of them.
 
 use super::{bad_input, destination::Destination, terminal::Terminal};
-use crate::{app::App, classroom::choose_start};
+use crate::{app::App, classroom::{Likelihood, choose_start}};
 use anyhow::Result;
 use assize_judge::{Problem, Source, files, text};
 use axum::http::Uri;
@@ -33,16 +33,18 @@ impl ProgramArguments {
         Ok(source)
     }
 
-    /// Reads it as a solution to a problem, whose name may tell which file starts it.
-    pub fn read_for(&self, app: &App, terminal: &Terminal, problem: &Path) -> Result<Source> {
+    /// Reads it as a solution to a problem, whose name may tell which file starts it. The other files that might
+    /// start it come with it.
+    pub fn read_for(&self, app: &App, terminal: &Terminal, problem: &Path) -> Result<(Source, Vec<(String, Likelihood)>)> {
         let mut source = self.read(app)?;
         let problem = problem.canonicalize().unwrap_or_else(|_| problem.into());
         let rivals = choose_start(&app.judge, &mut source, &problem.file_stem().unwrap_or_default().to_string_lossy())?;
         if let Some(start) = source.start.as_ref().filter(|_| !rivals.is_empty()) {
+            let rivals: Vec<&str> = rivals.iter().map(|(path, _)| path.as_str()).collect();
             let rivals = text::head(rivals.join(", ").as_bytes(), 400);
             terminal.warn(&format!("{start} is taken as the program, and not {rivals}; --start takes another"));
         }
-        Ok(source)
+        Ok((source, rivals))
     }
 
     /// A file that `flag` asks for. In the program's folder it may replace only a report or a saved input.

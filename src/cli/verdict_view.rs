@@ -1,7 +1,7 @@
 //! A judgement as the terminal shows it.
 
 use super::terminal::{Terminal, coloured, counted, indented, safe, safe_line};
-use assize_judge::{Failure, Judgement, Verdict, text};
+use assize_judge::{Failure, Judgement, Verdict, round_score, text};
 use console::style;
 
 const INPUT_LINES: usize = 12;
@@ -38,7 +38,8 @@ pub fn print(terminal: &Terminal, judgement: &Judgement) {
     if let rerun @ 1.. = cases.iter().filter(|case| case.rerun_alone).count() {
         terminal.say(format!("    {} ran close to the time limit, and again alone", counted(rerun, "case")));
     }
-    if judgement.scoring && !matches!(verdict, Verdict::CE | Verdict::JE) {
+    let has_partial_score = *verdict != Verdict::AC && judgement.score > 0.0;
+    if (judgement.scoring || has_partial_score) && !matches!(verdict, Verdict::CE | Verdict::JE) {
         print_groups(terminal, judgement);
     }
     let failed: Vec<_> = cases.iter().filter(|case| case.verdict != Verdict::AC).collect();
@@ -63,10 +64,10 @@ pub fn print(terminal: &Terminal, judgement: &Judgement) {
 
 fn print_groups(terminal: &Terminal, judgement: &Judgement) {
     let out_of = |score, max: Option<f64>| {
-        format!("{}{}", rounded(score), max.map(|max| format!(" / {}", rounded(max))).unwrap_or_default())
+        format!("{}{}", round_score(score, max), max.map(|max| format!(" / {}", round_score(max, None))).unwrap_or_default())
     };
     let mut rows = vec![vec!["Score".to_owned(), out_of(judgement.score, judgement.max_score), String::new()]];
-    let subtasks = judgement.groups.iter().filter(|group| group.is_subtask());
+    let subtasks = judgement.groups.iter().filter(|group| judgement.scoring && group.is_subtask());
     rows.extend(subtasks.map(|group| {
         vec![
             format!("    {}", safe_line(&group.name)),

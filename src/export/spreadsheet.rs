@@ -16,7 +16,12 @@ pub enum Cell {
 
 impl Cell {
     pub fn text(text: impl AsRef<str>) -> Self {
-        Self::Text(text::head(text.as_ref().as_bytes(), CELL_BYTES))
+        Self::Text(text::head(text::safe(text.as_ref()).as_bytes(), CELL_BYTES))
+    }
+
+    /// For a name, which takes one line.
+    pub fn line(text: impl AsRef<str>) -> Self {
+        Self::text(text::safe_line(text.as_ref()).replace('\t', "\\t"))
     }
 
     pub fn count(count: impl TryInto<u32>) -> Self {
@@ -41,12 +46,18 @@ fn as_text(cell: &str) -> Cow<'_, str> {
     if is_formula && !is_harmless { format!("'{cell}").into() } else { cell.into() }
 }
 
-/// Excel reads UTF-8 only after a byte-order mark.
 pub fn csv(rows: Vec<Vec<impl Into<String>>>) -> Result<Vec<u8>> {
+    csv_keeping(rows, None)
+}
+
+/// The column `verbatim` is for a program to read, which would keep an apostrophe.
+pub fn csv_keeping(rows: Vec<Vec<impl Into<String>>>, verbatim: Option<usize>) -> Result<Vec<u8>> {
     let mut builder = csv::WriterBuilder::new();
+    // Excel reads UTF-8 only after a byte-order mark.
     let mut writer = builder.flexible(true).terminator(csv::Terminator::CRLF).from_writer(Vec::from("\u{feff}"));
+    let guard = |(column, cell): (usize, String)| if Some(column) == verbatim { cell } else { as_text(&cell).into() };
     for row in rows {
-        writer.write_record(row.into_iter().map(|cell| as_text(&cell.into()).into_owned()))?;
+        writer.write_record(row.into_iter().map(Into::into).enumerate().map(guard))?;
     }
     Ok(writer.into_inner()?)
 }

@@ -84,7 +84,7 @@ impl Verdicted {
     fn of(judgement: &Judgement, problem: Option<&Problem>) -> Result<Self> {
         Ok(Self {
             verdict: judgement.verdict,
-            score: Scale { points: judgement.max_score }.mark(judgement).score,
+            score: Scale { points: judgement.max_score }.mark(judgement).score(),
             judgement: serde_json::to_string(judgement)?,
             redactions: serde_json::to_string(&Redactions::from(Secrets::of(judgement, problem)))?,
         })

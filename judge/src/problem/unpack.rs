@@ -25,7 +25,7 @@ pub(super) fn unpack(path: &Path, cache: &Path) -> Result<(PathBuf, Item)> {
         return Err(Error::Input(format!("{} is not a problem; give a folder, a .zip or a .kpp", path.display())));
     }
     let digest = File::open(path).and_then(Digest::of_reader).map_err(|cause| Error::unreadable(path, cause))?;
-    let extract = |draft: &Path| archive::extract(path, draft, MAX_UNPACKED_BYTES);
+    let extract = |draft: &Path| archive::extract_whole(path, draft, MAX_UNPACKED_BYTES);
     let copy = Shelf::new(cache, "packages", MAX_KEPT_BYTES).open_or_fill(&digest.to_string(), extract)?;
     let root = match &files::entries(copy.path())?[..] {
         [only] if only.is_dir() && !only.is_symlink() => only.clone(),

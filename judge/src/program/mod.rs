@@ -10,6 +10,7 @@ mod main_class;
 mod mpi;
 mod outline;
 mod recipe;
+mod renaming;
 mod run;
 mod selection;
 mod self_test;

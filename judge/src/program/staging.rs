@@ -14,7 +14,7 @@ pub(super) struct Staged {
     /// The files that are not the author's.
     pub included: Vec<String>,
     /// [`Source::start`], as it is staged.
-    own_start: Option<String>,
+    pub own_start: Option<String>,
 }
 
 impl Staged {
@@ -51,6 +51,9 @@ impl Staged {
         for (name, content) in includes.iter().flat_map(|includes| &includes.files) {
             staged.files.insert(name.clone(), content.clone());
             staged.included.push(name.clone());
+        }
+        if staged.files.len() > 1 {
+            staged.rename_as_asked(language);
         }
         staged.sources = staged.files.keys().filter(|name| language.extension_of(name).is_some()).cloned().collect();
         if source.files.len() > 1 {
@@ -144,5 +147,5 @@ fn staged_name(name: &str, extension: &str, content: &[u8], language: &Language,
 pub(super) fn restore_names(message: &str, renamed: &[(String, String)]) -> String {
     let folders = [super::run::PROGRAM, super::workshop::FOLDER, super::working_folder::FOLDER];
     let message = folders.iter().fold(message.to_owned(), |message, folder| message.replace(&format!("{folder}/"), ""));
-    renamed.iter().fold(message, |message, (staged, own)| message.replace(staged, own))
+    renamed.iter().rev().fold(message, |message, (staged, own)| message.replace(staged, own))
 }

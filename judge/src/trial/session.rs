@@ -25,6 +25,8 @@ struct Tally<'a> {
     /// The first failure of each kind that can be the reported one.
     failures: Vec<(Verdict, Failure)>,
     standing: Standing<'a>,
+    /// The first drawn case that has not had its turn.
+    next_drawn: usize,
 }
 
 impl<'a> Session<'a> {
@@ -65,23 +67,25 @@ impl<'a> Session<'a> {
             cases: Vec::new(),
             failures: Vec::new(),
             standing: Standing::new(&problem.subtasks),
+            next_drawn: problem.cases.len(),
         };
         // A stored case may count for a subtask that the first failure has left standing.
         let has_subtasks = !problem.subtasks.is_empty();
         let groups = grading::grade(self.trial, &mut tally, self.options.all_cases || has_subtasks)?;
         let root = groups.last().expect("the root is always graded");
-        // A failed sample that the package does not count takes nothing from a full score.
-        let has_full_score = problem.scoring
-            && root.verdict == Verdict::AC
-            && root.max_score.is_some_and(|max| root.score >= max - grading::slack(max));
-        if has_full_score {
-            tally.failures.retain(|(verdict, _)| *verdict == Verdict::JE);
-        }
-        for index in problem.cases.len()..self.count() {
+        while tally.next_drawn < self.count() {
+            let index = tally.next_drawn;
+            tally.next_drawn += 1;
             if tally.failures.is_empty() || self.options.all_cases || tally.standing.is_at_stake(self.membership(index))
             {
-                tally.outcome(index, &|_| Ok(0.0))?;
+                tally.take(index, &|_| Ok(0.0))?;
             }
+        }
+        // A failed case that the package does not count takes nothing from a full score.
+        let has_full_score =
+            problem.scoring && root.max_score.is_some_and(|max| max > 0.0 && root.score >= max - grading::slack(max));
+        if has_full_score {
+            tally.failures.retain(|(verdict, _)| *verdict == Verdict::JE);
         }
         let Tally { cases, mut failures, standing, .. } = tally;
         let reported = failures.iter().position(|(verdict, _)| *verdict == Verdict::JE).unwrap_or(0);
@@ -90,6 +94,7 @@ impl<'a> Session<'a> {
                 let (verdict, failure) = failures.swap_remove(reported);
                 (verdict, Some(failure))
             }
+            true if has_full_score => (Verdict::AC, None),
             true => (
                 root.verdict,
                 (root.verdict != Verdict::AC).then(|| Failure::saying("The problem's grader gave this verdict.")),
@@ -108,7 +113,28 @@ impl<'a> Session<'a> {
 }
 
 impl Cases for Tally<'_> {
+    /// A package's groups know no drawn case, so those count as part of its last stored one. Its own rules then say what
+    /// a failure costs.
     fn outcome(&mut self, index: usize, score: &dyn Fn(&Outcome) -> Result<f64, String>) -> Result<(Verdict, f64)> {
+        let problem = self.session.trial.problem;
+        let stored = self.take(index, score)?;
+        if !problem.scoring || index + 1 != problem.cases.len() || stored.0 != Verdict::AC {
+            return Ok(stored);
+        }
+        let score_of_failure = |outcome: &Outcome| if outcome.verdict == Verdict::AC { Ok(0.0) } else { score(outcome) };
+        while self.next_drawn < self.session.count() {
+            self.next_drawn += 1;
+            let drawn = self.take(self.next_drawn - 1, &score_of_failure)?;
+            if drawn.0 != Verdict::AC {
+                return Ok(drawn);
+            }
+        }
+        Ok(stored)
+    }
+}
+
+impl Tally<'_> {
+    fn take(&mut self, index: usize, score: &dyn Fn(&Outcome) -> Result<f64, String>) -> Result<(Verdict, f64)> {
         let options = self.session.options;
         let (case, mut outcome) = (self.next)(index)?;
         let score = score(&outcome).unwrap_or_else(|why| {

@@ -152,6 +152,9 @@ impl<'a> Exam<'a> {
             Err(Error::Problem(why)) => judgement.fail_as_judge(why),
             other => other?,
         }
+        if options.by_query {
+            judgement.give_partial_score();
+        }
         Ok(judgement)
     }
 

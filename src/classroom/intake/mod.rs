@@ -1,15 +1,18 @@
 //! From a download to a list of students, each with at most one program for each exercise.
 
+mod attempts;
 mod choose;
 mod owners;
 mod platform;
+mod reading;
 mod unpack;
+mod wrapper;
 
 pub use platform::Platform;
 
-use super::bad_input;
+use super::{Likelihood, bad_input};
 use anyhow::Result;
-use assize_judge::{Error, Judge, Source, files::TemporaryFolder, text};
+use assize_judge::{Error, Judge, Source, archive::CodePage, files::TemporaryFolder, text};
 use serde::Serialize;
 use std::{
     fs,
@@ -18,6 +21,8 @@ use std::{
 use unpack::Unpacker;
 
 const MAX_STUDENTS: usize = 20_000;
+/// The files that a feedback page names.
+const MAX_UNJUDGED: usize = 20;
 
 pub struct Intake<'a> {
     pub judge: &'a Judge,
@@ -25,8 +30,12 @@ pub struct Intake<'a> {
     pub exercises: &'a [String],
     /// Where the names do not tell.
     pub platform: Option<Platform>,
-    /// Paths in the download that the teacher prefers to a student's other programs.
+    /// Paths in the download that the teacher prefers to a student's other programs. A later one wins.
     pub chosen: &'a [String],
+    /// That of names which are not UTF-8.
+    pub code_page: Option<CodePage>,
+    /// The last minute that is on time, as `2026-03-01 23:59`, where the download has times and no marks of lateness.
+    pub due: Option<&'a str>,
     /// The teacher's own files and folders, which may lie in the download's folder.
     pub own: &'a [PathBuf],
 }
@@ -38,24 +47,33 @@ pub struct Class {
     _unpacked: TemporaryFolder,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Student {
     pub name: String,
+    /// The name that the download gave them, if they are in it.
+    pub handed_in_as: Option<String>,
+    /// The team whose work this is.
+    pub team: Option<String>,
     pub id: Option<String>,
     pub late: bool,
     /// One for each exercise.
     pub programs: Vec<Option<Handin>>,
     /// What the teacher should look at.
     pub notes: Vec<String>,
-    /// Something that they sent could not be opened. It may hold the right program, so no failure becomes a grade.
+    /// What they sent that is in no program, and why, in words that they may read.
+    pub unjudged: Vec<String>,
+    /// There may be work of theirs that was not read. It may be the right program, so no failure becomes a grade.
     pub has_unread_work: bool,
     /// Canvas's SIS User ID, SIS Login ID and Section, from a roster that has them.
     pub canvas_columns: [String; 3],
     /// Their row in Moodle's worksheet.
     pub participant: Option<String>,
+    /// The grade that the platform holds for them, as the worksheet or the gradebook's export has it.
+    pub held_grade: Option<String>,
 }
 
 /// A program in the download. It is read only when its turn comes, so that a large class stays small.
+#[derive(Clone)]
 pub struct Handin {
     /// The path in the download of the file that starts it.
     pub file: String,
@@ -63,9 +81,15 @@ pub struct Handin {
     files: Vec<Kept>,
     /// The name of the file that starts it.
     start: String,
+    pub late: bool,
+    /// The other programs of the same attempt that might have been meant.
+    pub rivals: Vec<(Handin, Likelihood)>,
+    /// The attempts before it, the latest first.
+    pub earlier: Vec<Handin>,
 }
 
 /// One of a program's files.
+#[derive(Clone)]
 struct Kept {
     /// Its path in the program.
     name: String,
@@ -91,6 +115,15 @@ struct Handed {
     attempt: String,
     upload: u64,
     late: bool,
+}
+
+impl PassedOver {
+    fn for_student(&self) -> String {
+        let name = self.file.rsplit('/').next().unwrap_or_default();
+        let label = Platform::of_name(name).and_then(|platform| platform.label(name));
+        let own_name = label.map(|label| label.original).filter(|original| !original.is_empty());
+        format!("{}: {}", own_name.as_deref().unwrap_or(name), self.reason)
+    }
 }
 
 impl Handed {
@@ -128,15 +161,45 @@ impl Student {
 }
 
 impl Class {
+    /// Whether the platform has withheld the names. Moodle then calls everyone "Participant", in some language.
+    pub(super) fn is_anonymous(&self) -> bool {
+        let Some((first, others)) = self.students.split_first() else { return false };
+        let is_known_word = ["anon", "Participant"].contains(&first.name.trim());
+        others.iter().all(|other| other.name == first.name) && (is_known_word || !others.is_empty())
+    }
+
+    /// Whether a program that is taken starts in this file.
+    pub fn takes(&self, file: &str) -> bool {
+        self.students.iter().flat_map(|student| &student.programs).flatten().any(|program| program.file == file)
+    }
+
     pub fn sort(&mut self) {
         self.students.sort_by_cached_key(|it| (deunicode::deunicode(&it.name).to_lowercase(), it.id.clone()));
     }
 }
 
 impl Intake<'_> {
+    fn rank_of_choice(&self, file: &String) -> Option<usize> {
+        self.chosen.iter().rposition(|chosen| chosen == file)
+    }
+
+    /// `attempt` is a time as Blackboard writes it, which sorts as text does.
+    fn is_overdue(&self, attempt: &str) -> bool {
+        self.due.is_some_and(|due| attempt.get(..due.len()).is_some_and(|time| *time > *due.replace([' ', ':'], "-")))
+    }
+
+    fn why_garbled(&self) -> &'static str {
+        match self.code_page {
+            Some(_) => "its name is neither UTF-8 nor in the code page that --code-page names; try another",
+            None => {
+                "its name is not UTF-8; name the code page of the Windows machine that wrote it, as in --code-page 850 (Western Europe), 437 (United States), 852, 866, 932 (Japanese), 936 (Chinese) or 949 (Korean)"
+            }
+        }
+    }
+
     pub fn read(&self) -> Result<Class> {
-        let mut unpacker = Unpacker::new(self.judge)?;
-        let top = unpacker.open(self.download, self.own)?;
+        let mut unpacker = Unpacker::new(self)?;
+        let top = unpacker.open(self)?;
         let (platform, owners) = owners::assign(self, top, &mut unpacker)?;
         let download = self.download.display();
         if owners.is_empty() {
@@ -155,16 +218,16 @@ impl Intake<'_> {
             let files = unpacker.gather(entries, platform, &mut student)?;
             choose::programs(self, platform, files, &mut student, &mut unpacker.passed_over);
             let sent = unpacker.passed_over[passed_before..].iter().filter(|it| it.reason != unpack::LITTER);
+            student.handed_in_as = Some(student.name.clone());
+            student.unjudged = sent.clone().take(MAX_UNJUDGED).map(PassedOver::for_student).collect();
             let sent = Vec::from_iter(sent.map(|it| it.file.as_str())).join(", ");
             if student.programs.iter().all(Option::is_none) && student.notes.is_empty() && !sent.is_empty() {
                 student.notes.push(format!("sent no program, only {}", text::head(sent.as_bytes(), 400)));
             }
             students.push(student);
         }
-        let is_in_use =
-            |path: &String| students.iter().flat_map(|it| &it.programs).flatten().any(|it| it.file == *path);
-        if let Some(path) = self.chosen.iter().find(|path| !is_in_use(path)) {
-            return Err(bad_input(format!("--choose: `{path}` starts no program; give a path as --dry-run shows it")));
+        if self.due.is_some() && platform != Platform::Blackboard {
+            return Err(bad_input(format!("--due needs the times of a Blackboard download, and this is {}", platform.title())));
         }
         let Unpacker { folder, mut passed_over, .. } = unpacker;
         if !folder.path().is_dir() {

@@ -2,12 +2,12 @@
 
 use super::{
     Handed, Intake, Platform, Student,
-    platform::{Label, read_receipt, shared_prefix},
+    platform::{Label, read_receipt, shared_prefix, without_resubmission},
     unpack::{Top, Unpacker, has_extension, is_folder},
 };
-use crate::classroom::names::best_exercise;
+use crate::classroom::{bad_input, names::best_exercise};
 use anyhow::Result;
-use assize_judge::{files, text};
+use assize_judge::{archive, text};
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
     fs::File,
@@ -30,7 +30,7 @@ pub(super) fn assign(intake: &Intake, top: Top, unpacker: &mut Unpacker) -> Resu
         {
             // A folder for each exercise, with the students inside.
             for inner in unpacker.list(&entry)? {
-                let label = plain_label(intake, &inner, &files::file_name(&inner.path));
+                let label = plain_label(intake, &inner, &inner.name[entry.name.len() + 1..]);
                 labelled.push((Label { original: inner.name.clone(), ..label }, inner));
             }
         } else if is_students(intake, platform, &entry) {
@@ -39,9 +39,17 @@ pub(super) fn assign(intake: &Intake, top: Top, unpacker: &mut Unpacker) -> Resu
             unpacker.passed_over.push(entry.passed_over("not a student's file"));
         }
     }
+    if let Some((_, entry)) = labelled.iter().find(|(label, _)| archive::is_garbled(&label.name)) {
+        return Err(bad_input(format!(
+            "whose {} is cannot be told, since {}",
+            entry.shown,
+            intake.why_garbled()
+        )));
+    }
+    keep_questions_apart(&mut labelled);
     let mut owners: BTreeMap<(Option<String>, String), Owner> = BTreeMap::new();
     let mut receipts = HashMap::new();
-    for (Label { name, id, late, attempt, upload, original }, entry) in labelled {
+    for (Label { name, id, late, attempt, upload, original, .. }, entry) in labelled {
         let key = (id.clone(), if id.is_some() { String::new() } else { name.to_lowercase() });
         let (student, entries) =
             owners.entry(key).or_insert_with(|| (Student { name, id, ..Student::default() }, Vec::new()));
@@ -50,6 +58,7 @@ pub(super) fn assign(intake: &Intake, top: Top, unpacker: &mut Unpacker) -> Resu
             receipts.extend(receipt(&entry).map(|receipt| (student.name.clone(), receipt)));
             unpacker.passed_over.push(entry.passed_over("Blackboard's receipt"));
         } else {
+            let late = late || intake.is_overdue(&attempt);
             entries.push(Handed { name: original, attempt, upload, late, ..entry });
         }
     }
@@ -69,6 +78,20 @@ pub(super) fn assign(intake: &Intake, top: Top, unpacker: &mut Unpacker) -> Resu
         _ => {}
     }
     Ok((platform, owners))
+}
+
+/// One name under two questions of a quiz is two files, and not a resubmission.
+fn keep_questions_apart(labelled: &mut [(Label, Handed)]) {
+    let file = |label: &Label| (label.id.clone(), without_resubmission(&label.original).0);
+    let mut questions = HashMap::<_, HashSet<String>>::new();
+    for (label, _) in labelled.iter().filter(|(label, _)| label.question.is_some()) {
+        questions.entry(file(label)).or_default().extend(label.question.clone());
+    }
+    for (label, _) in labelled {
+        if let Some(question) = label.question.as_ref().filter(|_| questions[&file(label)].len() > 1) {
+            label.original = format!("question{question}/{}", file(label).1);
+        }
+    }
 }
 
 /// The platform that named at least half of the entries that could be students'.
@@ -103,19 +126,17 @@ fn is_students(intake: &Intake, platform: Platform, entry: &Handed) -> bool {
         || ["readme", "license", "makefile", "index"].contains(&name.split('.').next().unwrap_or_default());
     is_folder(&entry.path)
         || intake.judge.is_program_file(&name)
-        || has_extension(&name, &["zip"])
+        || archive::stem(&name).is_some()
         || platform == Platform::Plain && !is_paperwork
 }
 
 /// `alice.py`, `alice/` and `alice.zip` are Alice's. With several exercises, so is `alice_ex1.py`.
 fn plain_label(intake: &Intake, entry: &Handed, file: &str) -> Label {
     let mut name = file;
-    if !is_folder(&entry.path) {
-        let cuts = if has_extension(name, &["txt"]) && intake.judge.is_program_file(name) || name.ends_with(".tar.gz") {
-            2
-        } else {
-            1
-        };
+    if let Some(stem) = archive::stem(file).filter(|_| !is_folder(&entry.path)) {
+        name = stem;
+    } else if !is_folder(&entry.path) {
+        let cuts = if has_extension(name, &["txt"]) && intake.judge.is_program_file(name) { 2 } else { 1 };
         (0..cuts).for_each(|_| name = name.rsplit_once('.').map_or(name, |(stem, _)| stem));
     }
     let is_separator = |c: char| matches!(c, '_' | '-' | ' ' | '.');

@@ -1,10 +1,10 @@
 //! What each platform's download says in the names of its files.
 
 use regex::Regex;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Platform {
     Plain,
@@ -25,16 +25,24 @@ pub(super) struct Label {
     pub attempt: String,
     /// Rises with each upload.
     pub upload: u64,
+    /// In a Canvas quiz, the question that it answers.
+    pub question: Option<String>,
     /// The name that the student gave the file. Empty for a folder of the platform's, and for a receipt.
     pub original: String,
 }
 
-static PATTERNS: LazyLock<[(Platform, Regex); 4]> = LazyLock::new(|| {
+static PATTERNS: LazyLock<[(Platform, Regex); 5]> = LazyLock::new(|| {
     [
-        (Platform::Moodle, r"(?<name>.*?)_(?<id>[0-9]+)_assignsubmission_[a-z]+(?:_(?<original>.*))?"),
+        // The team of those who are in no group has no id.
+        (Platform::Moodle, r"(?<name>.*?)(?:_(?<id>[0-9]+))?_assignsubmission_[a-z]+(?:_(?<original>.*))?"),
+        // The word "attempt" is translated.
         (
             Platform::Blackboard,
-            r"(?<name>.+?)_attempt_(?<attempt>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?<original>.+)|\.txt)",
+            r"(?<name>.+?)_[^_0-9]+_(?<attempt>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?<original>.+)|\.txt)",
+        ),
+        (
+            Platform::Canvas,
+            r"(?<name>.*?)_?(?<id>[0-9]+)_question_(?<question>[0-9]+)_(?<upload>[0-9]+)_(?<original>.+)",
         ),
         (Platform::Canvas, r"(?<late>LATE_)?(?<name>anon)_(?<id>[[:alnum:]]+)_(?:(?<upload>[0-9]+)_)?(?<original>.+)"),
         (
@@ -73,24 +81,27 @@ impl Platform {
             late: part("late").is_some(),
             attempt: part("attempt").unwrap_or_default(),
             upload: part("upload").and_then(|number| number.parse().ok()).unwrap_or(0),
+            question: part("question"),
             original: part("original").or(part("entry")).unwrap_or_default(),
         })
     }
 }
 
-/// Takes off the `-1` that Canvas adds to a file that is handed in again, and returns that number.
+/// Takes off what Canvas adds to a file that is handed in again, and returns its number: `-1` to `-7`, and then a UUID.
 pub(super) fn without_resubmission(name: &str) -> (String, u32) {
-    static SUFFIX: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^([^/]+)-([0-9]{1,3})(\.[^./]+)$").expect("a valid pattern"));
+    static SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
+        let uuid = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+        Regex::new(&format!(r"^([^/]+?)-([0-9]{{1,3}}|{uuid})((?:\.[[:alpha:]][^./-]*)+)$")).expect("a valid pattern")
+    });
     match SUFFIX.captures(name) {
-        Some(found) => (format!("{}{}", &found[1], &found[3]), found[2].parse().unwrap_or(0)),
+        Some(found) => (format!("{}{}", &found[1], &found[3]), found[2].parse().unwrap_or(u32::MAX)),
         None => (name.into(), 0),
     }
 }
 
 /// The student's name and user name in a Blackboard receipt, whose first line is `Name: Jane Doe (jdoe)`.
 pub(super) fn read_receipt(text: &str) -> Option<(String, String)> {
-    let (name, user) = text.lines().next()?.split_once(':')?.1.trim().strip_suffix(')')?.rsplit_once('(')?;
+    let (name, user) = text.lines().next()?.split_once([':', '：'])?.1.trim().strip_suffix(')')?.rsplit_once('(')?;
     Some((name.trim().into(), user.into()))
 }
 
@@ -115,6 +126,7 @@ mod tests {
             id in "[1-9][0-9]{0,8}",
             upload in 1u64..1 << 40,
             late: bool,
+            word in "attempt|poging|尝试",
             original in "[a-z0-9_ .é-]{1,14}",
         ) {
             let canvas = format!("{name}{}_{id}_{upload}_{original}", if late { "_LATE" } else { "" });
@@ -122,8 +134,13 @@ mod tests {
             let attempt = "2026-01-02-03-04-05".to_owned();
             for (platform, file, label) in [
                 (Platform::Canvas, canvas, Label { late, upload, ..plain() }),
+                (
+                    Platform::Canvas,
+                    format!("{name}{id}_question_55_{upload}_{original}"),
+                    Label { upload, question: Some("55".into()), ..plain() },
+                ),
                 (Platform::Moodle, format!("{name}_{id}_assignsubmission_file_{original}"), plain()),
-                (Platform::Blackboard, format!("{name}_attempt_{attempt}_{original}"), Label { attempt, id: None, ..plain() }),
+                (Platform::Blackboard, format!("{name}_{word}_{attempt}_{original}"), Label { attempt, id: None, ..plain() }),
             ] {
                 prop_assert_eq!(Platform::of_name(&file), Some(platform));
                 prop_assert_eq!(platform.label(&file), Some(label));

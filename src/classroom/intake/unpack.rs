@@ -1,10 +1,16 @@
 //! Opens the download, and the folders and archives that students put in it.
 
-use super::{Handed, PassedOver, Platform, Student, bad_input};
+use super::{Handed, Intake, PassedOver, Platform, Student, bad_input, wrapper::wraps_a_class};
 use anyhow::Result;
-use assize_judge::{Error, Judge, archive, files, litter};
+use assize_judge::{
+    Error,
+    archive::{self, CodePage, Unread},
+    files, litter,
+};
 use std::{
+    collections::HashMap,
     fs, io,
+    os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
 };
 
@@ -21,6 +27,9 @@ pub(super) struct Unpacker {
     pub folder: files::TemporaryFolder,
     pub passed_over: Vec<PassedOver>,
     archives: usize,
+    code_page: Option<CodePage>,
+    /// The files that stand for entries which could not be unpacked, each with the cause.
+    unread: HashMap<PathBuf, String>,
 }
 
 /// The folder that holds one entry or more for each student.
@@ -30,9 +39,10 @@ pub(super) struct Top {
 }
 
 /// One student's files so far.
-struct Gathering<'a> {
+struct Gathering {
     files: Vec<Handed>,
-    student: &'a mut Student,
+    /// What could not be opened, by its path in the download, and why.
+    unread: Vec<(String, String)>,
     platform: Platform,
     seen: usize,
     unpacked_bytes: u64,
@@ -51,12 +61,14 @@ fn joined(folder: &str, name: &str) -> String {
 }
 
 impl Unpacker {
-    pub fn new(judge: &Judge) -> Result<Self> {
-        let downloads = judge.cache().join("downloads");
+    pub fn new(intake: &Intake) -> Result<Self> {
+        let downloads = intake.judge.cache().join("downloads");
         Ok(Self {
             folder: files::TemporaryFolder::new(&downloads).map_err(|cause| Error::unwritable(&downloads, cause))?,
             passed_over: Vec::new(),
             archives: 0,
+            code_page: intake.code_page,
+            unread: HashMap::new(),
         })
     }
 
@@ -64,8 +76,23 @@ impl Unpacker {
         self.archives += 1;
         let folder = self.folder.path().join(self.archives.to_string());
         let created = fs::create_dir(&folder).map_err(|cause| Error::unwritable(self.folder.path(), cause));
-        let result = created.and_then(|()| archive::extract(archive, &folder, max_bytes));
+        let unread = created.and_then(|()| archive::extract(archive, &folder, max_bytes, self.code_page));
+        let result = unread.and_then(|unread| unread.into_iter().try_for_each(|it| self.remember(archive, &folder, it)));
         (folder, result)
+    }
+
+    /// An entry that could not be unpacked troubles only its own student, and a report or litter troubles nobody.
+    fn remember(&mut self, archive: &Path, folder: &Path, Unread { path, why, .. }: Unread) -> Result<(), Error> {
+        let is_litter = path.iter().any(|part| litter::is_left_by_a_tool(&part.to_string_lossy(), &|_| false));
+        if is_litter || litter::is_for_people(&path.to_string_lossy()) {
+            return Ok(());
+        }
+        if !folder.join(&path).is_file() {
+            let name = files::file_name(archive);
+            return Err(Error::Input(format!("{name} cannot be unpacked ({}: {why})", path.display())));
+        }
+        self.unread.insert(folder.join(path), why);
+        Ok(())
     }
 
     /// A folder's entries in order, less its litter and its links, which are passed over.
@@ -74,7 +101,7 @@ impl Unpacker {
         paths.sort();
         let mut entries = Vec::new();
         for path in paths {
-            let name = files::file_name(&path);
+            let name = archive::read_name(path.file_name().unwrap_or_default().as_bytes(), self.code_page);
             let entry = Handed {
                 path,
                 shown: joined(&folder.shown, &name),
@@ -95,19 +122,20 @@ impl Unpacker {
         Ok(entries)
     }
 
-    pub fn open(&mut self, download: &Path, own: &[PathBuf]) -> Result<Top> {
+    pub fn open(&mut self, intake: &Intake) -> Result<Top> {
+        let Intake { download, own, .. } = intake;
         let unreadable = |cause| bad_input(format!("cannot read {}: {cause}", download.display()));
         let located = download.canonicalize().map_err(unreadable)?;
         let mut name = files::file_name(&located);
         let path = if located.is_dir() {
             located
-        } else if located.is_file() && has_extension(&name, &["zip"]) {
-            name.truncate(name.len() - ".zip".len());
+        } else if let Some(stem) = archive::stem(&name).filter(|_| located.is_file()) {
+            name.truncate(stem.len());
             let (folder, result) = self.extract(download, MAX_DOWNLOAD_BYTES);
-            result.map(|()| folder)?
+            result.map(|()| folder).map_err(archive::with_advice)?
         } else {
             return Err(bad_input(format!(
-                "{name} is not a folder or a .zip; to judge one program, use `assize submit`"
+                "{name} is not a folder or an archive; to judge one program, use `assize submit`"
             )));
         };
         let mut entries = self.list(&Handed { path, ..Handed::default() }).map_err(unreadable)?;
@@ -115,7 +143,7 @@ impl Unpacker {
         let teachers = entries.extract_if(.., |entry| own.contains(&entry.path));
         self.passed_over.extend(teachers.map(|entry| entry.passed_over("named on the command line")));
         while let [only] = &entries[..]
-            && wraps_a_class(&only.path)
+            && wraps_a_class(intake, &only.path)?
         {
             name = files::file_name(&only.path);
             entries = self.list(&Handed { name: String::new(), ..only.clone() }).map_err(unreadable)?;
@@ -125,8 +153,11 @@ impl Unpacker {
 
     /// The files under one student's entries that could be part of a program. Only the machine's fault stops the class.
     pub fn gather(&mut self, entries: Vec<Handed>, platform: Platform, student: &mut Student) -> Result<Vec<Handed>> {
-        let mut gathering = Gathering { files: Vec::new(), student, platform, seen: 0, unpacked_bytes: 0 };
-        entries.into_iter().try_for_each(|entry| self.visit(entry, 0, &mut gathering))?;
+        let mut gathering = Gathering { files: Vec::new(), unread: Vec::new(), platform, seen: 0, unpacked_bytes: 0 };
+        for entry in entries {
+            self.visit(entry, 0, &mut gathering)?;
+        }
+        report_unread(&gathering, student);
         Ok(gathering.files)
     }
 
@@ -134,13 +165,13 @@ impl Unpacker {
         into.seen += 1;
         let reason = if let Err(cause) = entry.path.symlink_metadata() {
             format!("it cannot be read: {cause}")
-        } else if is_folder(&entry.path) || has_extension(&entry.name, &["zip"]) {
+        } else if let Some(why) = self.unread.get(&entry.path) {
+            format!("it cannot be unpacked ({why})")
+        } else if is_folder(&entry.path) || archive::stem(&entry.name).is_some() {
             match self.enter(&entry, archive_depth, into) {
                 Err(Error::Input(why)) => why.replacen(&files::file_name(&entry.path), "it", 1),
                 other => return other,
             }
-        } else if has_extension(&entry.name, &["rar", "7z", "tar", "gz", "tgz", "xz", "bz2"]) {
-            "an archive that is not a zip; unpack it in the download's folder".into()
         } else if entry.path.is_file() && !litter::is_for_people(&entry.name) {
             into.files.push(entry);
             return Ok(());
@@ -148,8 +179,7 @@ impl Unpacker {
             self.passed_over.push(entry.passed_over(NOT_A_SOURCE));
             return Ok(());
         };
-        into.student.has_unread_work = true;
-        into.student.notes.push(format!("{} was not opened: {reason}", entry.shown));
+        into.unread.push((entry.shown.clone(), reason.clone()));
         self.passed_over.push(entry.passed_over(reason));
         Ok(())
     }
@@ -170,11 +200,11 @@ impl Unpacker {
             let sizes = walkdir::WalkDir::new(&folder.path).into_iter().flatten().flat_map(|file| file.metadata());
             into.unpacked_bytes += sizes.map(|file| file.len()).sum::<u64>();
             result?;
-            // On Canvas, a zip is a whole attempt.
-            if into.platform == Platform::Canvas && archive_depth == 1 {
-                folder.attempt = format!("{:020}", entry.upload);
-            }
-            folder.name.truncate(entry.name.len() - ".zip".len());
+            folder.name.truncate(archive::stem(&entry.name).map_or(entry.name.len(), str::len));
+        }
+        // On Canvas, an archive is a whole attempt, and so is the folder that the teacher has made of one.
+        if into.platform == Platform::Canvas && entry.attempt.is_empty() && entry.upload > 0 {
+            folder.attempt = format!("{:020}", entry.upload);
         }
         let entries = self.list(&folder).map_err(|cause| Error::Input(format!("it cannot be read: {cause}")))?;
         if into.seen + entries.len() > MAX_STUDENT_FILES {
@@ -188,16 +218,21 @@ impl Unpacker {
     }
 }
 
-/// Whether a download's only entry is the folder that it was packed from, and not its only student.
-fn wraps_a_class(path: &Path) -> bool {
-    let (name, inside) = (files::file_name(path), files::entries(path).unwrap_or_default());
-    let is_labelled = |entry: &PathBuf| Platform::of_name(&files::file_name(entry)).is_some();
-    let is_main =
-        |entry: &PathBuf| entry.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "src");
-    let holds_students = inside.len() > 1 && !inside.iter().any(is_main)
-        || matches!(&inside[..], [only] if is_folder(only) && !is_main(only));
-    is_folder(path)
-        && Platform::of_name(&name) != Some(Platform::Moodle)
-        && !path.join(".git").exists()
-        && (name.ends_with("submissions") || inside.iter().any(is_labelled) || holds_students)
+/// Work that was not opened may hold the right program, unless the teacher has unpacked it beside itself.
+fn report_unread(gathering: &Gathering, student: &mut Student) {
+    const MOST_NAMED: usize = 3;
+    // An archive with a password opens, and the files in it do not.
+    let folder_for = |shown: &str| {
+        let mut ends = shown.match_indices('/').map(|(slash, _)| slash).chain([shown.len()]);
+        ends.find_map(|end| archive::stem(&shown[..end])).map(|stem| format!("{stem}/"))
+    };
+    let is_settled = |shown: &str| {
+        folder_for(shown).is_some_and(|folder| gathering.files.iter().any(|file| file.shown.starts_with(&folder)))
+    };
+    let unsettled: Vec<_> = gathering.unread.iter().filter(|(shown, _)| !is_settled(shown)).collect();
+    student.has_unread_work |= !unsettled.is_empty();
+    for (shown, why) in unsettled.into_iter().take(MOST_NAMED) {
+        let advice = folder_for(shown).map(|folder| format!("; unpack it into a new folder of the download, {folder}"));
+        student.notes.push(format!("{shown} was not opened: {why}{}", advice.unwrap_or_default()));
+    }
 }

@@ -4,7 +4,7 @@ use super::{OutFolder, Publication};
 use crate::classroom::{Disclosed, Grade, Gradebook, Mark, Secrets};
 use anyhow::Result;
 use askama::Template;
-use assize_judge::{Credit, Failure, Judgement, Verdict};
+use assize_judge::{Credit, Failure, Judgement, Verdict, round_score};
 
 /// One exercise of one student.
 #[derive(Template)]
@@ -42,13 +42,13 @@ impl<'a> ResultView<'a> {
                 }
             };
             let judgement = mark.verdict.and_then(|_| out.judgement(&grade.key, index)).map(disclose);
-            let files = grade.student.programs[index].iter().flat_map(|program| program.sources());
+            let files = grade.programs[index].iter().flat_map(|program| program.sources());
             let shown =
                 |content: &[u8]| assize_judge::text::head(assize_judge::text::decode(content).as_bytes(), 64 << 10);
             Self {
                 exercise: (gradebook.exercises.len() > 1).then_some(name),
                 mark,
-                points: scale.points.map(|points| (points * 100.0).round() / 100.0),
+                points: scale.points.map(|points| round_score(points, None)),
                 judgement,
                 sources: files.map(|(name, content)| (name, shown(&content))).collect(),
             }
@@ -86,6 +86,12 @@ struct Page<'a> {
     gradebook: &'a Gradebook<'a>,
     grade: &'a Grade<'a>,
     results: Vec<ResultView<'a>>,
+}
+
+impl Page<'_> {
+    fn lacks_a_result(&self) -> bool {
+        self.grade.marks.iter().any(|mark| mark.verdict.is_none() || mark.earned.is_none())
+    }
 }
 
 pub(super) fn page(out: &OutFolder, gradebook: &Gradebook, grade: &Grade, publication: &Publication) -> Result<String> {

@@ -9,6 +9,10 @@ pub fn ungraded(why: &str) -> Value {
     json!({ "output": why, "output_format": "text" })
 }
 
+pub fn two_programs(one: &str, other: &str) -> Value {
+    ungraded(&format!("There is no score, since it is not clear whether {one} or {other} is your program. Hand in only one."))
+}
+
 /// For work that is no program at all.
 pub fn refused(why: &str) -> Value {
     json!({ "score": 0, "output": why, "output_format": "text" })
@@ -27,7 +31,7 @@ pub fn results(mark: &Mark, scale: Scale, judgement: Disclosed) -> Value {
     ];
     let details: String =
         parts.iter().filter_map(|(title, text)| Some(format!("\n\n{title}{}", text.as_ref()?.trim_end()))).collect();
-    let Some(score) = mark.score else { return ungraded(details.trim()) };
+    let Some(score) = mark.score() else { return ungraded(details.trim()) };
 
     let test = |name: &str, verdict: Verdict, score: f64, most: f64| {
         let has_failure =

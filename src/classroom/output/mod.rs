@@ -1,24 +1,30 @@
 //! The folder that `grade` writes, and what it remembers from one run to the next.
 
 mod feedback;
+mod findings;
 pub mod gradescope;
+mod publish;
 mod report;
+mod state;
 mod tables;
 
 pub use feedback::ResultView;
+pub use findings::Findings;
+pub use publish::Publication;
+pub use state::{Flags, State};
 
-use super::{Class, Gradebook, Platform, Secrecy, Worksheet, bad_input};
+use super::{Class, Gradebook, Ledger, bad_input};
 use anyhow::{Context, Result};
-use assize_judge::{Judgement, Problem, TestCase, files};
-use serde::{Deserialize, Serialize};
+use assize_judge::{Judgement, files};
+use serde::{Serialize, de::DeserializeOwned};
+use state::STATE;
 use std::{
     collections::{BTreeMap, HashSet},
     fs::{self, File},
-    io::{self, BufWriter},
+    io,
     path::{Path, PathBuf},
 };
 
-const STATE: &str = "grading.json";
 const VERDICTS: &str = "verdicts";
 const FEEDBACK: &str = "feedback";
 const GRADES_CSV: &str = "grades.csv";
@@ -26,34 +32,14 @@ const GRADES_XLSX: &str = "grades.xlsx";
 const CANVAS: &str = "canvas.csv";
 const MOODLE: &str = "moodle.csv";
 const REPORT: &str = "report.html";
+const MARKS: &str = "marks.csv";
 const OURS: [&str; 8] = [STATE, GRADES_CSV, GRADES_XLSX, CANVAS, MOODLE, REPORT, VERDICTS, FEEDBACK];
-
-#[derive(Serialize, Deserialize)]
-struct State {
-    format: u32,
-    seed: u64,
-    draw: Option<u64>,
-    /// Of the last run that ended, by key.
-    grades: BTreeMap<String, Option<f64>>,
-    /// What that run wrote for single students, so that nothing else is ever removed.
-    files: Vec<PathBuf>,
-    /// The flags of that run which bear on grades.
-    #[serde(default)]
-    flags: Vec<String>,
-}
 
 pub struct OutFolder {
     path: PathBuf,
     exercises: Vec<String>,
     state: State,
     _lock: File,
-}
-
-pub struct Publication<'a> {
-    /// Each with its drawn cases.
-    pub exercises: Vec<(&'a Problem, &'a [TestCase])>,
-    pub secrecy: Secrecy,
-    pub worksheet: Option<&'a Worksheet>,
 }
 
 #[derive(Serialize)]
@@ -68,56 +54,42 @@ pub struct Moved {
 
 impl OutFolder {
     /// Takes the folder for this run, and records the seed before anything is judged with it.
-    pub fn open(
-        path: &Path,
-        exercises: &[String],
-        seed: Option<u64>,
-        fresh_seed: u64,
-        draw: Option<u64>,
-    ) -> Result<Self> {
+    pub fn open(path: &Path, exercises: &[String], seed: u64, draw: Option<u64>) -> Result<Self> {
         let refuse = |why: String| bad_input(format!("{} {why}; choose another folder with --out", path.display()));
         let lock = files::create_private_folder(path)
             .and_then(|()| files::unfinished_file(&path.join(STATE)))
             .and_then(|_| File::open(path));
         let lock = lock.map_err(|cause| refuse(format!("cannot be written ({})", cause.kind())))?;
         lock.try_lock().map_err(|_| refuse("is in use by another `assize grade`".into()))?;
-        let mut state = match fs::read(path.join(STATE)) {
-            Ok(bytes) => {
-                serde_json::from_slice(&bytes).map_err(|cause| refuse(format!("has a damaged {STATE} ({cause})")))?
+        let state = match (State::read(path)?, OURS.iter().find(|name| path.join(name).exists())) {
+            (Some(state), _) => State { seed, draw, ..state },
+            (None, None) => State { format: 1, seed, draw, ..State::default() },
+            (None, Some(name)) => {
+                return Err(refuse(format!("has a {name} that `assize grade` did not write, and would lose it")));
             }
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                if let Some(name) = OURS.iter().find(|name| path.join(name).exists()) {
-                    return Err(refuse(format!("has a {name} that `assize grade` did not write, and would lose it")));
-                }
-                State {
-                    format: 1,
-                    seed: fresh_seed,
-                    draw,
-                    grades: BTreeMap::new(),
-                    files: Vec::new(),
-                    flags: Vec::new(),
-                }
-            }
-            Err(cause) => return Err(refuse(format!("has a {STATE} that cannot be read ({cause})"))),
         };
-        (state.seed, state.draw) = (seed.unwrap_or(state.seed), draw.or(state.draw));
         let folder = Self { path: path.into(), exercises: exercises.into(), state, _lock: lock };
         [path, &path.join(VERDICTS), &path.join(FEEDBACK)].into_iter().for_each(files::remove_unfinished);
-        for path in OURS.map(|name| path.join(name)) {
+        for path in OURS.iter().chain([&MARKS]).map(|name| path.join(name)) {
             files::make_private(&path).with_context(|| format!("cannot close {} to other users", path.display()))?;
         }
+        folder.require_unedited()?;
         folder.save()?;
         Ok(folder)
     }
 
-    pub fn seed_and_draw(&self) -> (u64, Option<u64>) {
-        (self.state.seed, self.state.draw)
+    pub fn remember(&mut self, settings: Flags) -> Result<()> {
+        self.state.settings = settings;
+        self.state.flags.clear();
+        self.save()
     }
 
-    /// Records this run's flags once it ends, and returns those of the last run that it lacks.
-    pub fn replace_flags(&mut self, flags: Vec<String>) -> Vec<String> {
-        let earlier = std::mem::replace(&mut self.state.flags, flags);
-        earlier.into_iter().filter(|flag| !self.state.flags.contains(flag)).collect()
+    pub fn ledger(&self) -> Ledger {
+        self.state.ledger()
+    }
+
+    pub fn marks_file(&self) -> PathBuf {
+        self.path.join(MARKS)
     }
 
     /// A name for each student's files that is safe on any system, and differs in more than case.
@@ -137,23 +109,43 @@ impl OutFolder {
         class.students.iter().map(key).collect()
     }
 
-    fn verdict_file(&self, key: &str, exercise: usize) -> PathBuf {
+    /// The verdict file of the program that counts, and a list of those of the student's others that were judged.
+    fn verdict_files(&self, key: &str, exercise: usize) -> [PathBuf; 2] {
         let exercise = if self.exercises.len() > 1 { format!(".{}", self.exercises[exercise]) } else { String::new() };
-        Path::new(VERDICTS).join(format!("{key}{exercise}.verdict.json"))
+        ["verdict", "others"].map(|kind| Path::new(VERDICTS).join(format!("{key}{exercise}.{kind}.json")))
+    }
+
+    fn read<T: DeserializeOwned>(&self, name: &Path) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.path.join(name)).ok()?).ok()
+    }
+
+    pub(super) fn has_judgement(&self, key: &str, exercise: usize) -> bool {
+        self.path.join(&self.verdict_files(key, exercise)[0]).exists()
     }
 
     pub(super) fn judgement(&self, key: &str, exercise: usize) -> Option<Judgement> {
-        serde_json::from_slice(&fs::read(self.path.join(self.verdict_file(key, exercise))).ok()?).ok()
+        self.read(&self.verdict_files(key, exercise)[0])
     }
 
-    pub(super) fn keep(&self, key: &str, exercise: usize, judgement: &Judgement) -> Result<()> {
-        self.write(self.verdict_file(key, exercise), &serde_json::to_vec_pretty(judgement)?)
+    pub(super) fn judgements(&self, key: &str, exercise: usize) -> Vec<Judgement> {
+        let others: Option<Vec<Judgement>> = self.read(&self.verdict_files(key, exercise)[1]);
+        self.judgement(key, exercise).into_iter().chain(others.into_iter().flatten()).collect()
     }
 
-    pub(super) fn forget(&self, key: &str, exercise: usize) -> Result<()> {
-        match fs::remove_file(self.path.join(self.verdict_file(key, exercise))) {
-            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause.into()),
-            _ => Ok(()),
+    pub(super) fn keep(&self, key: &str, exercise: usize, counted: Option<&Judgement>, others: &[Judgement]) -> Result<()> {
+        let [counted_file, others_file] = self.verdict_files(key, exercise);
+        self.write_or_remove(&counted_file, counted)?;
+        self.write_or_remove(&others_file, Some(others).filter(|others| !others.is_empty()))
+    }
+
+    fn write_or_remove(&self, name: &Path, content: Option<impl Serialize>) -> Result<()> {
+        if let Some(content) = content {
+            return self.write(name, &serde_json::to_vec_pretty(&content)?);
+        }
+        let path = self.path.join(name);
+        match fs::remove_file(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed.with_context(|| format!("cannot remove {}", path.display())),
         }
     }
 
@@ -192,53 +184,5 @@ impl OutFolder {
             })
         });
         moved.collect()
-    }
-
-    /// The platforms' files that lie in the folder and were not just written.
-    pub fn stale_imports(&self, written: &[&str]) -> Vec<&'static str> {
-        [CANVAS, MOODLE].into_iter().filter(|name| !written.contains(name) && self.path.join(name).exists()).collect()
-    }
-
-    /// Writes all that is made from the verdict files, and returns the names to tell the teacher.
-    pub fn publish(&mut self, gradebook: &Gradebook, publication: &Publication) -> Result<Vec<&'static str>> {
-        let mut written =
-            vec![(GRADES_CSV, tables::grades_csv(gradebook)?), (GRADES_XLSX, tables::grades_xlsx(gradebook)?)];
-        if gradebook.class.platform == Platform::Canvas {
-            written.push((CANVAS, tables::canvas(gradebook)?));
-        }
-        if let Some(worksheet) = publication.worksheet {
-            written.push((MOODLE, worksheet.filled(gradebook)?));
-        }
-        written.iter().try_for_each(|(name, content)| self.write(name, content))?;
-
-        let mut files = Vec::new();
-        for grade in &gradebook.grades {
-            let page = Path::new(FEEDBACK).join(format!("{}.html", grade.key));
-            self.write(&page, feedback::page(self, gradebook, grade, publication)?.as_bytes())?;
-            let judged = (0..).zip(&grade.marks).filter(|(_, mark)| mark.verdict.is_some());
-            files.extend(judged.map(|(exercise, _)| self.verdict_file(&grade.key, exercise)).chain([page]));
-        }
-        let report = self.path.join(REPORT);
-        let write_report = || {
-            let mut writer = BufWriter::new(files::unfinished_file(&report)?);
-            report::write(self, gradebook, publication, &mut writer)?;
-            writer.into_inner().map_err(io::IntoInnerError::into_error)?.persist(&report)?;
-            anyhow::Ok(())
-        };
-        write_report().with_context(|| format!("cannot write {}", report.display()))?;
-
-        let current: HashSet<&PathBuf> = files.iter().collect();
-        let is_ours = |file: &&PathBuf| file.parent().is_some_and(|folder| folder == VERDICTS || folder == FEEDBACK);
-        for stale in self.state.files.iter().filter(is_ours).filter(|file| !current.contains(file)) {
-            let _ = fs::remove_file(self.path.join(stale));
-        }
-        self.state.files = files;
-        self.state.grades = gradebook.grades.iter().map(|grade| (grade.key.clone(), grade.score())).collect();
-        self.save()?;
-        Ok([REPORT]
-            .into_iter()
-            .chain(written.iter().map(|(name, _)| *name))
-            .chain(["feedback/", "verdicts/"])
-            .collect())
     }
 }

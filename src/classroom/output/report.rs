@@ -4,12 +4,8 @@ use super::{OutFolder, Publication, feedback::ResultView};
 use crate::classroom::{Grade, Gradebook};
 use anyhow::Result;
 use askama::Template;
-use assize_judge::{Judgement, Verdict, text};
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, HashMap},
-    io::Write,
-};
+use assize_judge::Verdict;
+use std::{collections::HashMap, io::Write};
 
 const BARS: usize = 10;
 /// With more cells than this a browser crawls, so the grid then has a column for each exercise only.
@@ -26,50 +22,12 @@ struct Report<'a> {
     /// Each note, with its student.
     flagged: Vec<(usize, String)>,
     bars: Vec<Bar>,
-    mistakes: Vec<(Mistake, Vec<usize>)>,
 }
 
 struct Bar {
     label: String,
     count: usize,
     percent: usize,
-}
-
-/// Programs that fail alike.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Mistake {
-    exercise: usize,
-    verdict: Verdict,
-    case: Option<String>,
-    input: Option<String>,
-    expected: Option<String>,
-    got: Option<String>,
-    message: Option<String>,
-}
-
-impl Mistake {
-    fn of(exercise: usize, judgement: Judgement) -> Option<Self> {
-        let (verdict, failure) = (judgement.verdict, judgement.failure?);
-        let short = |text: Option<String>| text.map(|text| text::head(text.trim_end().as_bytes(), 120));
-        let message = match verdict {
-            // Without the file and the line, which differ from one student to the next.
-            Verdict::CE => failure.message.as_deref().and_then(|all| {
-                all.lines().find_map(|line| Some(line[line.to_ascii_lowercase().find("error")?..].to_owned()))
-            }),
-            Verdict::TLE => None,
-            _ => failure.message,
-        };
-        let input = short(failure.query.or(failure.input));
-        Some(Self {
-            exercise,
-            verdict,
-            case: failure.case,
-            input,
-            expected: short(failure.expected),
-            got: short(failure.got).filter(|got| !got.is_empty()),
-            message: short(message),
-        })
-    }
 }
 
 impl Report<'_> {
@@ -79,6 +37,10 @@ impl Report<'_> {
         scores
     }
 
+    fn not_graded(&self) -> usize {
+        self.gradebook.grades.iter().filter(|grade| grade.score().is_none()).count()
+    }
+
     fn median(&self) -> String {
         let scores = self.scores();
         let middle = scores.get(scores.len() / 2).map(|upper| (upper + scores[(scores.len() - 1) / 2]) / 2.0);
@@ -86,7 +48,7 @@ impl Report<'_> {
     }
 
     fn without_program(&self) -> usize {
-        self.gradebook.grades.iter().filter(|grade| grade.verdict().is_none()).count()
+        self.gradebook.grades.iter().filter(|grade| grade.file().is_none()).count()
     }
 
     fn histogram(&self) -> Vec<Bar> {
@@ -106,22 +68,10 @@ impl Report<'_> {
             .collect()
     }
 
-    fn group_mistakes(&self) -> Vec<(Mistake, Vec<usize>)> {
-        let mut groups = BTreeMap::<Mistake, Vec<usize>>::new();
-        for (student, grade) in self.gradebook.grades.iter().enumerate() {
-            for (exercise, _) in
-                (0..).zip(&grade.marks).filter(|(_, mark)| mark.verdict.is_some_and(|verdict| verdict != Verdict::AC))
-            {
-                if let Some(mistake) =
-                    self.out.judgement(&grade.key, exercise).and_then(|judgement| Mistake::of(exercise, judgement))
-                {
-                    groups.entry(mistake).or_default().push(student);
-                }
-            }
-        }
-        let mut groups: Vec<_> = groups.into_iter().collect();
-        groups.sort_by_key(|(_, students)| Reverse(students.len()));
-        groups
+    /// Empty where none fails it.
+    fn failed(&self, exercise: &usize, case: &str) -> String {
+        let failed = self.publication.findings.tallies[*exercise].get(case).map_or(0, |tally| tally.failed);
+        if failed == 0 { String::new() } else { failed.to_string() }
     }
 
     /// The verdict in each of an exercise's columns; `None` where the case was not run.
@@ -141,7 +91,7 @@ pub(super) fn write(
     out: &OutFolder,
     gradebook: &Gradebook,
     publication: &Publication,
-    into: &mut impl Write,
+    into: &mut dyn Write,
 ) -> Result<()> {
     let mut cases: Vec<Vec<&str>> = publication
         .exercises
@@ -153,7 +103,7 @@ pub(super) fn write(
     }
     let notes = |(index, grade)| gradebook.notes(grade).into_iter().map(move |note| (index, note));
     let flagged = gradebook.grades.iter().enumerate().flat_map(notes).collect();
-    let mut report = Report { out, gradebook, publication, cases, flagged, bars: Vec::new(), mistakes: Vec::new() };
-    (report.bars, report.mistakes) = (report.histogram(), report.group_mistakes());
+    let mut report = Report { out, gradebook, publication, cases, flagged, bars: Vec::new() };
+    report.bars = report.histogram();
     Ok(report.write_into(into)?)
 }

@@ -1,21 +1,23 @@
+mod platform;
+mod settings;
 mod view;
 
 use super::{
     Status, bad_input, fresh_seed,
     preparing::{self, find_problems},
-    terminal::Terminal,
-    values::points,
+    terminal::{Terminal, safe_line},
 };
 use crate::{
     app::App,
     classroom::{
-        Class, Exercise, Gradebook, Intake, OutFolder, Platform, Publication, Roster, Scale, Secrecy, Worksheet,
-        mark_class, marking_options,
+        CanvasAssignment, Class, Exercise, Findings, Gradebook, Intake, Lateness, OutFolder, Publication, Roster, Scale,
+        Secrecy, State, Worksheet, by_hand, mark_class, marking_options,
     },
 };
 use anyhow::Result;
 use assize_judge::{Problem, Trial, files};
 use assize_reference::{Draw, Oracle};
+use settings::Settings;
 use std::path::{Path, PathBuf};
 
 /// Grade a whole class from the platform's download
@@ -29,96 +31,60 @@ pub struct Arguments {
     /// A Canvas, Moodle, Blackboard or GitHub Classroom download, or a file or folder for each student
     #[arg(value_name = "FOLDER_OR_ZIP")]
     download: PathBuf,
-    /// Where the grades go. Run again with the same folder to judge only what changed
+    /// Where the grades go. Run again with the same folder to judge only what changed, with the same flags
     #[arg(long, value_name = "DIR", required_unless_present = "dry_run")]
     out: Option<PathBuf>,
     /// Show whose each program is, and judge nothing
     #[arg(long)]
     dry_run: bool,
-    /// The total for a right solution [default: the worksheet's maximum, the package's, or 100]
-    #[arg(long, value_name = "N", value_parser = points)]
-    points: Option<f64>,
-    /// A CSV list of the class, to add those who sent nothing
-    #[arg(long, value_name = "CSV")]
-    roster: Option<PathBuf>,
-    /// Moodle's grading worksheet, to be filled in
-    #[arg(long, value_name = "CSV")]
-    worksheet: Option<PathBuf>,
-    /// The title of the pages and of Canvas's column [default: the problem's]
-    #[arg(long, value_name = "NAME")]
-    assignment: Option<String>,
-    /// Which failing cases the feedback pages show
-    #[arg(long, value_name = "CASES", value_enum, default_value_t = Secrecy::Drawn)]
-    show: Secrecy,
-    /// Of a student's possible programs, take the one that starts in this file
-    #[arg(long, value_name = "FILE")]
-    choose: Vec<String>,
-    /// Where the download is from [default: as its names tell]
-    #[arg(long, value_enum)]
-    platform: Option<Platform>,
-    /// Try each marked query alone even for a program that keeps timing out
-    #[arg(long)]
-    full_time: bool,
-    /// The seed of the drawn cases [default: that of the last run into DIR, or a new one]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// How many inputs or queries to draw [default: as in the last run into DIR, or as `submit` does]
-    #[arg(long, value_name = "N")]
-    draw: Option<u64>,
-    /// Check every row of the answer table, in each problem that can have one
-    #[arg(long)]
-    exhaustive: bool,
+    /// Drop a flag that DIR remembers, such as `roster` or `choose`
+    #[arg(long, value_name = "FLAG")]
+    forget: Vec<String>,
+    #[command(flatten)]
+    settings: Settings,
 }
 
-impl Arguments {
-    /// Those that a teacher would not mean to leave out of a second run.
-    fn lasting_flags(&self) -> Vec<String> {
-        let given = [
-            ("--points", self.points.is_some()),
-            ("--roster", self.roster.is_some()),
-            ("--worksheet", self.worksheet.is_some()),
-            ("--assignment", self.assignment.is_some()),
-            ("--show", self.show != Secrecy::Drawn),
-            ("--platform", self.platform.is_some()),
-            ("--full-time", self.full_time),
-            ("--exhaustive", self.exhaustive),
-        ];
-        let given = given.into_iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag.into());
-        given.chain(self.choose.iter().map(|file| format!("--choose {file}"))).collect()
-    }
+/// What is known before anything is judged.
+struct Course {
+    problems: Vec<Problem>,
+    title: String,
+    settings: Settings,
+    class: Class,
+    worksheet: Option<Worksheet>,
+    canvas_assignment: Option<CanvasAssignment>,
 }
 
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
-    let problems = load_problems(app, &arguments.problem)?;
-    let names: Vec<String> = problems.iter().map(|problem| problem.name.clone()).collect();
-    let worksheet = arguments.worksheet.as_deref().map(Worksheet::read).transpose()?;
-    let maximum = worksheet.as_ref().and_then(|worksheet| worksheet.maximum);
-    match arguments.points.zip(maximum) {
-        Some((points, maximum)) if points > maximum => {
-            return Err(bad_input(format!(
-                "--points {points} is above the worksheet's maximum grade of {maximum}, and Moodle would refuse it"
-            )));
-        }
-        Some((points, maximum)) if points < maximum => {
-            terminal
-                .warn(&format!("with --points {points}, a right solution gets {points} of the worksheet's {maximum}"));
-        }
-        _ => {}
-    }
-    terminal.progress("Reading the download", 0, 0);
-    let class = read_class(app, arguments, &names, worksheet.as_ref())?;
+    let course = read_course(app, terminal, arguments)?;
     let Some(out_path) = arguments.out.as_ref().filter(|_| !arguments.dry_run) else {
-        view::print_matching(terminal, &class, &names)?;
+        view::print_matching(terminal, &course.class, &names_of(&course.problems))?;
         return Ok(Status::Fine);
     };
     if out_path.canonicalize().ok() == Some(arguments.download.canonicalize()?) {
         return Err(bad_input("--out names the download itself; give it a folder of its own".into()));
     }
-    let mut out = OutFolder::open(out_path, &names, arguments.seed, fresh_seed(), arguments.draw)?;
     [out_path, &arguments.download, &arguments.problem].into_iter().for_each(|path| app.judge.hide(path));
+    grade(app, terminal, course, out_path)
+}
+
+fn grade(app: &App, terminal: &Terminal, course: Course, out_path: &Path) -> Result<Status> {
+    let Course { problems, title, settings, class, worksheet, canvas_assignment } = course;
+    let has_canvas_grades = canvas_assignment.is_some();
+    let (canvas_heading, canvas_points) = platform::canvas_column(terminal, canvas_assignment, &title)?;
+    let moodle_points = worksheet.as_ref().and_then(|worksheet| worksheet.maximum);
+    let points = match moodle_points {
+        Some(_) => platform::total_points(terminal, settings.points, moodle_points, "the worksheet's")?,
+        None => platform::total_points(terminal, settings.points, canvas_points, "the roster's")?,
+    };
+    let scales = Scale::share_out(&problems, points)?;
+    let names = names_of(&problems);
+    let seed = settings.seed.unwrap_or_else(fresh_seed);
+    let mut out = OutFolder::open(out_path, &names, seed, settings.draw)?;
+    // A slip in it should show before the long wait.
+    by_hand::read(&out.marks_file(), &class, moodle_points)?;
 
     terminal.progress("Preparing the problem", 0, 0);
-    let (outcomes, (seed, draw)) = (preparing::outcomes(app, terminal, out_path), out.seed_and_draw());
+    let outcomes = preparing::outcomes(app, terminal, out_path);
     let trials = problems
         .iter()
         .map(|problem| Trial::prepare(&app.judge, problem, Some(&outcomes)))
@@ -126,51 +92,53 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let oracles = trials.iter().map(Oracle::new).collect::<Result<Vec<_>, _>>()?;
     // Where no problem can have a table, preparing the first says why.
     let any_has_table = oracles.iter().any(Oracle::can_have_table);
-    let sweeps = |oracle: &Oracle| arguments.exhaustive && (oracle.can_have_table() || !any_has_table);
+    let sweeps = |oracle: &Oracle| settings.exhaustive && (oracle.can_have_table() || !any_has_table);
     let exams = oracles
         .iter()
-        .map(|oracle| preparing::exam(app, terminal, oracle, Draw::new(seed, draw, sweeps(oracle))))
+        .map(|oracle| preparing::exam(app, terminal, oracle, Draw::new(seed, settings.draw, sweeps(oracle))))
         .collect::<Result<Vec<_>, _>>()?;
+    out.remember(settings.to_remember()?)?;
+    let lateness = Lateness { attempt: settings.attempt.unwrap_or_default(), penalty: settings.late_penalty.unwrap_or(0.0) };
     let mut exercises = Vec::new();
-    for ((exam, seconds), scale) in exams.iter().zip(Scale::share_out(&problems, arguments.points.or(maximum))?) {
+    for ((exam, seconds), &scale) in exams.iter().zip(&scales) {
         let mut options = marking_options(exam.oracle.trial.problem, *seconds);
-        options.never_gives_up = arguments.full_time;
-        exercises.push(Exercise { exam, options, scale });
+        options.never_gives_up = settings.full_time;
+        exercises.push(Exercise { exam, options, scale, lateness });
     }
 
-    let grades = mark_class(&app.judge, &class, &exercises, &out, &terminal.reporter())?;
-    let title = arguments.assignment.clone().unwrap_or_else(|| match &problems[..] {
-        [only] => only.title.clone(),
-        _ => files::file_name(&arguments.problem.canonicalize().unwrap_or_default()),
-    });
-    let scales = names.into_iter().zip(exercises.iter().map(|exercise| exercise.scale)).collect();
-    let gradebook = Gradebook { class: &class, title, seed, exercises: scales, grades };
+    let mut grades = mark_class(&app.judge, &class, &exercises, &out, &terminal.reporter())?;
+    for (grade, by_hand) in grades.iter_mut().zip(by_hand::read(&out.marks_file(), &class, moodle_points)?) {
+        grade.by_hand = by_hand;
+    }
+    let exercises = names.into_iter().zip(scales).collect();
+    let gradebook = Gradebook { class: &class, title, seed, exercises, grades, ledger: out.ledger() };
     terminal.progress("Writing the report", 0, 0);
-    let (moved, dropped) = (out.moved(&gradebook), out.replace_flags(arguments.lasting_flags()));
+    let moved = out.moved(&gradebook);
+    let findings = Findings::of(&out, &gradebook);
     let publication = Publication {
         exercises: problems.iter().zip(exams.iter().map(|(exam, _)| exam.drawn())).collect(),
-        secrecy: arguments.show,
+        secrecy: settings.show.unwrap_or(Secrecy::Drawn),
         worksheet: worksheet.as_ref(),
+        canvas_heading: &canvas_heading,
+        findings: &findings,
     };
-    let written = out.publish(&gradebook, &publication)?;
-    view::print_grades(terminal, &gradebook, &moved, out_path, &written)?;
-    if !dropped.is_empty() {
-        terminal.warn(&format!(
-            "the last run had {}, and this one does not; if that was a slip, run it again",
-            dropped.join(", ")
-        ));
+    let published = out.publish(&gradebook, &publication)?;
+    view::print_grades(terminal, &gradebook, &moved, out_path, &published.written)?;
+    if let Some(folder) = published.set_aside {
+        terminal.warn(&format!("files that may hold your edits were moved to {}; upload none of them", folder.display()));
     }
-    for name in out.stale_imports(&written) {
-        terminal.warn(&format!("{name} is from an earlier run and may hold other grades; do not upload it"));
+    findings.doubts.iter().for_each(|doubt| terminal.warn(&safe_line(doubt)));
+    if let open @ 1.. = gradebook.grades.iter().filter(|grade| grade.score().is_none()).count() {
+        let marks_file = safe_line(&out.marks_file().to_string_lossy());
+        terminal.say(format!("{open} not graded. Mend the cause, or give a mark in {marks_file}, and run again."));
     }
-    for name in gradebook.unsolved() {
-        terminal.warn(&format!("no program passes {name}; a test may be wrong, so see the report's common mistakes"));
-    }
-    if class.platform == Platform::Moodle && worksheet.is_none() {
-        terminal.say("For a file that Moodle imports, add --worksheet with its grading worksheet.");
-    }
+    platform::advise(terminal, &gradebook, &settings, has_canvas_grades);
     app.make_missed_caches_later();
     Ok(if gradebook.has_failed() { Status::JudgeFailed } else { Status::Fine })
+}
+
+fn names_of(problems: &[Problem]) -> Vec<String> {
+    problems.iter().map(|problem| problem.name.clone()).collect()
 }
 
 fn load_problems(app: &App, path: &Path) -> Result<Vec<Problem>> {
@@ -191,18 +159,56 @@ fn load_problems(app: &App, path: &Path) -> Result<Vec<Problem>> {
     }
 }
 
-fn read_class(app: &App, arguments: &Arguments, exercises: &[String], worksheet: Option<&Worksheet>) -> Result<Class> {
-    let Arguments { problem, download, out, roster, platform, choose, .. } = arguments;
-    let own: Vec<PathBuf> =
-        [out, roster, &arguments.worksheet].into_iter().flatten().chain([problem]).cloned().collect();
-    let mut class =
-        Intake { judge: &app.judge, download, exercises, platform: *platform, chosen: choose, own: &own }.read()?;
-    if let Some(worksheet) = worksheet {
-        worksheet.merge_into(&mut class, exercises.len())?;
+fn read_settings(terminal: &Terminal, arguments: &Arguments) -> Result<Settings> {
+    let earlier = arguments.out.as_deref().map(State::read).transpose()?.flatten();
+    let (settings, kept) = arguments.settings.over(earlier.as_ref(), &arguments.forget)?;
+    if !kept.is_empty() {
+        terminal.remark(&safe_line(&format!("As in the last run: {}", kept.join(" "))));
     }
-    if let Some(roster) = roster {
-        Roster::read(roster, &class)?.merge_into(&mut class, exercises.len(), "roster");
+    let lacking = settings.lacking(earlier.as_ref().map_or(&[], |state| &state.flags))?;
+    if !lacking.is_empty() {
+        let lacking = lacking.join(", ");
+        terminal.warn(&format!("the last run had {lacking}, and this one does not; if that was a slip, run it again"));
+    }
+    Ok(settings)
+}
+
+fn read_course(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Course> {
+    let problems = load_problems(app, &arguments.problem)?;
+    let mut settings = read_settings(terminal, arguments)?;
+    let title = settings.assignment.clone().unwrap_or_else(|| match &problems[..] {
+        [only] => only.title.clone(),
+        _ => files::file_name(&arguments.problem.canonicalize().unwrap_or_default()),
+    });
+    let worksheet = settings.worksheet.as_deref().map(Worksheet::read).transpose()?;
+
+    terminal.progress("Reading the download", 0, 0);
+    let own = [&arguments.out, &settings.roster, &settings.worksheet].into_iter().flatten();
+    let intake = Intake {
+        judge: &app.judge,
+        download: &arguments.download,
+        exercises: &names_of(&problems),
+        platform: settings.platform,
+        chosen: &settings.choose,
+        code_page: settings.code_page.as_ref().and_then(|name| name.parse().ok()),
+        due: settings.due.as_deref(),
+        own: &own.chain([&arguments.problem]).cloned().collect::<Vec<_>>(),
+    };
+    let mut class = intake.read()?;
+    if let Some(path) = arguments.settings.choose.iter().find(|path| !class.takes(path)) {
+        return Err(bad_input(format!("--choose: `{path}` starts no program; give a path as --dry-run shows it")));
+    }
+    // A later choice, or a later download, may have done away with one that was remembered.
+    settings.choose.retain(|path| class.takes(path));
+    if let Some(worksheet) = &worksheet {
+        worksheet.merge_into(&mut class, problems.len())?;
+    }
+    let mut canvas_assignment = None;
+    if let Some(path) = &settings.roster {
+        let roster = Roster::read(path, &class, &title, settings.assignment.is_some())?;
+        roster.merge_into(&mut class, problems.len())?;
+        canvas_assignment = roster.canvas_assignment;
     }
     class.sort();
-    Ok(class)
+    Ok(Course { problems, title, settings, class, worksheet, canvas_assignment })
 }

@@ -41,7 +41,7 @@ pub fn print_matching(terminal: &Terminal, class: &Class, exercises: &[String]) 
         let each: Vec<Value> =
             exercises.iter().zip(&files).map(|(problem, file)| json!({ "problem": problem, "file": file })).collect();
         students.push(json!({
-            "student": student.name, "id": student.id, "file": files.iter().flatten().next(), "late": student.late,
+            "student": student.name, "id": student.id, "team": student.team, "file": files.iter().flatten().next(), "late": student.late,
             "verdict": null, "score": null, "notes": student.notes, "exercises": each,
         }));
     }
@@ -62,11 +62,11 @@ pub fn print_matching(terminal: &Terminal, class: &Class, exercises: &[String]) 
 fn student_json(gradebook: &Gradebook, grade: &Grade) -> Value {
     let student = grade.student;
     let exercise = |(index, mark): (usize, &Mark)| {
-        let file = student.programs[index].as_ref().map(|program| &program.file);
-        json!({ "problem": gradebook.exercises[index].0, "file": file, "verdict": mark.verdict, "score": number(mark.score) })
+        let file = grade.programs[index].map(|program| &program.file);
+        json!({ "problem": gradebook.exercises[index].0, "file": file, "verdict": mark.verdict, "score": number(mark.score()) })
     };
     json!({
-        "student": student.name, "id": student.id, "file": grade.file(), "late": student.late,
+        "student": student.name, "id": student.id, "team": student.team, "file": grade.file(), "late": grade.is_late(),
         "verdict": grade.verdict(), "score": number(grade.score()), "notes": gradebook.notes(grade),
         "exercises": grade.marks.iter().enumerate().map(exercise).collect::<Vec<_>>(),
     })
@@ -83,7 +83,7 @@ pub fn print_grades(
     let score = |score: Option<f64>| score.map_or("not graded".into(), |score| score.to_string());
     let result = |mark: &Mark| match mark.verdict {
         Some(verdict) if exercises.len() > 1 => {
-            format!("{} {}", coloured(verdict, format!("{verdict:3}")), score(mark.score))
+            format!("{} {}", coloured(verdict, format!("{verdict:3}")), score(mark.score()))
         }
         Some(verdict) => coloured(verdict, mark.summary()).to_string(),
         None => style("no program").dim().to_string(),
@@ -97,16 +97,17 @@ pub fn print_grades(
                 .collect(),
         ];
         rows.extend(grades.iter().map(|grade| {
-            let start = [safe_line(&grade.student.label()), late(grade.student.late), score(grade.score())];
+            let start = [safe_line(&grade.student.label()), late(grade.is_late()), score(grade.score())];
             start.into_iter().chain(grade.marks.iter().map(result)).collect::<Vec<_>>()
         }));
         terminal.table(&rows);
     }
-    if class.passed_over.len() <= ROWS_LISTED {
-        print_list(terminal, "Passed over", class.passed_over.iter().map(|it| format!("{}: {}", it.file, it.reason)));
+    let passed_over = gradebook.passed_over();
+    if passed_over.len() <= ROWS_LISTED {
+        print_list(terminal, "Passed over", passed_over.iter().map(|it| format!("{}: {}", it.file, it.reason)));
     } else {
         terminal
-            .say(format!("\n{} were passed over; the report lists them.", counted(class.passed_over.len(), "file")));
+            .say(format!("\n{} were passed over; the report lists them.", counted(passed_over.len(), "file")));
     }
     print_list(
         terminal,
@@ -137,6 +138,6 @@ pub fn print_grades(
     terminal.document(&json!({
         "format": 1, "platform": class.platform, "seed": gradebook.seed, "points": number(gradebook.points()), "judged": judged,
         "students": grades.iter().map(|grade| student_json(gradebook, grade)).collect::<Vec<_>>(),
-        "passed_over": class.passed_over, "moved": moved,
+        "passed_over": passed_over, "moved": moved,
     }))
 }

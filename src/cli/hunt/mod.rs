@@ -40,7 +40,7 @@ pub struct Arguments {
 
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
     let problem = app.problem(&arguments.problem)?;
-    let source = arguments.program.read_for(app, terminal, &arguments.problem)?;
+    let (source, _) = arguments.program.read_for(app, terminal, &arguments.problem)?;
     let save = arguments.save.as_deref().map(|path| arguments.program.saved_input(app, &problem, path)).transpose()?;
 
     terminal.progress("Preparing the problem", 0, 0);

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     app::App,
-    classroom::{Disclosed, Scale, Secrecy, Secrets, gradescope},
+    classroom::{Disclosed, Scale, Secrecy, Secrets, doubtful_rival, gradescope},
 };
 use anyhow::Result;
 use assize_judge::{CaseResult, Error, Judgement, Options, Trial, Verdict};
@@ -76,7 +76,7 @@ fn judge(
     mut results_file: Option<&mut Results>,
 ) -> Result<Status> {
     let located = arguments.server.is_none().then(|| app.locate(&arguments.problem)).transpose()?;
-    let source = arguments.program.read_for(app, terminal, &arguments.problem)?;
+    let (source, rivals) = arguments.program.read_for(app, terminal, &arguments.problem)?;
     let verdict_path = arguments.verdict.clone().unwrap_or_else(|| format!("{}.verdict.json", source.name).into());
     let verdict_file = arguments.program.destination(&verdict_path, "--verdict")?.private();
     if let Some(server) = &arguments.server {
@@ -136,7 +136,19 @@ fn judge(
 
     if let Some(results) = results_file {
         let shown = Disclosed::to_student(judgement.clone(), &Secrets::of(&judgement, Some(&problem)), arguments.show);
-        results.finish(&gradescope::results(&scale.mark(&judgement), scale, shown))?;
+        let mark = scale.mark(&judgement);
+        let score_from = |start: &String| {
+            let mut rival = source.clone();
+            rival.start = Some(start.into());
+            match exam.judge(&rival, &options) {
+                Err(Error::Input(_)) => Ok(Some(0.0)),
+                judged => judged.map(|judgement| scale.mark(&judgement).score()),
+            }
+        };
+        results.finish(&match doubtful_rival(&mark, &rivals, score_from)? {
+            Some(rival) => gradescope::two_programs(source.start.as_deref().unwrap_or_default(), rival),
+            None => gradescope::results(&mark, scale, shown),
+        })?;
     }
     verdict_view::print(terminal, &judgement);
     terminal.document(&judgement)?;
