@@ -41,7 +41,8 @@ pub use digest::Digest;
 pub use engine::Judge;
 pub use error::{Error, Result};
 pub use judgement::{
-    CaseResult, Credit, Failure, GroupResult, Judgement, Record, RecordedLimits, TableCoverage, Verdict, plain_number, round_score,
+    CaseResult, Credit, Failure, GroupResult, Judgement, Record, RecordedLimits, TableCoverage, Verdict, plain_number,
+    round_score,
 };
 pub use language::{Language, Toolchain};
 pub use problem::{

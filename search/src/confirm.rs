@@ -1,7 +1,7 @@
 //! Runs each case again on the original program, in a process of its own. A case is reported as that run went.
 
 use crate::{
-    Aim, Call, Case, Coverage, Listing, Missing, Stop, Way,
+    Aim, Call, Case, Coverage, Listing, Missing, Settings, Stop, Way,
     outline::Outline,
     search::{Ending, Outcome, Point, Sight},
     targets::{Route, Targets},
@@ -20,6 +20,7 @@ type Runner<'c, T> = &'c (dyn Fn(&[u8]) -> Result<T> + Sync);
 pub(crate) struct Confirmer<'c> {
     pub judge: &'c Judge,
     pub outline: &'c Outline,
+    pub settings: &'c Settings,
     pub run_original: Runner<'c, Ran>,
     /// Of a point, and what the original printed for it.
     pub describe: &'c dyn Fn(&Point, &[u8]) -> Call,
@@ -110,6 +111,9 @@ impl Confirmer<'_> {
             executions: outcome.executions,
             executions_to_cover: outcome.last_gain,
             stopped: outcome.stop,
+            method: Some(self.settings.method),
+            seed: Some(self.settings.seed),
+            ranges: Vec::new(),
             cases: confirmed.into_iter().map(|(point, ran)| self.case(point, ran)).collect(),
             not_found,
             notes,

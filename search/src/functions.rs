@@ -3,7 +3,7 @@
 use crate::{
     Aim, Call, Coverage, Domain, Executor, Listing, Settings,
     confirm::Confirmer,
-    function::{Arguments, driver},
+    function::{Arguments, Scalar, Shape, driver},
     instrument::{Rewritten, dialect_of},
     outline::Outline,
     runtime::{self, Part},
@@ -170,6 +170,13 @@ impl<'a> Functions<'a> {
                 known.join(", ")
             )));
         }
+        let has_length = |name: &str| {
+            let mut named = chosen.iter().flat_map(|it| &it.signature.parameters).filter(|it| it.name == name);
+            named.any(|it| !matches!(it.shape, Some(Shape::One(scalar)) if scalar != Scalar::Text))
+        };
+        if let Some(name) = requests.iter().flat_map(|it| it.domain.names_with_lengths()).find(|it| !has_length(it)) {
+            return Err(Error::Input(format!("a length names `{name}`, which is no array or string; give it a range")));
+        }
         requests.iter().try_for_each(|it| self.arguments(it.function, &it.domain).map(drop))
     }
 
@@ -206,7 +213,11 @@ impl<'a> Functions<'a> {
             let confirmer = Confirmer {
                 judge,
                 outline: &outline,
-                run_original: &|input| original.answer(judge, &input.to_vec().into(), &[], seconds, &limits),
+                run_original: &|input| {
+                    let ran = original.answer(judge, &input.to_vec().into(), &[], seconds, &limits)?;
+                    Ok(ran.map_err(|failure| driver::without_own_frames(&failure)))
+                },
+                settings,
                 retrace: None,
                 describe: &|point, output| {
                     let (printed, result) = driver::split_output(output);
@@ -216,6 +227,7 @@ impl<'a> Functions<'a> {
             };
             let mut coverage =
                 confirmer.report(listing, if paths.is_basis { Aim::Basis } else { Aim::Paths }, &paths, &outcome)?;
+            coverage.ranges = arguments.ranges(&self.outline.functions[*function].signature);
             if paths.is_basis {
                 coverage
                     .notes

@@ -96,6 +96,7 @@ pub fn cover_program(
         Ok(traces.map(|(name, trace)| (name, Walk::read(&trace, outline, None, MOST_HITS).steps)).collect())
     };
     let confirmer = Confirmer {
+        settings,
         judge,
         outline,
         retrace: subject.is_job.then_some(&retrace),

@@ -1,6 +1,7 @@
 //! What a search found, as it is shown and exported.
 
 use crate::{
+    Method,
     flow::Path,
     outline::{Function, Outline, Role},
     targets::Route,
@@ -22,7 +23,7 @@ pub enum Stop {
     Time,
     /// It had long found nothing new.
     Stalled,
-    /// Every input was run, so the other targets are infeasible.
+    /// Every input in the ranges was run.
     Exhausted,
 }
 
@@ -75,6 +76,13 @@ pub struct Coverage {
     /// How many executions it took to cover what was covered.
     pub executions_to_cover: u64,
     pub stopped: Stop,
+    #[serde(default)]
+    pub method: Option<Method>,
+    #[serde(default)]
+    pub seed: Option<u64>,
+    /// What each parameter was searched over.
+    #[serde(default)]
+    pub ranges: Vec<String>,
     pub cases: Vec<Case>,
     pub not_found: Vec<Missing>,
     pub notes: Vec<String>,
@@ -116,7 +124,7 @@ pub enum Call {
 pub struct Missing {
     #[serde(flatten)]
     pub way: Way,
-    /// Every input was run, and none takes it.
+    /// Every input in the ranges was run, and none takes it.
     pub infeasible: bool,
 }
 

@@ -48,7 +48,9 @@ impl Ledger {
             (Some(_), _) => Some(format!(
                 "{file} keeps the grade {held}, which no run into this folder wrote; to replace it, empty its cell in the file that you gave"
             )),
-            (None, None) => Some(format!("an earlier run gave {held}, which no longer holds and is still on the platform")),
+            (None, None) => {
+                Some(format!("an earlier run gave {held}, which no longer holds and is still on the platform"))
+            }
             (None, Some(_)) => None,
         }
     }

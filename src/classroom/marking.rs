@@ -113,7 +113,8 @@ fn tasks(class: &Class) -> Vec<Task<'_>> {
 
 /// The mark, and the attempt that earned it.
 fn mark_task<'c>(exercise: &Exercise, task: &Task<'c>, keys: &[&str], out: &OutFolder) -> Result<(Mark, &'c Handin)> {
-    let mut marker = Marker { exercise, stored: out.judgements(keys[0], task.exercise), made: Vec::new(), is_new: false };
+    let mut marker =
+        Marker { exercise, stored: out.judgements(keys[0], task.exercise), made: Vec::new(), is_new: false };
     let mut attempts = Vec::new();
     for attempt in exercise.lateness.contenders(task.last) {
         let judged = marker.attempt(attempt)?;

@@ -21,7 +21,8 @@ const FEEDBACK: &[&str] =
     &["Feedback comments", "Feedback als Kommentar", "Feedback par commentaires", "Comentarios de retroalimentación"];
 
 /// How a status says that the work came late.
-const LATE: &[&str] = &["late", "zu spät", "en retard", "tarde", "retraso", "después", "te laat", "in ritardo", "atrasado"];
+const LATE: &[&str] =
+    &["late", "zu spät", "en retard", "tarde", "retraso", "después", "te laat", "in ritardo", "atrasado"];
 const STATUS: &[&str] = &["Status", "Statut", "Estado", "Stato"];
 
 pub struct Worksheet {
@@ -96,9 +97,11 @@ impl Worksheet {
     /// Moodle has it only for teams, after the status. Where its word is unknown, the download's names show it.
     fn group_column(&self, class: &Class) -> Option<usize> {
         let names: HashSet<String> = class.students.iter().map(|student| run_together(&student.name)).collect();
-        let names_work = |at: &usize| self.rows[1..].iter().any(|row| names.contains(&run_together(cell(row, Some(*at)))));
+        let names_work =
+            |at: &usize| self.rows[1..].iter().any(|row| names.contains(&run_together(cell(row, Some(*at)))));
         let by_place = || (self.identifier + 2..self.grade).rev().take(2).find(names_work);
-        column(&self.rows[0], GROUP).or_else(|| by_place().filter(|_| class.platform == Platform::Moodle && !class.is_anonymous()))
+        column(&self.rows[0], GROUP)
+            .or_else(|| by_place().filter(|_| class.platform == Platform::Moodle && !class.is_anonymous()))
     }
 
     /// Adds the worksheet's students to the class, each under their participant id.
@@ -168,7 +171,9 @@ impl Worksheet {
 /// Moodle shows it as HTML.
 fn comment(grade: &Grade) -> String {
     let mut sentences = vec![grade.marks.iter().map(Mark::summary).collect::<Vec<_>>().join("; ")];
-    sentences.extend(grade.marks.iter().find_map(|mark| mark.late_penalty).map(|share| format!("{share}% off for lateness")));
+    sentences.extend(
+        grade.marks.iter().find_map(|mark| mark.late_penalty).map(|share| format!("{share}% off for lateness")),
+    );
     sentences.extend(grade.by_hand.comment.iter().flat_map(|comment| escape(comment, Html)).map(|it| it.to_string()));
     sentences.join(". ")
 }

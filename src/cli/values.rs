@@ -1,7 +1,10 @@
 //! The arguments that several commands take, so that each means the same in all of them.
 
 use super::{bad_input, destination::Destination, terminal::Terminal};
-use crate::{app::App, classroom::{Likelihood, choose_start}};
+use crate::{
+    app::App,
+    classroom::{Likelihood, choose_start},
+};
 use anyhow::Result;
 use assize_judge::{Problem, Source, files, text};
 use axum::http::Uri;
@@ -35,7 +38,12 @@ impl ProgramArguments {
 
     /// Reads it as a solution to a problem, whose name may tell which file starts it. The other files that might
     /// start it come with it.
-    pub fn read_for(&self, app: &App, terminal: &Terminal, problem: &Path) -> Result<(Source, Vec<(String, Likelihood)>)> {
+    pub fn read_for(
+        &self,
+        app: &App,
+        terminal: &Terminal,
+        problem: &Path,
+    ) -> Result<(Source, Vec<(String, Likelihood)>)> {
         let mut source = self.read(app)?;
         let problem = problem.canonicalize().unwrap_or_else(|_| problem.into());
         let rivals = choose_start(&app.judge, &mut source, &problem.file_stem().unwrap_or_default().to_string_lossy())?;

@@ -64,7 +64,11 @@ pub fn print(terminal: &Terminal, judgement: &Judgement) {
 
 fn print_groups(terminal: &Terminal, judgement: &Judgement) {
     let out_of = |score, max: Option<f64>| {
-        format!("{}{}", round_score(score, max), max.map(|max| format!(" / {}", round_score(max, None))).unwrap_or_default())
+        format!(
+            "{}{}",
+            round_score(score, max),
+            max.map(|max| format!(" / {}", round_score(max, None))).unwrap_or_default()
+        )
     };
     let mut rows = vec![vec!["Score".to_owned(), out_of(judgement.score, judgement.max_score), String::new()]];
     let subtasks = judgement.groups.iter().filter(|group| judgement.scoring && group.is_subtask());

@@ -2,7 +2,38 @@
 
 use super::spreadsheet::{self, Cell};
 use anyhow::Result;
-use assize_search::{Call, Case, Coverage, Listing, Way};
+use assize_search::{Call, Case, Coverage, Listing, Method, Missing, Stop, Way};
+
+pub const LEGEND: &str = "A path has a digit for each decision, with 1 for true. Its lines give each decision's line, with T or F.";
+/// Each with its name in flags and its name on a page.
+pub const METHODS: [(Method, &str, &str); 5] = [
+    (Method::Guided, "guided", "Guided"),
+    (Method::Ga, "ga", "Genetic algorithm"),
+    (Method::Pso, "pso", "Particle swarm"),
+    (Method::Surrogate, "surrogate", "Surrogate"),
+    (Method::Random, "random", "Random"),
+];
+
+/// Empty where it is not on record.
+pub fn method(coverage: &Coverage) -> &'static str {
+    METHODS.iter().find(|(method, ..)| Some(*method) == coverage.method).map_or("", |(_, id, _)| id)
+}
+
+/// Completes "The search stopped because …".
+pub fn why_stopped(coverage: &Coverage) -> &'static str {
+    match coverage.stopped {
+        Stop::Covered => "it had covered every target",
+        Stop::Budget => "its budget was spent",
+        Stop::Time => "its time was up",
+        Stop::Exhausted => "it had run every input in the ranges",
+        _ => "it had long found nothing new",
+    }
+}
+
+/// A wider range may well hold an input for it.
+pub fn state(missing: &Missing) -> &'static str {
+    if missing.infeasible { "not in these ranges" } else { "not found" }
+}
 
 /// One of the numbers that start a case's id, which names a test file too.
 pub fn id_part(text: &str) -> Result<String, &'static str> {
@@ -32,7 +63,8 @@ pub fn output(case: &Case) -> String {
         (_, Call::Function { result, printed, .. }) if result.is_null() && !printed.is_empty() => {
             printed.trim_end().into()
         }
-        (_, Call::Function { result, printed, .. }) => format!("{printed}{result}"),
+        (_, Call::Function { result, printed, .. }) if printed.is_empty() => result.to_string(),
+        (_, Call::Function { result, printed, .. }) => format!("returns {result}, prints {:?}", printed.trim_end()),
         (_, Call::Program { output, .. }) => output.trim_end().into(),
     }
 }
@@ -78,19 +110,21 @@ pub fn xlsx(all: &[Coverage]) -> Result<Vec<u8>> {
             it.executions as usize,
         ];
         let texts = [it.listing.name.clone(), parameters(&it.listing)].map(Cell::text);
-        texts.into_iter().chain(counts.map(Cell::count)).chain([Cell::text(it.notes.join("; "))]).collect()
+        let seed = it.seed.map(|seed| seed.to_string()).unwrap_or_default();
+        let search = [&it.notes.join("; "), &it.ranges.join("; "), method(it), &seed, why_stopped(it)].map(Cell::text);
+        texts.into_iter().chain(counts.map(Cell::count)).chain(search).collect()
     });
     let missing = all.iter().flat_map(|coverage| {
         coverage.not_found.iter().map(|it| {
-            let state = if it.infeasible { "infeasible" } else { "not found" };
-            [&coverage.listing.name, state, &it.way.path, &it.way.lines(), &decisions(&it.way)].map(Cell::text).into()
+            [&coverage.listing.name, state(it), &it.way.path, &it.way.lines(), &decisions(&it.way)].map(Cell::text).into()
         })
     });
     let header =
-        ["function", "parameters", "decisions", "complexity", "targets", "covered", "cases", "executions", "notes"];
+        ["function", "parameters", "decisions", "complexity", "targets", "covered", "cases", "executions", "notes", "ranges", "method", "seed", "stopped because"];
     spreadsheet::xlsx(&[
         ("Cases", cases(all)),
         ("Functions", table(&header, summary)),
         ("Not found", table(&["function", "state", "path", "lines", "decisions"], missing)),
+        ("Legend", table(&["legend"], [vec![Cell::text(LEGEND)]].into_iter())),
     ])
 }

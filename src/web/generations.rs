@@ -10,7 +10,7 @@ use super::{
 };
 use crate::export::coverage;
 use assize_judge::{Source, text};
-use assize_search::{Coverage, Domain, Functions, Listing, Method, Request, Settings, number_cases};
+use assize_search::{Bounds, Coverage, Domain, Functions, Listing, Method, Request, Settings, number_cases};
 use axum::{
     Json,
     extract::{Path, Query, State},
@@ -23,13 +23,15 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, oneshot};
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 /// For all the functions of one run together.
 const SEARCH_TIME: Duration = Duration::from_secs(60);
 const MAX_FUNCTIONS: usize = 20;
+/// Stored as a run starts, and replaced as it ends.
+const CUT_SHORT: &str = "The server stopped before this run had ended. Generate the tests again.";
 
 pub fn routes() -> OpenApiRouter<Arc<Site>> {
     OpenApiRouter::new()
@@ -95,6 +97,9 @@ pub struct Choice {
     /// Such as `0..100 c=1..9`.
     #[serde(default)]
     pub ranges: String,
+    /// Of arrays and strings, such as `0..8 word=3..5`.
+    #[serde(default)]
+    pub lengths: String,
     pub population: Option<usize>,
     pub mutation: Option<f64>,
     pub crossover: Option<f64>,
@@ -104,6 +109,9 @@ pub struct Choice {
 pub struct Order {
     pub choices: Vec<Choice>,
     pub seed: Option<u32>,
+    /// What the form held for the other functions.
+    #[serde(skip)]
+    pub unticked: Vec<Choice>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -117,7 +125,13 @@ pub struct Document {
     /// Of the last run.
     pub choices: Vec<Choice>,
     pub seed: Option<u32>,
-    /// As `assize cover --json` gives them.
+    /// What the form held for the other functions.
+    #[serde(default)]
+    pub unticked: Vec<Choice>,
+    /// Why each function that was chosen and has no results was left out.
+    #[serde(default)]
+    pub left_out: Vec<String>,
+    /// As `assize cover --json` gives them. Beside an `error`, they are an earlier run's.
     #[schema(value_type = Vec<Object>)]
     pub results: Vec<Coverage>,
     pub error: Option<String>,
@@ -149,8 +163,8 @@ impl Choice {
         if !are_chances || self.population.is_some_and(|size| !(4..=1000).contains(&size)) {
             return Err(Refusal::bad("A population must be from 4 to 1000, and a rate from 0 to 1."));
         }
-        let ranges = self.ranges.split([' ', ',', ';']).filter(|range| !range.is_empty()).map(str::parse);
-        let domain = Domain::new(ranges.collect::<Result<_, _>>().map_err(Refusal::bad)?, Vec::new());
+        let read = |text: &str| Bounds::list(text).map_err(|why| Refusal::bad(format!("{why}.")));
+        let domain = Domain::new(read(&self.ranges)?, read(&self.lengths)?);
         Ok(Request::new(self.function, settings, domain))
     }
 }
@@ -186,6 +200,8 @@ impl Site {
                 instrumented,
                 choices: Vec::new(),
                 seed: None,
+                unticked: Vec::new(),
+                left_out: Vec::new(),
                 results: Vec::new(),
                 error: None,
             })
@@ -203,11 +219,41 @@ impl Site {
         let (_, file_name, content, document) =
             stored.ok_or_else(|| Refusal::not_found("source for test generation"))?;
         let source = Source::from_files(&file_name, [(file_name.clone(), content)]);
-        Ok((Generation { id, file_name, running, document: serde_json::from_str(&document)? }, source))
+        let mut document: Document = serde_json::from_str(&document)?;
+        // A run may have started since the first look.
+        let running = running.or_else(|| self.activity.generations.steps().get(&id).map(|(_, step)| step.clone()));
+        document.error.take_if(|_| running.is_some());
+        Ok((Generation { id, file_name, running, document }, source))
     }
 
-    async fn search(self: Arc<Self>, id: i64, source: Source, requests: Vec<Request>, mut document: Document) {
-        let (_turn, site) = (self.activity.generations.searching.acquire().await, self.clone());
+    async fn store_generation(&self, id: i64, document: &Document) -> Reply<()> {
+        Ok(self.database.update_generation(id, &serde_json::to_string(document)?).await?)
+    }
+
+    /// Tells `started` once the run is on record, so that a restart cannot pass the last results off as its own.
+    async fn run_generation(
+        self: Arc<Self>,
+        id: i64,
+        (source, requests): (Source, Vec<Request>),
+        mut document: Document,
+        started: oneshot::Sender<Reply<()>>,
+    ) {
+        document.error = Some(CUT_SHORT.into());
+        let recorded = self.store_generation(id, &document).await;
+        let is_recorded = recorded.is_ok();
+        let _ = started.send(recorded);
+        if is_recorded {
+            self.search(id, source, requests, &mut document).await;
+            if let Err(refusal) = self.store_generation(id, &document).await {
+                (self.warn)(&format!("generated tests were not stored: {}", refusal.message));
+            }
+        }
+        self.activity.generations.steps().remove(&id);
+    }
+
+    async fn search(self: &Arc<Self>, id: i64, source: Source, mut requests: Vec<Request>, document: &mut Document) {
+        let _turn = self.activity.generations.searching.acquire().await;
+        let site = self.clone();
         let found = blocking(move || {
             let progress = |label: &str, done, total| {
                 site.activity
@@ -217,20 +263,24 @@ impl Site {
                     .and_modify(|(_, step)| *step = Step { label: label.into(), done, total });
             };
             let functions = Functions::read(&site.app.judge, &source)?;
-            let refusals = functions.sift(&mut requests.iter().map(|request| request.function).collect())?;
-            refusals.into_iter().next().map_or(Ok(()), |why| Err(Refusal::bad(why)))?;
-            Ok(functions.cover(&requests, &progress)?)
+            let mut callable = requests.iter().map(|request| request.function).collect();
+            let left_out = functions.sift(&mut callable)?;
+            requests.retain(|request| callable.contains(&request.function));
+            if requests.is_empty() {
+                return Err(Refusal::bad(left_out.join("\n")));
+            }
+            Ok((functions.cover(&requests, &progress)?, left_out))
         });
-        (document.results, document.error) =
-            found.await.map_or_else(|refusal| (Vec::new(), Some(refusal.message)), |all| (all, None));
-        let Numbers { requirement, design, program } = &document.numbers;
-        number_cases(&mut document.results, &[requirement, design, program]);
-        let stored =
-            async { anyhow::Ok(self.database.update_generation(id, &serde_json::to_string(&document)?).await?) };
-        if let Err(cause) = stored.await {
-            (self.warn)(&format!("generated tests were not stored: {cause:#}"));
+        match found.await {
+            Ok((mut results, left_out)) => {
+                let Numbers { requirement, design, program } = &document.numbers;
+                number_cases(&mut results, &[requirement, design, program]);
+                document.results = results;
+                document.left_out = left_out;
+                document.error = None;
+            }
+            Err(refusal) => document.error = Some(refusal.message),
         }
-        self.activity.generations.steps().remove(&id);
     }
 }
 
@@ -276,18 +326,26 @@ pub async fn run(
     let (seed, time) = (order.seed.unwrap_or_else(crate::app::fresh_seed), SEARCH_TIME / order.choices.len() as u32);
     let requests = order.choices.iter().map(|choice| choice.request(seed, time)).collect::<Reply<Vec<_>>>()?;
     let checker = site.clone();
-    let (source, requests) = blocking(move || {
-        Functions::read(&checker.app.judge, &source)?.admit(&requests)?;
+    let work = blocking(move || {
+        let functions = Functions::read(&checker.app.judge, &source)?;
+        // Each has ranges of its own, so each may name only its own parameters.
+        requests.chunks(1).try_for_each(|request| functions.admit(request))?;
         Ok((source, requests))
     })
     .await?;
-    let mut steps = site.activity.generations.steps();
-    if steps.iter().any(|(other, (account, _))| *other == id || *account == caller.account.id) {
-        return Err(Refusal::new(StatusCode::CONFLICT, "Tests are being generated for you already. Wait for those."));
+    document.choices = order.choices;
+    document.unticked = order.unticked;
+    document.seed = Some(seed);
+    let (started, has_started) = oneshot::channel();
+    {
+        let mut steps = site.activity.generations.steps();
+        if steps.iter().any(|(other, (account, _))| *other == id || *account == caller.account.id) {
+            return Err(Refusal::new(StatusCode::CONFLICT, "Tests are being generated for you already. Wait for those."));
+        }
+        steps.insert(id, (caller.account.id, Step { label: "Waiting for its turn".into(), done: 0, total: 0 }));
     }
-    steps.insert(id, (caller.account.id, Step { label: "Waiting for its turn".into(), done: 0, total: 0 }));
-    (document.choices, document.seed) = (order.choices, Some(seed));
-    tokio::spawn(site.clone().search(id, source, requests, document));
+    tokio::spawn(site.clone().run_generation(id, work, document, started));
+    has_started.await??;
     Ok(StatusCode::ACCEPTED)
 }
 

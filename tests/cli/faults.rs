@@ -15,7 +15,8 @@ fn classroom() -> Desk {
     let work = fs::read(desk.path("work.zip")).unwrap();
     desk.zip("canvas.zip", &[("ann_1_11_work.zip", &work), ("bo_2_12_sum.py", b"print(3)\n")]);
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/inject.c");
-    let built = Command::new("gcc").args(["-shared", "-fPIC", source, "-ldl", "-o"]).arg(desk.path("inject.so")).output();
+    let built =
+        Command::new("gcc").args(["-shared", "-fPIC", source, "-ldl", "-o"]).arg(desk.path("inject.so")).output();
     Ran::from(built.unwrap()).expect(0, "");
     desk
 }
@@ -29,7 +30,8 @@ fn count_right_grades(desk: &Desk, context: &str) -> usize {
             let row = read(file).lines().find(|row| row.starts_with(name)).map(String::from);
             row.map_or(String::new(), |row| row.split(',').nth(column).unwrap().trim().into())
         };
-        let kept: Value = serde_json::from_str(&read(&format!("verdicts/{name}_{number}.verdict.json"))).unwrap_or_default();
+        let kept: Value =
+            serde_json::from_str(&read(&format!("verdicts/{name}_{number}.verdict.json"))).unwrap_or_default();
         let kept = kept["verdict"].as_str().unwrap_or_default().replace("JE", "");
         for (found, wanted) in [(cell("grades.csv", 5), score), (cell("canvas.csv", 3), score), (kept, verdict)] {
             assert!(found == wanted || found.is_empty(), "{context}: {name} has {found}, and not {wanted}");

@@ -24,8 +24,13 @@ fn an_exit_status_spells_out_no_secret_case() {
 #[test]
 fn only_samples_are_shown_and_new_tests_are_none() {
     let desk = Desk::new();
-    desk.write_all("p", &[("assize.toml", PAIR), ("right.c", SUM_C), ("samples/1.in", "1 2\n"), ("samples/1.ans", "3\n")]);
-    desk.write("class/a.py", "print(3)").run(&["strengthen", "p", "class/a.py", "--seconds=2", "--write"]).expect(0, "");
+    desk.write_all(
+        "p",
+        &[("assize.toml", PAIR), ("right.c", SUM_C), ("samples/1.in", "1 2\n"), ("samples/1.ans", "3\n")],
+    );
+    desk.write("class/a.py", "print(3)")
+        .run(&["strengthen", "p", "class/a.py", "--seconds=2", "--write"])
+        .expect(0, "");
     assert!(desk.path("p/strengthened-01.in").exists());
 
     desk.write_all("p/secret", &[("sampled-large.in", "731731 1\n"), ("sampled-large.ans", "731732\n")]);
@@ -52,7 +57,8 @@ fn what_is_stored_is_private_and_so_becomes_what_was_stored_before() {
 #[test]
 fn only_a_declaration_or_a_driver_that_forks_lets_a_submission_fork() {
     let forks = format!("#include <unistd.h>\n{}", sum_after("int child = fork(); if (child <= 0) return 1"));
-    let verdict = |files: &[(&str, &str)]| Desk::with_package(CURRENT, files).submit("p", "a.c", &forks)["verdict"].clone();
+    let verdict =
+        |files: &[(&str, &str)]| Desk::with_package(CURRENT, files).submit("p", "a.c", &forks)["verdict"].clone();
     let driver = ("include/c/driver.c", "#include <unistd.h>\nint twice(void) { return fork(); }\n");
     assert_eq!(verdict(&[("include/c/help.c", "// Never call fork().\nchar *why = \"fork()\";\n")]), "RTE");
     assert_eq!(verdict(&[("assize.toml", "may_fork = true")]), "AC");

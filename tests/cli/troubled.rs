@@ -82,7 +82,8 @@ fn a_pause_of_the_judge_is_no_time_out() {
     let desk = Desk::new();
     let lines: String = (0..100_000).map(|number| format!("{number}\n")).collect();
     desk.write_all("sum", &[("1.in", ""), ("1.ans", &lines), ("assize.toml", "[limits]\nseconds = 0.5")]);
-    let source = "#include <stdio.h>\nint main(void) { usleep(900000); for (int i = 0; i < 100000; i++) printf(\"%d\\n\", i); }";
+    let source =
+        "#include <stdio.h>\nint main(void) { usleep(900000); for (int i = 0; i < 100000; i++) printf(\"%d\\n\", i); }";
     let judge = halfway(&desk, source);
     let pid = Pid::from_raw(judge.id() as i32);
     thread::sleep(Duration::from_millis(700));

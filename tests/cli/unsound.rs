@@ -118,7 +118,8 @@ fn a_time_limit_inferred_without_a_solution_fails_nobody() {
 
 #[test]
 fn a_new_test_joins_the_group_that_allows_it() {
-    let validator = "import sys\nsys.exit(42 if max(map(int, input().split())) <= int((sys.argv + [2e9])[1]) else 43)\n";
+    let validator =
+        "import sys\nsys.exit(42 if max(map(int, input().split())) <= int((sys.argv + [2e9])[1]) else 43)\n";
     let config = PAIR.replace("right.c", "submissions/accepted/sum.c");
     let files = [
         ("assize.toml", &config[..]),

@@ -58,7 +58,9 @@ pub(crate) fn extract_whole(archive: &Path, destination: &Path, max_bytes: u64) 
 /// For an archive that was named on the command line.
 pub fn with_advice(error: Error) -> Error {
     match error {
-        Error::Input(why) => Error::Input(format!("{why}; download it again, or unpack it yourself and give the folder")),
+        Error::Input(why) => {
+            Error::Input(format!("{why}; download it again, or unpack it yourself and give the folder"))
+        }
         other => other,
     }
 }

@@ -21,7 +21,9 @@ impl FromStr for CodePage {
         }
         let encoding = number.map_or_else(|| Encoding::for_label(name.as_bytes()), codepage::to_encoding);
         let encoding = encoding.filter(|encoding| encoding.is_ascii_compatible());
-        encoding.map(Self::Other).ok_or("give a Windows code page, such as 437, 850, 866, 932 or 936, or a name such as gbk")
+        encoding
+            .map(Self::Other)
+            .ok_or("give a Windows code page, such as 437, 850, 866, 932 or 936, or a name such as gbk")
     }
 }
 

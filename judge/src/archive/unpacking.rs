@@ -38,7 +38,15 @@ pub(super) fn damaged(archive: &Path, cause: impl Display) -> Error {
 
 impl<'a> Unpacking<'a> {
     pub fn new(archive: &'a Path, destination: &'a Path, allowed_bytes: u64) -> Self {
-        Self { archive, destination, allowed_bytes, declared_bytes: 0, entries: 0, links: Vec::new(), unread: Vec::new() }
+        Self {
+            archive,
+            destination,
+            allowed_bytes,
+            declared_bytes: 0,
+            entries: 0,
+            links: Vec::new(),
+            unread: Vec::new(),
+        }
     }
 
     pub fn damaged(&self, cause: impl Display) -> Error {

@@ -121,7 +121,8 @@ impl Cases for Tally<'_> {
         if !problem.scoring || index + 1 != problem.cases.len() || stored.0 != Verdict::AC {
             return Ok(stored);
         }
-        let score_of_failure = |outcome: &Outcome| if outcome.verdict == Verdict::AC { Ok(0.0) } else { score(outcome) };
+        let score_of_failure =
+            |outcome: &Outcome| if outcome.verdict == Verdict::AC { Ok(0.0) } else { score(outcome) };
         while self.next_drawn < self.session.count() {
             self.next_drawn += 1;
             let drawn = self.take(self.next_drawn - 1, &score_of_failure)?;

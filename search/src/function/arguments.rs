@@ -131,6 +131,31 @@ impl Arguments {
         }
     }
 
+    /// What each parameter was searched over, as in `x: 0..100` or `s: length 0..24, codes 32..126`.
+    pub fn ranges(&self, signature: &Signature) -> Vec<String> {
+        let span = |at: usize| {
+            let Gene { least, most, unit, .. } = self.genes[at];
+            match unit {
+                1 => format!("{least}..{most}"),
+                _ => format!("{}..{}", least as f64 / unit as f64, most as f64 / unit as f64),
+            }
+        };
+        let of_scalar = |scalar: Scalar, at: usize| match scalar {
+            Scalar::Text => format!("length {}, codes {}", span(at), span(at + 1)),
+            Scalar::Character => format!("codes {}", span(at)),
+            _ => span(at),
+        };
+        let range = |slot: &Slot| match slot.shape {
+            Shape::One(scalar) => of_scalar(scalar, slot.start),
+            Shape::LengthOf(list) => span(self.slots[list].start),
+            _ if self.genes[slot.start].most == 0 => "length 0".into(),
+            Shape::List(scalar) | Shape::Pointer(scalar, _) => {
+                format!("length {}, items {}", span(slot.start), of_scalar(scalar, slot.start + 1))
+            }
+        };
+        signature.parameters.iter().zip(&self.slots).map(|(it, slot)| format!("{}: {}", it.name, range(slot))).collect()
+    }
+
     pub fn json(&self, values: &[i64]) -> Vec<Value> {
         let of_slot = |slot: &Slot| {
             let mut whole = Value::Null;

@@ -1,6 +1,7 @@
 //! The ranges that a user gives for arguments and for lengths.
 
-use std::{fmt, str::FromStr};
+use regex::Regex;
+use std::{fmt, str::FromStr, sync::LazyLock};
 
 /// Floats are searched in steps of one in this many.
 pub(super) const MILLIONTHS: i128 = 1_000_000;
@@ -43,7 +44,11 @@ impl FromStr for Bounds {
             None => (None, written.replace("..=", "..")),
         };
         let (least, most) = range.split_once("..").unwrap_or((&range, &range));
-        let ends = millionths(least).zip(millionths(most));
+        if range.contains(',') {
+            return Err(format!("`{written}` is no range; write it without commas, as in -1000..1000 or 0..1.5"));
+        }
+        // `0...100` would be 0 to 0.1.
+        let ends = millionths(least).zip(millionths(most)).filter(|_| !range.contains("..."));
         let ends = ends.ok_or_else(|| {
             format!("`{written}` is no range; write it as 0..100, or as x=-1.5..1.5 for one argument")
         })?;
@@ -51,6 +56,26 @@ impl FromStr for Bounds {
             true => Ok(Self { argument, ends, written: written.into() }),
             false => Err(format!("the range `{written}` is empty; put its lower end first")),
         }
+    }
+}
+
+impl Bounds {
+    /// Several as they are typed in one field, such as `0..100, c = 1..9`.
+    pub fn list(text: &str) -> Result<Vec<Self>, String> {
+        static SPACED_SIGN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\s*(\.\.|=)\s*").expect("a valid pattern"));
+        // Between digits, a comma parts nothing.
+        static SEPARATOR: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r";|,(\s|[\p{L}_]|$)").expect("a valid pattern"));
+        let text = SPACED_SIGN.replace_all(text, "$1");
+        let mut all: Vec<Self> = Vec::new();
+        for written in SEPARATOR.replace_all(&text, " $1").split_whitespace() {
+            let bounds: Self = written.parse()?;
+            if let Some(other) = all.iter().find(|other| other.argument == bounds.argument) {
+                return Err(format!("`{other}` and `{bounds}` are two ranges for the same values; write one, as in 1..100"));
+            }
+            all.push(bounds);
+        }
+        Ok(all)
     }
 }
 
@@ -65,6 +90,10 @@ impl Domain {
         Self { values, lengths }
     }
 
+    pub(crate) fn names_with_lengths(&self) -> impl Iterator<Item = &str> {
+        self.lengths.iter().filter_map(|bounds| bounds.argument.as_deref())
+    }
+
     /// The arguments that it gives bounds of their own.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.values.iter().chain(&self.lengths).filter_map(|bounds| bounds.argument.as_deref())
@@ -74,4 +103,30 @@ impl Domain {
 /// The last of these bounds that name this argument, or with `None` that name none.
 pub(super) fn bounds_for<'b>(all: &'b [Bounds], argument: Option<&str>) -> Option<&'b Bounds> {
     all.iter().rfind(|bounds| bounds.argument.as_deref() == argument)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    #[test]
+    fn what_could_be_read_in_two_ways_is_refused() {
+        for text in ["-1,000..1,000", "0...100", "1,100", "1, 100", "1 100", "-1 000..1 000", "0..1,5", "1-100"] {
+            assert!(Bounds::list(text).is_err(), "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn a_list_gives_back_its_ends(least in -9999..9999i128, width in 0..9999i128, gap in " ?", between in "[ ,;] ?") {
+            let range = format!("{least}{gap}..{gap}{}", least + width);
+            let all = Bounds::list(&format!("{range}{between}c{gap}={gap}{range}")).unwrap();
+            let ends = (least * MILLIONTHS, (least + width) * MILLIONTHS);
+            let read: Vec<_> = all.iter().map(|bounds| (bounds.argument.as_deref(), bounds.ends)).collect();
+            prop_assert_eq!(read, [(None, ends), (Some("c"), ends)]);
+        }
+    }
 }

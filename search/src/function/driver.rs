@@ -7,7 +7,9 @@ use crate::{
     syntax::Dialect,
 };
 use assize_judge::Recipe;
+use regex::Regex;
 use serde_json::Value;
+use std::sync::LazyLock;
 
 /// The file that a compiler takes the calls to be in, each on the line of its function's number.
 const CALLS: &str = "assize-calls";
@@ -42,6 +44,16 @@ pub(crate) fn split_output(output: &[u8]) -> (String, Value) {
     // What follows the result was printed as the program ended.
     let value = serde_json::Deserializer::from_str(result).into_iter().next().and_then(Result::ok);
     (printed.into(), value.unwrap_or_else(|| result.into()))
+}
+
+/// A failure without the frames of the driver, and of the reflection by which it calls.
+pub(crate) fn without_own_frames(failure: &str) -> String {
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+        let python = r#"  File "(?:[^"\n]*/)?assize_\w+\.py".*(?:\n    .*)*"#;
+        let java = r"\tat (?:assize\.|java\.base/(?:jdk\.internal|java\.lang)\.reflect\.).*";
+        Regex::new(&format!(r"\n(?:{python}|{java})")).expect("a valid pattern")
+    });
+    FRAME.replace_all(failure, "").into_owned()
 }
 
 /// Makes the recipe one of a driver for these functions.

@@ -29,7 +29,9 @@ fn identity(file: &File) -> &String {
 
 /// The files, less those that a later attempt at the exercise replaced.
 fn latest<'f>(intake: &Intake, files: &[&'f File], exercise: usize) -> Vec<&'f File> {
-    let age = |file: &'f File| (intake.rank_of_choice(&file.handed.shown), file.handed.upload, &file.handed.attempt, file.version);
+    let age = |file: &'f File| {
+        (intake.rank_of_choice(&file.handed.shown), file.handed.upload, &file.handed.attempt, file.version)
+    };
     let programs = files
         .iter()
         .filter(|file| file.exercise == Some(exercise) && intake.judge.language_of(&file.handed.name).is_some());

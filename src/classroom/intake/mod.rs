@@ -227,7 +227,10 @@ impl Intake<'_> {
             students.push(student);
         }
         if self.due.is_some() && platform != Platform::Blackboard {
-            return Err(bad_input(format!("--due needs the times of a Blackboard download, and this is {}", platform.title())));
+            return Err(bad_input(format!(
+                "--due needs the times of a Blackboard download, and this is {}",
+                platform.title()
+            )));
         }
         let Unpacker { folder, mut passed_over, .. } = unpacker;
         if !folder.path().is_dir() {

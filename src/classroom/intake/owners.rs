@@ -40,11 +40,7 @@ pub(super) fn assign(intake: &Intake, top: Top, unpacker: &mut Unpacker) -> Resu
         }
     }
     if let Some((_, entry)) = labelled.iter().find(|(label, _)| archive::is_garbled(&label.name)) {
-        return Err(bad_input(format!(
-            "whose {} is cannot be told, since {}",
-            entry.shown,
-            intake.why_garbled()
-        )));
+        return Err(bad_input(format!("whose {} is cannot be told, since {}", entry.shown, intake.why_garbled())));
     }
     keep_questions_apart(&mut labelled);
     let mut owners: BTreeMap<(Option<String>, String), Owner> = BTreeMap::new();

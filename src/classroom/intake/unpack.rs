@@ -77,7 +77,8 @@ impl Unpacker {
         let folder = self.folder.path().join(self.archives.to_string());
         let created = fs::create_dir(&folder).map_err(|cause| Error::unwritable(self.folder.path(), cause));
         let unread = created.and_then(|()| archive::extract(archive, &folder, max_bytes, self.code_page));
-        let result = unread.and_then(|unread| unread.into_iter().try_for_each(|it| self.remember(archive, &folder, it)));
+        let result =
+            unread.and_then(|unread| unread.into_iter().try_for_each(|it| self.remember(archive, &folder, it)));
         (folder, result)
     }
 

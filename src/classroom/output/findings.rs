@@ -123,7 +123,8 @@ impl Findings {
         }
         let mut mistakes: Vec<Mistake> = groups.into_values().collect();
         mistakes.sort_by_key(|mistake| Reverse(mistake.students.len()));
-        let doubts = gradebook.exercises.iter().zip(&tallies).filter_map(|((name, _), cases)| doubt(name, cases)).collect();
+        let doubts =
+            gradebook.exercises.iter().zip(&tallies).filter_map(|((name, _), cases)| doubt(name, cases)).collect();
         Self { mistakes, tallies, doubts }
     }
 }

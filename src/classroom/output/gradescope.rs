@@ -10,7 +10,9 @@ pub fn ungraded(why: &str) -> Value {
 }
 
 pub fn two_programs(one: &str, other: &str) -> Value {
-    ungraded(&format!("There is no score, since it is not clear whether {one} or {other} is your program. Hand in only one."))
+    ungraded(&format!(
+        "There is no score, since it is not clear whether {one} or {other} is your program. Hand in only one."
+    ))
 }
 
 /// For work that is no program at all.

@@ -132,7 +132,13 @@ impl OutFolder {
         self.judgement(key, exercise).into_iter().chain(others.into_iter().flatten()).collect()
     }
 
-    pub(super) fn keep(&self, key: &str, exercise: usize, counted: Option<&Judgement>, others: &[Judgement]) -> Result<()> {
+    pub(super) fn keep(
+        &self,
+        key: &str,
+        exercise: usize,
+        counted: Option<&Judgement>,
+        others: &[Judgement],
+    ) -> Result<()> {
         let [counted_file, others_file] = self.verdict_files(key, exercise);
         self.write_or_remove(&counted_file, counted)?;
         self.write_or_remove(&others_file, Some(others).filter(|others| !others.is_empty()))

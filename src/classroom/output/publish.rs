@@ -112,7 +112,8 @@ impl OutFolder {
         self.put_in_place(drafts, files)?;
         self.state.grades = gradebook.grades.iter().map(|grade| (grade.key.clone(), grade.score())).collect();
         self.save()?;
-        let written = [REPORT].into_iter().chain(tables.iter().map(|(name, _)| *name)).chain(["feedback/", "verdicts/"]);
+        let written =
+            [REPORT].into_iter().chain(tables.iter().map(|(name, _)| *name)).chain(["feedback/", "verdicts/"]);
         Ok(Published { written: written.collect(), set_aside })
     }
 
@@ -148,7 +149,9 @@ impl OutFolder {
         }
         let current: HashSet<&PathBuf> = files.iter().chain(written.keys()).collect();
         let is_ours = |file: &&PathBuf| {
-            *file == CANVAS || *file == MOODLE || file.parent().is_some_and(|folder| folder == VERDICTS || folder == FEEDBACK)
+            *file == CANVAS
+                || *file == MOODLE
+                || file.parent().is_some_and(|folder| folder == VERDICTS || folder == FEEDBACK)
         };
         let earlier = self.state.files.iter().chain(self.state.written.keys());
         for stale in earlier.filter(is_ours).filter(|file| !current.contains(file)) {

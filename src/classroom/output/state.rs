@@ -38,7 +38,8 @@ pub struct State {
 impl State {
     /// `None` where nothing was graded into this folder.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
-        let refuse = |why: String| bad_input(format!("{} has {why}; choose another folder with --out", folder.display()));
+        let refuse =
+            |why: String| bad_input(format!("{} has {why}; choose another folder with --out", folder.display()));
         match fs::read(folder.join(STATE)) {
             Ok(bytes) => serde_json::from_slice(&bytes).map_err(|cause| refuse(format!("a damaged {STATE} ({cause})"))),
             Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),

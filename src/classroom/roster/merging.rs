@@ -23,7 +23,12 @@ impl Roster {
             let mut student = own.or_else(|| teams.work.remove(&index)).unwrap_or_else(|| {
                 let note = suspicion.about(index, person);
                 let has_unread_work = note.is_some();
-                Student { programs: vec![None; exercises], has_unread_work, notes: Vec::from_iter(note), ..Student::default() }
+                Student {
+                    programs: vec![None; exercises],
+                    has_unread_work,
+                    notes: Vec::from_iter(note),
+                    ..Student::default()
+                }
             });
             if pairing.by_id_alone.contains(&index) {
                 student.notes.push(format!("matched by id alone: the download calls this student {}", student.name));
@@ -78,14 +83,18 @@ impl Suspicion {
             unclaimed: unclaimed.first().map(|(_, student)| student.label()),
             unclaimed_without_id: unclaimed.iter().find(|(_, it)| it.id.is_none()).map(|(_, it)| it.label()),
             namesakes: unclaimed.iter().flat_map(|(index, _)| pairing.namesakes[*index].iter().copied()).collect(),
-            possible_team: renamed.filter(|_| class.platform == Platform::Canvas).map(|it| class.students[it].name.clone()),
+            possible_team: renamed
+                .filter(|_| class.platform == Platform::Canvas)
+                .map(|it| class.students[it].name.clone()),
         }
     }
 
     fn about(&self, index: usize, person: &Person) -> Option<String> {
         let title = self.title;
         if self.namesakes.contains(&index) {
-            return Some(format!("not graded: work was sent under this name, and no id in the {title} shows whose it is"));
+            return Some(format!(
+                "not graded: work was sent under this name, and no id in the {title} shows whose it is"
+            ));
         }
         let has_shared_id = self.shared_column.is_some_and(|column| !person.ids[column].is_empty());
         if let Some(work) = if has_shared_id { &self.unclaimed_without_id } else { &self.unclaimed } {
@@ -94,6 +103,8 @@ impl Suspicion {
             ));
         }
         let team = self.possible_team.as_ref()?;
-        Some(format!("not graded: no work has this name, but {team} may be their team; add a Group column to the {title}"))
+        Some(format!(
+            "not graded: no work has this name, but {team} may be their team; add a Group column to the {title}"
+        ))
     }
 }

@@ -144,7 +144,11 @@ impl Roster {
             let is_name = |cell: &&String| !cell.is_empty() && !cell.contains('@') && cell.parse::<u64>().is_err();
             let names: Vec<&str> = row.iter().filter(is_name).map(String::as_str).collect();
             let name = if names.is_empty() { number.or(address).cloned().unwrap_or_default() } else { names.join(" ") };
-            Person { name, ids: [number, address].map(|id| id.cloned().unwrap_or_default()).into(), ..Person::default() }
+            Person {
+                name,
+                ids: [number, address].map(|id| id.cloned().unwrap_or_default()).into(),
+                ..Person::default()
+            }
         };
         let refuse = || no_header(&path.to_string_lossy());
         let rows = sheet::read(path, |_| true)?.ok_or_else(refuse)?;
@@ -193,7 +197,8 @@ impl Roster {
             (!is_nobody).then_some(person)
         };
         let mut seen = HashSet::new();
-        let is_new = |person: &Person| person.first_id().is_none() || seen.insert((person.name.clone(), person.ids.clone()));
+        let is_new =
+            |person: &Person| person.first_id().is_none() || seen.insert((person.name.clone(), person.ids.clone()));
         let people = rows[1..].iter().filter(|row| *row != header).filter_map(person).filter(is_new).collect();
         Self { people, id_columns, title: "roster", canvas_assignment }
     }

@@ -27,20 +27,22 @@ pub(super) fn take(roster: &Roster, class: &mut Class) -> Result<Teams> {
         return Ok(Teams::default());
     }
     let names: HashSet<String> = roster.people.iter().flat_map(|person| spellings(&person.name)).collect();
-    let ids: HashSet<String> = roster.people.iter().flat_map(|person| &person.ids).flat_map(|id| id_forms(id)).collect();
-    let has_a_groups_name = |student: &Student| student.team.is_none() && groups.contains_key(&run_together(&student.name));
+    let ids: HashSet<String> =
+        roster.people.iter().flat_map(|person| &person.ids).flat_map(|id| id_forms(id)).collect();
+    let has_a_groups_name =
+        |student: &Student| student.team.is_none() && groups.contains_key(&run_together(&student.name));
     // In Moodle all work is a team's or none is. Elsewhere a tutorial group may be called as a student is.
     let all_are_teams = class.platform == Platform::Moodle && class.students.iter().all(has_a_groups_name);
-    let is_a_persons = |student: &Student| {
-        names.contains(&run_together(&student.name)) || ids.contains(&student.name.to_lowercase())
-    };
+    let is_a_persons =
+        |student: &Student| names.contains(&run_together(&student.name)) || ids.contains(&student.name.to_lowercase());
     let is_a_teams = |student: &mut Student| has_a_groups_name(student) && (all_are_teams || !is_a_persons(student));
 
     let mut teams = Teams::default();
     for work in class.students.extract_if(.., is_a_teams) {
         let members = &groups[&run_together(&work.name)];
         let group = &roster.people[members[0]].group;
-        let is_one_group = members.iter().all(|&member| roster.people[member].group.to_lowercase() == group.to_lowercase());
+        let is_one_group =
+            members.iter().all(|&member| roster.people[member].group.to_lowercase() == group.to_lowercase());
         if !is_one_group || teams.work.contains_key(&members[0]) {
             return Err(bad_input(format!(
                 "two teams are called {group}, or nearly so, and their work cannot be told apart; rename one, and download again"

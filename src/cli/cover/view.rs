@@ -44,6 +44,7 @@ pub fn print(terminal: &Terminal, all: &[Coverage], settings: &Settings) {
         coverage.notes.iter().for_each(|note| terminal.warn(note));
         terminal.say("");
     }
+    terminal.say(style(coverage::LEGEND).dim());
     terminal.say(style(format!("Every case was confirmed on the original program. Seed {}.", settings.seed)).dim());
 }
 
@@ -62,6 +63,10 @@ fn print_cases(terminal: &Terminal, coverage: &Coverage) {
         style(safe_line(&listing.name)).bold(),
         counted(*executions as usize, "execution")
     ));
+    if !coverage.ranges.is_empty() {
+        terminal.say(style(safe_line(&format!("Over {}", coverage.ranges.join("; ")))).dim());
+    }
+    terminal.say(style(format!("The {} search stopped because {}.", coverage::method(coverage), coverage::why_stopped(coverage))).dim());
     let mut rows = heading(&["Case", "Input", "Output", "Path", "Lines"]);
     rows.extend(cases.iter().take(CASES_SHOWN).flat_map(|case| {
         let output = match &case.failure {
@@ -98,7 +103,7 @@ fn print_cases(terminal: &Terminal, coverage: &Coverage) {
 fn print_missing(terminal: &Terminal, coverage: &Coverage) {
     let why = match coverage.stopped {
         _ if coverage.not_found.is_empty() => return,
-        Stop::Exhausted => "Infeasible in these ranges, since every input was run:",
+        Stop::Exhausted => "No input in these ranges takes these; wider ranges may:",
         Stop::Budget => "Not found within the budget; they may be infeasible:",
         Stop::Time => "Not found in time; they may be infeasible, or need more --seconds:",
         _ => "Not found; they may be infeasible, or need a larger --budget:",

@@ -10,8 +10,8 @@ use super::{
 use crate::{
     app::App,
     classroom::{
-        CanvasAssignment, Class, Exercise, Findings, Gradebook, Intake, Lateness, OutFolder, Publication, Roster, Scale,
-        Secrecy, State, Worksheet, by_hand, mark_class, marking_options,
+        CanvasAssignment, Class, Exercise, Findings, Gradebook, Intake, Lateness, OutFolder, Publication, Roster,
+        Scale, Secrecy, State, Worksheet, by_hand, mark_class, marking_options,
     },
 };
 use anyhow::Result;
@@ -98,7 +98,8 @@ fn grade(app: &App, terminal: &Terminal, course: Course, out_path: &Path) -> Res
         .map(|oracle| preparing::exam(app, terminal, oracle, Draw::new(seed, settings.draw, sweeps(oracle))))
         .collect::<Result<Vec<_>, _>>()?;
     out.remember(settings.to_remember()?)?;
-    let lateness = Lateness { attempt: settings.attempt.unwrap_or_default(), penalty: settings.late_penalty.unwrap_or(0.0) };
+    let lateness =
+        Lateness { attempt: settings.attempt.unwrap_or_default(), penalty: settings.late_penalty.unwrap_or(0.0) };
     let mut exercises = Vec::new();
     for ((exam, seconds), &scale) in exams.iter().zip(&scales) {
         let mut options = marking_options(exam.oracle.trial.problem, *seconds);
@@ -125,7 +126,8 @@ fn grade(app: &App, terminal: &Terminal, course: Course, out_path: &Path) -> Res
     let published = out.publish(&gradebook, &publication)?;
     view::print_grades(terminal, &gradebook, &moved, out_path, &published.written)?;
     if let Some(folder) = published.set_aside {
-        terminal.warn(&format!("files that may hold your edits were moved to {}; upload none of them", folder.display()));
+        terminal
+            .warn(&format!("files that may hold your edits were moved to {}; upload none of them", folder.display()));
     }
     findings.doubts.iter().for_each(|doubt| terminal.warn(&safe_line(doubt)));
     if let open @ 1.. = gradebook.grades.iter().filter(|grade| grade.score().is_none()).count() {

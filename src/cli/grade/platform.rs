@@ -24,7 +24,11 @@ pub fn total_points(terminal: &Terminal, asked: Option<f64>, maximum: Option<f64
 }
 
 /// The heading in `canvas.csv`, and the points that Canvas has for it.
-pub fn canvas_column(terminal: &Terminal, found: Option<CanvasAssignment>, title: &str) -> Result<(String, Option<f64>)> {
+pub fn canvas_column(
+    terminal: &Terminal,
+    found: Option<CanvasAssignment>,
+    title: &str,
+) -> Result<(String, Option<f64>)> {
     match found {
         None => Ok((title.into(), None)),
         Some(CanvasAssignment::Found { heading, points, is_certain: true, .. }) => Ok((heading, points)),
@@ -57,13 +61,14 @@ pub fn advise(terminal: &Terminal, gradebook: &Gradebook, settings: &Settings, h
         Platform::Canvas if !has_canvas_grades => Some(
             "canvas.csv replaces whatever Canvas holds. To keep its points, and the grades given there, add --roster with the gradebook's export.",
         ),
-        Platform::Canvas if is_rerun => {
-            Some("If you have changed grades in Canvas since you exported the roster, export it again and run again with it.")
-        }
+        Platform::Canvas if is_rerun => Some(
+            "If you have changed grades in Canvas since you exported the roster, export it again and run again with it.",
+        ),
         _ => None,
     };
     advice.inspect(|advice| terminal.say(advice));
-    if settings.late_penalty.is_some_and(|it| it > 0.0) && !gradebook.class.students.iter().any(|student| student.late) {
+    if settings.late_penalty.is_some_and(|it| it > 0.0) && !gradebook.class.students.iter().any(|student| student.late)
+    {
         terminal.warn("--late-penalty costs nobody anything, since nothing is marked as late");
     }
 }

@@ -67,7 +67,8 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 }
 
 fn minute(text: &str) -> Result<String, &'static str> {
-    let time: DateTime = text.parse().map_err(|_| "give a day or a minute, such as 2026-03-01 or '2026-03-01 18:00'")?;
+    let time: DateTime =
+        text.parse().map_err(|_| "give a day or a minute, such as 2026-03-01 or '2026-03-01 18:00'")?;
     Ok(time.strftime(if text.contains(':') { "%Y-%m-%d %H:%M" } else { "%Y-%m-%d 23:59" }).to_string())
 }
 
@@ -150,7 +151,9 @@ impl Settings {
     /// Those among flags of which only the names are on record that this run lacks.
     pub fn lacking<'f>(&self, flags: &'f [String]) -> Result<Vec<&'f str>> {
         let own = self.as_map()?;
-        let is_set = |flag: &str| flag.trim_start_matches('-').split(' ').next().and_then(|it| own.get(it)).is_some_and(is_given);
+        let is_set = |flag: &str| {
+            flag.trim_start_matches('-').split(' ').next().and_then(|it| own.get(it)).is_some_and(is_given)
+        };
         Ok(flags.iter().map(String::as_str).filter(|flag| !is_set(flag)).collect())
     }
 }

@@ -106,8 +106,7 @@ pub fn print_grades(
     if passed_over.len() <= ROWS_LISTED {
         print_list(terminal, "Passed over", passed_over.iter().map(|it| format!("{}: {}", it.file, it.reason)));
     } else {
-        terminal
-            .say(format!("\n{} were passed over; the report lists them.", counted(passed_over.len(), "file")));
+        terminal.say(format!("\n{} were passed over; the report lists them.", counted(passed_over.len(), "file")));
     }
     print_list(
         terminal,

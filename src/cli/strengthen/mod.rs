@@ -101,9 +101,17 @@ fn read_programs(
             continue;
         }
         let (exercises, own) = ([problem.name.clone()], [problem.root.clone()]);
-        let class =
-            Intake { judge: &app.judge, download: path, exercises: &exercises, platform: None, chosen: &[], code_page: None, due: None, own: &own }
-                .read()?;
+        let class = Intake {
+            judge: &app.judge,
+            download: path,
+            exercises: &exercises,
+            platform: None,
+            chosen: &[],
+            code_page: None,
+            due: None,
+            own: &own,
+        }
+        .read()?;
         for student in &class.students {
             student.notes.iter().for_each(|note| terminal.warn(&format!("{}: {note}", student.label())));
             for program in student.programs.iter().flatten() {

@@ -98,7 +98,8 @@ fn judge(
     let record_trouble = |error: anyhow::Error| {
         if matches!(error.downcast_ref(), Some(Error::Machine(_) | Error::Io(_)))
             && let Ok(isolation) = app.judge.isolation()
-            && let Ok(json) = json_bytes(&Judgement::not_made(&problem.name, &source.name, "", error.to_string(), isolation))
+            && let Ok(json) =
+                json_bytes(&Judgement::not_made(&problem.name, &source.name, "", error.to_string(), isolation))
         {
             // The first error is the one to report.
             let _ = verdict_file.write(&json);

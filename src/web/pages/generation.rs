@@ -2,11 +2,11 @@
 
 use super::{Frame, form::Upload, go_to, render};
 use crate::{
-    export::coverage,
+    export::coverage::{self, METHODS},
     web::{
         Refusal, Reply, Shared,
         access::Caller,
-        generations::{self, Choice, Entry, Generation, Numbers, Order},
+        generations::{self, Choice, Document, Entry, Generation, Numbers, Order},
         paging::Paging,
     },
 };
@@ -20,12 +20,8 @@ use axum::{
 };
 use std::{collections::HashMap, str::FromStr};
 
-const METHODS: [(Method, &str, &str); 4] = [
-    (Method::Guided, "guided", "Guided"),
-    (Method::Ga, "ga", "Genetic algorithm"),
-    (Method::Pso, "pso", "Particle swarm"),
-    (Method::Random, "random", "Random"),
-];
+/// A longer path is folded away.
+const PATH_BYTES: usize = 24;
 
 #[derive(Template)]
 #[template(path = "site/prepare.html")]
@@ -40,6 +36,8 @@ struct Prepare {
 struct Generate {
     frame: Frame,
     generation: Generation,
+    /// As it was typed.
+    seed: String,
 }
 
 #[derive(Template)]
@@ -52,19 +50,19 @@ struct Results {
 impl Generate {
     /// Whether a function is ticked, and its parameters: as last time, or the paper's defaults.
     fn choice(&self, function: &usize) -> (bool, Choice) {
-        let earlier = &self.generation.document.choices;
+        let Document { choices, unticked, .. } = &self.generation.document;
         let default = Choice {
             function: *function,
             method: Method::Guided,
             ranges: "0..1000".into(),
+            lengths: String::new(),
             population: Some(50),
             mutation: Some(0.9),
             crossover: Some(0.3),
         };
-        earlier
-            .iter()
-            .find(|it| it.function == *function)
-            .map_or((earlier.is_empty(), default), |choice| (true, choice.clone()))
+        let among = |all: &[Choice]| all.iter().find(|it| it.function == *function).cloned();
+        let is_first_run = choices.is_empty() && unticked.is_empty();
+        among(choices).map_or_else(|| (is_first_run, among(unticked).unwrap_or(default)), |choice| (true, choice))
     }
 }
 
@@ -96,10 +94,9 @@ pub async fn prepare(site: Shared, caller: Caller, mut form: Upload) -> Reply<Re
 }
 
 pub async fn generate_form(site: Shared, caller: Caller, id: Path<i64>) -> Reply<Response> {
-    render(
-        StatusCode::OK,
-        Generate { frame: Frame::of(&caller, "/generate"), generation: generations::show(site, caller, id).await?.0 },
-    )
+    let frame = Frame::of(&caller, "/generate");
+    let Json(generation) = generations::show(site, caller, id).await?;
+    render(StatusCode::OK, Generate { frame, generation, seed: String::new() })
 }
 
 fn choice_in(form: &HashMap<String, String>, function: usize) -> Choice {
@@ -111,6 +108,7 @@ fn choice_in(form: &HashMap<String, String>, function: usize) -> Choice {
         function,
         method: METHODS.iter().find(|(_, id, _)| *id == field("method")).map_or(Method::Guided, |(method, ..)| *method),
         ranges: field("ranges").into(),
+        lengths: field("lengths").into(),
         population: number(field("population")),
         mutation: number(field("mutation")),
         crossover: number(field("crossover")),
@@ -124,20 +122,25 @@ pub async fn generate(
     Form(form): Form<HashMap<String, String>>,
 ) -> Reply<Response> {
     let Json(mut generation) = generations::show(site.clone(), caller.clone(), Path(id)).await?;
-    let ticked =
-        (0..generation.document.functions.len()).filter(|function| form.contains_key(&format!("cover-{function}")));
-    generation.document.choices = ticked.map(|function| choice_in(&form, function)).collect();
-    let (order, mut frame) =
-        (Order { choices: generation.document.choices.clone(), seed: None }, Frame::of(&caller, "/generate"));
-    match generations::run(site, caller, Path(id), Json(order)).await {
+    let document = &mut generation.document;
+    let typed = (0..document.functions.len()).map(|function| choice_in(&form, function));
+    (document.choices, document.unticked) = typed.partition(|it| form.contains_key(&format!("cover-{}", it.function)));
+    let seed = form.get("seed").map_or("", |seed| seed.trim()).to_owned();
+    let order = Order { choices: document.choices.clone(), unticked: document.unticked.clone(), seed: seed.parse().ok() };
+    let mut frame = Frame::of(&caller, "/generate");
+    let started = match order.seed {
+        None if !seed.is_empty() => Err(Refusal::bad("A seed is a whole number, such as that of an earlier run.")),
+        _ => generations::run(site, caller, Path(id), Json(order)).await,
+    };
+    match started {
         Ok(_) => go_to(&format!("/generate/{id}/results")),
-        Err(refusal) => render(frame.refused(refusal)?, Generate { frame, generation }),
+        Err(refusal) => render(frame.refused(refusal)?, Generate { frame, generation, seed }),
     }
 }
 
 pub async fn results(site: Shared, caller: Caller, id: Path<i64>) -> Reply<Response> {
     let (frame, Json(generation)) = (Frame::of(&caller, "/generate"), generations::show(site, caller, id).await?);
-    let error = generation.document.error.clone().filter(|_| generation.running.is_none());
+    let error = generation.document.error.clone();
     render(
         StatusCode::OK,
         Results { frame: Frame { is_live: generation.running.is_some(), error, ..frame }, generation },
