@@ -142,15 +142,15 @@ struct Judged {
     judgement: Option<usize>,
 }
 
-struct Marker<'a> {
-    exercise: &'a Exercise<'a>,
+struct Marker<'m, 'a> {
+    exercise: &'m Exercise<'a>,
     /// By the last run.
     stored: Vec<Judgement>,
     made: Vec<Judgement>,
     is_new: bool,
 }
 
-impl Marker<'_> {
+impl Marker<'_, '_> {
     /// It has no score where that would rest on our choice between two programs.
     fn attempt(&mut self, attempt: &Handin) -> Result<Judged> {
         let mut judged = self.program(attempt)?;

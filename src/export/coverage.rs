@@ -4,7 +4,8 @@ use super::spreadsheet::{self, Cell};
 use anyhow::Result;
 use assize_search::{Call, Case, Coverage, Listing, Method, Missing, Stop, Way};
 
-pub const LEGEND: &str = "A path has a digit for each decision, with 1 for true. Its lines give each decision's line, with T or F.";
+pub const LEGEND: &str =
+    "A path has a digit for each decision, with 1 for true. Its lines give each decision's line, with T or F.";
 /// Each with its name in flags and its name on a page.
 pub const METHODS: [(Method, &str, &str); 5] = [
     (Method::Guided, "guided", "Guided"),
@@ -116,11 +117,26 @@ pub fn xlsx(all: &[Coverage]) -> Result<Vec<u8>> {
     });
     let missing = all.iter().flat_map(|coverage| {
         coverage.not_found.iter().map(|it| {
-            [&coverage.listing.name, state(it), &it.way.path, &it.way.lines(), &decisions(&it.way)].map(Cell::text).into()
+            [&coverage.listing.name, state(it), &it.way.path, &it.way.lines(), &decisions(&it.way)]
+                .map(Cell::text)
+                .into()
         })
     });
-    let header =
-        ["function", "parameters", "decisions", "complexity", "targets", "covered", "cases", "executions", "notes", "ranges", "method", "seed", "stopped because"];
+    let header = [
+        "function",
+        "parameters",
+        "decisions",
+        "complexity",
+        "targets",
+        "covered",
+        "cases",
+        "executions",
+        "notes",
+        "ranges",
+        "method",
+        "seed",
+        "stopped because",
+    ];
     spreadsheet::xlsx(&[
         ("Cases", cases(all)),
         ("Functions", table(&header, summary)),

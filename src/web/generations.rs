@@ -340,7 +340,10 @@ pub async fn run(
     {
         let mut steps = site.activity.generations.steps();
         if steps.iter().any(|(other, (account, _))| *other == id || *account == caller.account.id) {
-            return Err(Refusal::new(StatusCode::CONFLICT, "Tests are being generated for you already. Wait for those."));
+            return Err(Refusal::new(
+                StatusCode::CONFLICT,
+                "Tests are being generated for you already. Wait for those.",
+            ));
         }
         steps.insert(id, (caller.account.id, Step { label: "Waiting for its turn".into(), done: 0, total: 0 }));
     }

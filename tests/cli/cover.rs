@@ -233,3 +233,30 @@ fn bad_input_is_named() {
         desk.run(&["cover"].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>()).expect(2, words);
     }
 }
+
+#[test]
+fn a_report_keeps_print_and_result_apart_and_says_what_was_searched() {
+    let desk = Desk::new();
+    desk.write("a.py", "def f(x: int, s: str = ''):\n    if x < 0:\n        return 0\n    print(277)\n    return 3\n");
+    let flags = ["cover", "a.py", "--all", "--range=0..9", "--length=0..0", "--seed=5", "--export=cases.csv"];
+    let shown = desk.run(&flags).expect(0, "returns 3, prints \"277\"").stdout;
+    for words in ["x: 0..9", "guided search stopped because", "No input in these ranges", "1 for true", "Seed 5"] {
+        assert!(shown.contains(words), "{shown}");
+    }
+    assert!(!desk.read("cases.csv").contains("2773"));
+    for range in ["--range=-1,000..1,000", "--range=0...100", "--range=1,100", "--length=x=1..2"] {
+        desk.run(&["cover", "a.py", "--all", range]).expect(2, "range");
+    }
+}
+
+#[test]
+fn an_exception_shows_only_the_programs_own_frames() {
+    let desk = Desk::new();
+    desk.write("a.py", "def f(x: int):\n    return 1 // x if x < 5 else 0\n");
+    desk.write("A.java", "public class A { static int f(int x) { return x < 5 ? 1 / x : 0; } }");
+    for program in ["a.py", "A.java"] {
+        let failures = json!(each(&cover(&desk, program, "--all --range=0..0")[0]["cases"], "failure")).to_string();
+        let has_ours = failures.to_lowercase().contains("assize") || failures.contains("reflect");
+        assert!(failures.contains(program) && failures.contains("by zero") && !has_ours, "{failures}");
+    }
+}

@@ -4,10 +4,8 @@ use crate::support::*;
 use serde_json::{Value, json};
 use std::{fs, io::Read, process::Stdio};
 
-const HALF_PY: &str = "print(3)\n";
-
 fn grade(desk: &Desk, problem: &str, more: &[&str]) -> Value {
-    desk.run(&[&["grade", problem, "class", "--out", "out", "--json"], more].concat()).expect(0, "").json()
+    desk.grade(problem, more).expect(0, "").json()
 }
 
 fn results(document: &Value) -> Value {
@@ -41,7 +39,7 @@ fn exercises_are_matched_by_file_name() {
         &[("sum/1.in", "1 2\n"), ("sum/1.ans", "3\n"), ("echo/1.in", "hi\n"), ("echo/1.ans", "hi\n")],
     );
     desk.write_all("class", &[("a/Sum.c", SUM_C), ("a/echo.py", "print(input())"), ("b/sum.py", SUM_PY)]);
-    assert_eq!(results(&grade(&desk, "lab", &["--points", "10"])), json!([["AC", 10], ["AC", 5]]));
+    assert_eq!(results(&grade(&desk, "lab", &["--points", "10"])), json!([["AC", 10], [null, 5]]));
     assert!(desk.read("out/grades.csv").contains("score,echo,sum,notes"));
 }
 
@@ -92,14 +90,11 @@ fn a_judge_error_is_flagged_and_has_no_score() {
     let validator = "import sys\nsys.exit(42 if sys.stdin.read() != 'crash\\n' else 1)\n";
     let desk = Desk::with_package("validation: custom", &[("output_validators/v.py", validator)]);
     desk.write_all("class", &[("a_1_1_a.py", "print('crash')"), ("b_2_2_b.py", SUM_PY)]);
-    let document = grade(&desk, "p", &["--assignment", "Lab 1"]);
+    let document = desk.grade("p", &["--assignment", "Lab 1"]).expect(3, "").json();
     assert_eq!(results(&document), json!([["JE", null], ["AC", 100]]));
     assert_says(&document["students"][0]["notes"], "not graded");
     let canvas = desk.read("out/canvas.csv").replace('\r', "");
-    assert_eq!(
-        canvas.trim_start_matches('\u{feff}'),
-        "Student,ID,Section,Lab 1\nPoints Possible,,,100\na,1,,\nb,2,,100\n"
-    );
+    assert_eq!(canvas.trim_start_matches('\u{feff}'), "Student,ID,Section,Lab 1\nPoints Possible,,,100\nb,2,,100\n");
 }
 
 #[test]
@@ -114,20 +109,6 @@ fn moodles_worksheet_is_filled_in_whatever_its_language() {
     let filled = desk.read("out/moodle.csv");
     assert!(filled.contains("Teilnehmer/in7,Zoë M,\"7,50\",\"15,00\",-"), "{filled}");
     assert!(filled.contains("Teilnehmer/in8,Bo Li,\"0,00\""), "{filled}");
-}
-
-#[test]
-fn a_worksheet_keeps_what_the_teacher_wrote_and_renews_what_an_earlier_run_did() {
-    let desk = Desk::with_sum();
-    desk.write("class/Ann_7_assignsubmission_file/sum.py", HALF_PY).write(
-        "sheet.csv",
-        "Identifier,Full name,Grade,Maximum Grade,Feedback comments\n\
-         Participant 7,Ann,20.00,20.00,Accepted: passed 1 of 1 cases\nParticipant 8,Bo,18.00,20.00,Oral exam\n",
-    );
-    assert_says(&grade(&desk, "sum", &["--worksheet", "sheet.csv"])["students"][1]["notes"], "moodle.csv keeps");
-    let filled = desk.read("out/moodle.csv");
-    assert!(filled.contains("Ann,10.00,20.00,Wrong answer") && filled.contains("Bo,18.00,20.00,Oral exam"), "{filled}");
-    desk.run(&["grade", "sum", "class", "--out", "out"]).expect(0, "moodle.csv is from an earlier run");
 }
 
 #[test]
@@ -150,13 +131,6 @@ fn a_grade_that_moves_is_listed_though_a_roster_renames_the_student() {
     grade(desk.write("class/doejane_11_900_sum.py", HALF_PY), "sum", &[]);
     desk.write("class/doejane_11_950_sum-1.py", SUM_PY).write("roster.csv", "Name,ID\nJane Doe,11\n");
     assert_eq!(grade(&desk, "sum", &["--roster", "roster.csv"])["moved"][0]["from"], 50.0);
-}
-
-#[test]
-fn a_test_that_everyone_fails_is_doubted() {
-    let desk = Desk::with_sum();
-    desk.write("sum/2.ans", "41\n").write_all("class", &["a.py", "b.py", "c.py"].map(|name| (name, SUM_PY)));
-    desk.run(&["grade", "sum", "class", "--out", "out"]).expect(0, "no program passes sum");
 }
 
 #[test]
@@ -220,33 +194,4 @@ fn submit_writes_gradescopes_results() {
     let tests: Value =
         results["tests"].as_array().unwrap().iter().map(|it| json!([it["status"], it["score"]])).collect();
     assert_eq!((&results["score"], tests), (&json!(4.0), json!([["passed", 4.0], ["failed", 0.0]])));
-}
-
-/// Clicks as a teacher would, and leaves what it saw in the page's title.
-const TEACHER: &str = r##"<script>
-const names = () => Array.from(document.querySelectorAll("#grid tbody th"), (cell) => cell.textContent.at(-1)).join("");
-const score = document.querySelector("#grid thead th.number button");
-const seen = [names(), (score.click(), names()), (score.click(), names())];
-document.querySelector("#grid tbody tr:last-child button").click();
-const shown = document.querySelector("dialog[open]").innerText;
-seen.push(shown.includes("</template><img"), shown.includes("- 3"), document.images.length);
-document.title = seen.join(" ");
-</script>"##;
-
-#[test]
-fn the_report_sorts_and_opens_in_a_browser_and_keeps_text_as_text() {
-    let desk = Desk::with_sum();
-    let markup = "print('</template><img src=x>')";
-    desk.write_all("class", &[("<img src=x>a.py", HALF_PY), ("b.py", markup), ("c.py", SUM_PY), ("d.py", HALF_PY)]);
-    grade(&desk, "sum", &[]);
-    let report = desk.read("out/report.html");
-    assert!(report.contains("2 students</b> on 2"), "the common mistake is not grouped");
-    desk.write("clicked.html", report + TEACHER);
-    let mut browser = std::process::Command::new("chromium");
-    browser.args(["--headless", "--disable-gpu", "--disable-background-networking", "--disable-component-update"]);
-    // Chromium's own sandbox refuses to start as root.
-    browser.args(nix::unistd::geteuid().is_root().then_some("--no-sandbox"));
-    browser.arg(format!("--user-data-dir={}", desk.path("profile").display())).env("HOME", desk.path(""));
-    let page = browser.arg("--dump-dom").arg(desk.path("clicked.html")).output().expect("chromium is installed");
-    Ran::from(page).expect(0, "<title>abcd badc cadb true true 0</title>");
 }

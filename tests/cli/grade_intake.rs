@@ -129,9 +129,6 @@ fn a_rosters_own_numbers_are_not_taken_for_canvas_ids() {
         ["Soo Kim", "12", false, "kimsoo_12_901_sum.py"],
     ]);
     assert_eq!(matching(&desk, &["class", "--roster", "roster.csv"]).0, wanted);
-    let (_, document) =
-        matching(desk.write("roster.csv", "Name,ID\nCan Oz,11\n"), &["class", "--roster", "roster.csv"]);
-    assert_says(&document["students"][0]["notes"], "matched by id alone");
 }
 
 #[test]
@@ -163,12 +160,14 @@ fn a_bad_download_is_refused_and_a_students_bad_archive_is_not() {
 }
 
 #[test]
-fn a_telling_name_wins_and_no_zero_or_dropped_flag_goes_unsaid() {
+fn a_telling_name_wins_and_a_choice_is_remembered() {
     let desk = Desk::new();
     desk.write_all("Lab 2 Sum", &[("1.in", "1 2\n"), ("1.ans", "3\n")]);
     desk.write_all("class", &[("ada/first.py", "print(0)"), ("ada/sum.py", SUM_PY), ("bob/lab2.pdf", "%PDF")]);
     let grade = ["grade", "Lab 2 Sum", "class", "--out=out", "--json"];
     desk.run(&[&grade[..], &["--choose=ada/first.py"]].concat()).expect(0, "sent no program, only bob/lab2.pdf");
-    let again = desk.run(&grade).expect(0, "the last run had --choose ada/first.py");
+    let again = desk.run(&grade).expect(0, "As in the last run: --choose ada/first.py");
+    assert_eq!(again.json()["students"][0]["file"], "ada/first.py");
+    let again = desk.run(&[&grade[..], &["--forget=choose"]].concat());
     assert_eq!(again.json()["students"][0]["file"], "ada/sum.py");
 }

@@ -1,7 +1,7 @@
 //! What coursework does with its language and its library is judged as it runs at home.
 
 use crate::support::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 
 #[track_caller]

@@ -17,6 +17,9 @@ pub const SUM_C: &str =
     "#include <stdio.h>\nint main(void) { long a, b; scanf(\"%ld %ld\", &a, &b); printf(\"%ld\\n\", a + b); }\n";
 pub const SUM_PY: &str = "print(sum(map(int, input().split())))\n";
 
+/// It passes one of the two tests of [`Desk::with_sum`].
+pub const HALF_PY: &str = "print(3)\n";
+
 pub struct Desk(TempDir);
 
 pub struct Ran {
@@ -36,6 +39,13 @@ impl Ran {
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {}{}", self.stdout, self.stderr))
+    }
+
+    /// From `grade --json`, by the student's name.
+    #[track_caller]
+    pub fn scores(&self) -> Value {
+        let score = |student: &Value| (student["student"].as_str().unwrap().to_owned(), student["score"].clone());
+        self.json()["students"].as_array().unwrap().iter().map(score).collect()
     }
 
     #[track_caller]
@@ -160,6 +170,17 @@ impl Desk {
     #[track_caller]
     pub fn submit(&self, problem: &str, name: &str, source: impl AsRef<[u8]>) -> Value {
         self.write(name, source).run(&["submit", problem, name, "--json"]).json()
+    }
+
+    /// Grades `class/` into `out/`.
+    pub fn grade(&self, problem: &str, flags: &[&str]) -> Ran {
+        self.run(&[&["grade", problem, "class", "--out", "out", "--json"], flags].concat())
+    }
+
+    /// Each student's score in `sum/`, by name.
+    #[track_caller]
+    pub fn scores(&self, flags: &[&str]) -> Value {
+        self.grade("sum", flags).expect(0, "").scores()
     }
 
     /// Builds one of the tests' own programs outside the sandbox.

@@ -71,7 +71,9 @@ impl Bounds {
         for written in SEPARATOR.replace_all(&text, " $1").split_whitespace() {
             let bounds: Self = written.parse()?;
             if let Some(other) = all.iter().find(|other| other.argument == bounds.argument) {
-                return Err(format!("`{other}` and `{bounds}` are two ranges for the same values; write one, as in 1..100"));
+                return Err(format!(
+                    "`{other}` and `{bounds}` are two ranges for the same values; write one, as in 1..100"
+                ));
             }
             all.push(bounds);
         }

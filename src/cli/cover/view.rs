@@ -66,7 +66,14 @@ fn print_cases(terminal: &Terminal, coverage: &Coverage) {
     if !coverage.ranges.is_empty() {
         terminal.say(style(safe_line(&format!("Over {}", coverage.ranges.join("; ")))).dim());
     }
-    terminal.say(style(format!("The {} search stopped because {}.", coverage::method(coverage), coverage::why_stopped(coverage))).dim());
+    terminal.say(
+        style(format!(
+            "The {} search stopped because {}.",
+            coverage::method(coverage),
+            coverage::why_stopped(coverage)
+        ))
+        .dim(),
+    );
     let mut rows = heading(&["Case", "Input", "Output", "Path", "Lines"]);
     rows.extend(cases.iter().take(CASES_SHOWN).flat_map(|case| {
         let output = match &case.failure {

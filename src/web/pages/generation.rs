@@ -126,7 +126,8 @@ pub async fn generate(
     let typed = (0..document.functions.len()).map(|function| choice_in(&form, function));
     (document.choices, document.unticked) = typed.partition(|it| form.contains_key(&format!("cover-{}", it.function)));
     let seed = form.get("seed").map_or("", |seed| seed.trim()).to_owned();
-    let order = Order { choices: document.choices.clone(), unticked: document.unticked.clone(), seed: seed.parse().ok() };
+    let order =
+        Order { choices: document.choices.clone(), unticked: document.unticked.clone(), seed: seed.parse().ok() };
     let mut frame = Frame::of(&caller, "/generate");
     let started = match order.seed {
         None if !seed.is_empty() => Err(Refusal::bad("A seed is a whole number, such as that of an earlier run.")),

@@ -119,13 +119,21 @@ fn tests_are_generated_in_three_pages() {
     browser.sees("cyclomatic complexity: 3");
     ["3", "5"].iter().for_each(|function| browser.click(&format!("[name=cover-{function}]")));
     browser.type_in("[name=method-4]", "Genetic");
+    browser.type_in("[name=lengths-3]", "2..3");
+    browser.type_in("[name=seed]", "x");
+    browser.click("#generate");
+    browser.sees("A seed is a whole number");
+    assert_eq!(browser.evaluate("document.querySelector('[name=lengths-3]').value"), "2..3");
+    browser.evaluate("document.querySelector('[name=seed]').value = '7'");
     browser.inspect("generate");
     browser.click("#generate");
     browser.sees("Results");
     assert_eq!(browser.evaluate("document.querySelector('progress, table') !== null"), true);
     let results = browser.sees("Export to Excel");
     assert!(
-        ["R1-D2-P3-001", "greet: 3 of 3 target paths", "open sesame"].iter().all(|words| results.contains(words))
+        ["R1-D2-P3-001", "greet: 3 of 3 target paths", "open sesame", "seed: 7"]
+            .iter()
+            .all(|words| results.contains(words))
             && !results.contains("arms:"),
         "{results}"
     );

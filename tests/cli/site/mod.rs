@@ -5,6 +5,7 @@ mod api;
 mod browser;
 mod durability;
 mod flows;
+mod generation;
 mod https;
 pub mod server;
 mod trouble;
