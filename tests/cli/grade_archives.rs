@@ -90,7 +90,9 @@ fn names_in_a_code_page_are_read_once_the_teacher_names_it() {
 fn only_a_grade_that_rests_on_an_unread_name_waits_for_the_code_page() {
     let desk = Desk::with_sum();
     desk.write("class/cy.py", SUM_PY);
-    legacy_zip(&desk, "class/ann.zip", "cp850", &[("main.py", "import größe"), ("größe.py", SUM_PY)]);
+    let main = "from größe import add\nprint(add(*map(int, input().split())))";
+    let module = "def add(a, b):\n    return a + b";
+    legacy_zip(&desk, "class/ann.zip", "cp850", &[("main.py", main), ("größe.py", module)]);
     legacy_zip(&desk, "class/bo.zip", "cp850", &[("Übung/lösung.py", HALF_PY), ("Übung/Erklärung.pdf", "")]);
     assert_eq!(desk.scores(&[]), json!({ "ann": null, "bo": 50, "cy": 100 }));
     assert_eq!(desk.scores(&["--code-page", "850"]), json!({ "ann": 100, "bo": 50, "cy": 100 }));

@@ -24,7 +24,7 @@ fn a_failed_drawn_case_costs_points_where_every_group_is_passed() {
     };
     desk.write("p/assize.toml", desk.read("p/assize.toml") + &group("tiny", 40, 10) + &group("small", 60, 1000));
     let judgement = desk.submit("p", "narrow.c", narrow);
-    assert_eq!((&judgement["verdict"], &judgement["score"]), (&json!("WA"), &json!(40)));
+    assert_eq!((&judgement["verdict"], &judgement["score"]), (&json!("WA"), &json!(60)));
 
     let model = "[input]\nformat = ['a b']\nvalues.a = { int = [0, 1000] }\nvalues.b = { int = [0, 1000] }\n";
     let groups = [
@@ -38,8 +38,11 @@ fn a_failed_drawn_case_costs_points_where_every_group_is_passed() {
     ];
     let desk = Desk::with_package(&format!("{CURRENT}type: scoring"), &groups);
     let judgement = desk.submit("p", "class/ann.c", SUM_C.replace("a + b", "(a + b) % 256"));
-    assert_eq!((&judgement["verdict"], &judgement["score"]), (&json!("WA"), &json!(30)));
-    assert_eq!(desk.grade("p", &[]).scores(), json!({ "ann": 30 }));
+    assert_eq!((&judgement["verdict"], &judgement["score"]), (&json!("WA"), &json!(70)));
+    // Bo has earned the last group, whatever is drawn.
+    desk.write("class/bo.py", "print(3 if input() == '1 2' else 4)");
+    assert_eq!(desk.grade("p", &[]).scores(), json!({ "ann": 70, "bo": 70 }));
+    assert!(desk.read("out/feedback/ann.html").contains("other inputs"));
     assert_eq!(desk.submit("p", "right.c", SUM_C)["score"], 100);
 }
 

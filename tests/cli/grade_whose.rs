@@ -93,7 +93,7 @@ fn a_canvas_quiz_and_a_translated_blackboard_keep_their_students() {
         &[("doe_jane101_question_55_901_a.py", SUM_PY), ("roe_rick102_question_55_902_a.py", HALF_PY)],
     );
     assert_eq!(desk.scores(&[]), json!({ "doe_jane": 100, "roe_rick": 50 }));
-    desk.write("class/doe_jane101_question_56_903_a-1.py", HALF_PY);
+    desk.write("class/doe_jane101_question_56_903_a-1.py", "input()\nprint(3)\n");
     assert_eq!(desk.scores(&[]), json!({ "doe_jane": null, "roe_rick": 50 }));
 
     let desk = Desk::with_sum();

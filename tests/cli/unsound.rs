@@ -55,7 +55,7 @@ fn no_input_is_made_without_every_validator() {
     let desk = Desk::with_package(CURRENT, &[("assize.toml", &config)]);
     desk.write("home/languages.toml", "[python3]\ntool = 'absent'\n[pypy3]\ntool = 'absent'\n").write("a.c", SUM_C);
     for command in ["submit", "hunt", "strengthen"] {
-        desk.run(&[command, "p", "a.c"]).expect(3, "without its input validator");
+        desk.run(&[command, "p", "a.c"]).expect(2, "without its input validator");
     }
     desk.run(&["verify", "p"]).expect(1, "not proved valid");
 }

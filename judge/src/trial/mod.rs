@@ -9,6 +9,7 @@ mod interact;
 mod new_tests;
 mod outcome;
 mod session;
+mod stray;
 mod subtasks;
 mod time_limit;
 

@@ -4,9 +4,11 @@ use super::{
     Membership, Options, Outcome, Trial,
     grading::{self, Cases},
     outcome::{Clock, Memory},
+    stray,
     subtasks::Standing,
 };
-use crate::{CaseResult, Failure, Judgement, Program, Result, TestCase, Verdict, text};
+use crate::{CaseResult, Failure, GroupResult, Judgement, Program, Result, TestCase, Verdict, text};
+use std::collections::HashMap;
 
 pub(super) struct Session<'a> {
     trial: &'a Trial<'a>,
@@ -25,8 +27,15 @@ struct Tally<'a> {
     /// The first failure of each kind that can be the reported one.
     failures: Vec<(Verdict, Failure)>,
     standing: Standing<'a>,
-    /// The first drawn case that has not had its turn.
-    next_drawn: usize,
+    /// Each stored case's verdict and score, by its place.
+    graded: HashMap<usize, (Verdict, f64)>,
+    /// That of the first of `failures`.
+    failed: Option<Outcome>,
+}
+
+fn is_full(groups: &[GroupResult]) -> bool {
+    let root = groups.last().expect("the root is always graded");
+    root.max_score.is_some_and(|max| max > 0.0 && root.score >= max - grading::slack(max))
 }
 
 impl<'a> Session<'a> {
@@ -67,27 +76,25 @@ impl<'a> Session<'a> {
             cases: Vec::new(),
             failures: Vec::new(),
             standing: Standing::new(&problem.subtasks),
-            next_drawn: problem.cases.len(),
+            graded: HashMap::new(),
+            failed: None,
         };
         // A stored case may count for a subtask that the first failure has left standing.
         let has_subtasks = !problem.subtasks.is_empty();
         let groups = grading::grade(self.trial, &mut tally, self.options.all_cases || has_subtasks)?;
         let root = groups.last().expect("the root is always graded");
-        while tally.next_drawn < self.count() {
-            let index = tally.next_drawn;
-            tally.next_drawn += 1;
-            if tally.failures.is_empty() || self.options.all_cases || tally.standing.is_at_stake(self.membership(index))
-            {
-                tally.take(index, &|_| Ok(0.0))?;
-            }
-        }
         // A failed case that the package does not count takes nothing from a full score.
-        let has_full_score =
-            problem.scoring && root.max_score.is_some_and(|max| max > 0.0 && root.score >= max - grading::slack(max));
+        let has_full_score = problem.scoring && is_full(&groups);
         if has_full_score {
             tally.failures.retain(|(verdict, _)| *verdict == Verdict::JE);
         }
-        let Tally { cases, mut failures, standing, .. } = tally;
+        for index in problem.cases.len()..self.count() {
+            if tally.failures.is_empty() || self.options.all_cases || tally.standing.is_at_stake(self.membership(index))
+            {
+                tally.outcome(index, &|_| Ok(0.0))?;
+            }
+        }
+        let Tally { cases, mut failures, standing, graded, failed, .. } = tally;
         let reported = failures.iter().position(|(verdict, _)| *verdict == Verdict::JE).unwrap_or(0);
         (judgement.verdict, judgement.failure) = match failures.is_empty() {
             false => {
@@ -100,7 +107,15 @@ impl<'a> Session<'a> {
                 (root.verdict != Verdict::AC).then(|| Failure::saying("The problem's grader gave this verdict.")),
             ),
         };
-        let groups = if has_subtasks { standing.results(judgement.verdict) } else { groups };
+        let mut groups = if has_subtasks { standing.results(judgement.verdict) } else { groups };
+        let is_failure = !matches!(judgement.verdict, Verdict::AC | Verdict::JE);
+        if let Some(failure) = failed.filter(|_| is_failure && problem.gives_scores() && is_full(&groups)) {
+            let full = groups.last().expect("the root is always graded").score;
+            match stray::least_cost(self.trial, &graded, &failure, full)? {
+                Some(cost) => stray::charge(&mut groups, judgement.verdict, cost),
+                None => (judgement.verdict, judgement.failure) = (Verdict::AC, None),
+            }
+        }
         judgement.score = match judgement.verdict {
             Verdict::JE => 0.0,
             _ if problem.gives_scores() => groups.last().expect("the root is always graded").score,
@@ -113,29 +128,7 @@ impl<'a> Session<'a> {
 }
 
 impl Cases for Tally<'_> {
-    /// A package's groups know no drawn case, so those count as part of its last stored one. Its own rules then say what
-    /// a failure costs.
     fn outcome(&mut self, index: usize, score: &dyn Fn(&Outcome) -> Result<f64, String>) -> Result<(Verdict, f64)> {
-        let problem = self.session.trial.problem;
-        let stored = self.take(index, score)?;
-        if !problem.scoring || index + 1 != problem.cases.len() || stored.0 != Verdict::AC {
-            return Ok(stored);
-        }
-        let score_of_failure =
-            |outcome: &Outcome| if outcome.verdict == Verdict::AC { Ok(0.0) } else { score(outcome) };
-        while self.next_drawn < self.session.count() {
-            self.next_drawn += 1;
-            let drawn = self.take(self.next_drawn - 1, &score_of_failure)?;
-            if drawn.0 != Verdict::AC {
-                return Ok(drawn);
-            }
-        }
-        Ok(stored)
-    }
-}
-
-impl Tally<'_> {
-    fn take(&mut self, index: usize, score: &dyn Fn(&Outcome) -> Result<f64, String>) -> Result<(Verdict, f64)> {
         let options = self.session.options;
         let (case, mut outcome) = (self.next)(index)?;
         let score = score(&outcome).unwrap_or_else(|why| {
@@ -169,7 +162,13 @@ impl Tally<'_> {
                 test: Some(case),
                 ..outcome.failure.clone().unwrap_or_default()
             };
+            if self.failures.is_empty() {
+                self.failed = Some(outcome.clone());
+            }
             self.failures.push((outcome.verdict, failure));
+        }
+        if index < self.session.trial.problem.cases.len() {
+            self.graded.insert(index, (outcome.verdict, score));
         }
         Ok((outcome.verdict, score))
     }

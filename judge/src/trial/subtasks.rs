@@ -30,23 +30,12 @@ impl<'a> Standing<'a> {
         Self { subtasks, verdicts: vec![Verdict::AC; subtasks.len()] }
     }
 
-    /// A case that fits no subtask with points counts for the last that has some, so that no failure is free.
-    fn with_a_price(&self, case: Membership) -> Membership {
-        let mut with_points = (0..self.subtasks.len()).filter(|&subtask| self.subtasks[subtask].points > 0.0);
-        match with_points.clone().any(|subtask| case.has(subtask)) {
-            true => case,
-            false => with_points.next_back().map_or(case, |last| case.with(last)),
-        }
-    }
-
     /// Whether a case could still cost points.
     pub fn is_at_stake(&self, case: Membership) -> bool {
-        let case = self.with_a_price(case);
         (0..).zip(&self.verdicts).any(|(subtask, verdict)| case.has(subtask) && *verdict == Verdict::AC)
     }
 
     pub fn record(&mut self, case: Membership, verdict: Verdict) {
-        let case = self.with_a_price(case);
         for (subtask, so_far) in self.verdicts.iter_mut().enumerate() {
             if case.has(subtask) && *so_far == Verdict::AC {
                 *so_far = verdict;

@@ -56,7 +56,8 @@ pub fn results(mark: &Mark, scale: Scale, judgement: Disclosed) -> Value {
         let subtasks = judgement.groups.iter().filter(|group| group.is_subtask());
         subtasks
             .map(|group| {
-                test(&group.name, group.verdict, group.score * factor, group.max_score.unwrap_or(group.score) * factor)
+                let most = group.max_score.unwrap_or(group.score.max(0.0));
+                test(&group.name, group.verdict, group.score * factor, most * factor)
             })
             .collect()
     } else {

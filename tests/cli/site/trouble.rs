@@ -6,13 +6,18 @@ use super::{
     sleeper,
 };
 use crate::{postgres::Postgres, process::Process, support::*};
-use nix::sys::signal::Signal;
+use nix::{
+    fcntl::{AT_FDCWD, RenameFlags, renameat2},
+    sys::signal::Signal,
+};
 use std::fs;
 
 /// Puts a file in the place of a cache, so that not even root can write there.
 fn block_cache(desk: &Desk, home: &str) {
-    fs::rename(desk.path(&format!("{home}/cache")), desk.path("moved")).unwrap();
-    desk.write(&format!("{home}/cache"), "");
+    let cache = desk.path(&format!("{home}/cache"));
+    desk.write("blocker", "");
+    // In one step, since the judge makes a missing cache again.
+    renameat2(AT_FDCWD, &cache, AT_FDCWD, &desk.path("blocker"), RenameFlags::RENAME_EXCHANGE).unwrap();
 }
 
 fn health_becomes(server: &Server, status: u16) {
