@@ -59,7 +59,12 @@ impl OutFolder {
         let lock = files::create_private_folder(path)
             .and_then(|()| files::unfinished_file(&path.join(STATE)))
             .and_then(|_| File::open(path));
-        let lock = lock.map_err(|cause| refuse(format!("cannot be written ({})", cause.kind())))?;
+        let lock = lock.map_err(|cause| match cause.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+                anyhow::anyhow!("cannot write in {}: {cause}; make room there", path.display())
+            }
+            kind => refuse(format!("cannot be written ({kind})")),
+        })?;
         lock.try_lock().map_err(|_| refuse("is in use by another `assize grade`".into()))?;
         let state = match (State::read(path)?, OURS.iter().find(|name| path.join(name).exists())) {
             (Some(state), _) => State { seed, draw, ..state },
