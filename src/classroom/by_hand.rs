@@ -30,26 +30,37 @@ fn plain_id(id: &str) -> String {
 }
 
 /// Finds the students that a row may mean.
+#[derive(Default)]
 struct Register {
     by_id: HashMap<String, Vec<usize>>,
     by_name: HashMap<String, Vec<usize>>,
+    by_team: HashMap<String, Vec<usize>>,
 }
 
 impl Register {
     fn new(class: &Class) -> Self {
-        let mut register = Self { by_id: HashMap::new(), by_name: HashMap::new() };
+        let mut register = Self::default();
         for (index, student) in class.students.iter().enumerate() {
             if let Some(id) = &student.id {
                 register.by_id.entry(plain_id(id)).or_default().push(index);
             }
+            if let Some(team) = &student.team {
+                register.by_team.entry(run_together(team)).or_default().push(index);
+            }
             // A roster may have renamed them since the row was written.
             let mut names = vec![&student.name];
-            names.extend(&student.handed_in_as);
+            names.extend(student.handed_in_as.as_ref().filter(|_| student.team.is_none()));
             let mut names: Vec<String> = names.into_iter().map(|name| run_together(name)).collect();
             names.dedup();
             names.into_iter().for_each(|name| register.by_name.entry(name).or_default().push(index));
         }
         register
+    }
+
+    /// The members, where a row names a team and no student.
+    fn team(&self, name: &str) -> Option<&[usize]> {
+        let name = run_together(name);
+        self.by_team.get(&name).filter(|_| !self.by_name.contains_key(&name)).map(Vec::as_slice)
     }
 
     fn find(&self, name: &str, id: &str) -> Result<usize, &'static str> {
@@ -80,6 +91,7 @@ pub fn read(path: &Path, class: &Class, most: Option<f64>) -> Result<Vec<ByHand>
     })?;
     let columns = ["student", "id", "score", "comment"].map(|heading| column(&rows[0], &[heading]));
     let register = Register::new(class);
+    let mut of_teams = marks.clone();
     for row in &rows[1..] {
         let [name, id, score, comment] = columns.map(|at| cell(row, at));
         if score.is_empty() && comment.is_empty() || *row == rows[0] {
@@ -89,12 +101,8 @@ pub fn read(path: &Path, class: &Class, most: Option<f64>) -> Result<Vec<ByHand>
         if row.iter().skip(rows[0].len()).any(|extra| !extra.is_empty()) {
             return Err(refuse("has more cells than the header; put quotes around a cell that holds a comma"));
         }
-        let mark = &mut marks[register.find(name, id).map_err(refuse)?];
-        if mark.score.is_some() || mark.comment.is_some() {
-            return Err(refuse("has two rows; keep one"));
-        }
-        mark.comment = Some(comment).filter(|comment| !comment.is_empty()).map(String::from);
-        mark.score = match (sheet::number(score), most) {
+        let comment = Some(comment).filter(|comment| !comment.is_empty()).map(String::from);
+        let score = match (sheet::number(score), most) {
             _ if score.is_empty() => None,
             (Some(number), Some(most)) if number > most => {
                 return Err(refuse(&format!("has {score}, and Moodle takes at most {most}")));
@@ -102,6 +110,20 @@ pub fn read(path: &Path, class: &Class, most: Option<f64>) -> Result<Vec<ByHand>
             (Some(number), _) if number >= 0.0 => Some(number),
             _ => return Err(refuse(&format!("has the score `{score}`; give a number of points, such as 7.5"))),
         };
+        let (marks, students) = match register.team(name) {
+            Some(members) => (&mut of_teams, members.to_vec()),
+            None => (&mut marks, vec![register.find(name, id).map_err(refuse)?]),
+        };
+        for student in students {
+            if marks[student].score.is_some() || marks[student].comment.is_some() {
+                return Err(refuse("has two rows; keep one"));
+            }
+            marks[student] = ByHand { score, comment: comment.clone() };
+        }
     }
-    Ok(marks)
+    let own_first = |(own, team): (ByHand, ByHand)| ByHand {
+        score: own.score.or(team.score),
+        comment: own.comment.or(team.comment),
+    };
+    Ok(marks.into_iter().zip(of_teams).map(own_first).collect())
 }

@@ -71,6 +71,11 @@ impl Scale {
         Ok(own.into_iter().map(|points| Self { points: points.map(|points| points * factor) }).collect())
     }
 
+    pub fn total<'s>(scales: impl Iterator<Item = &'s Self>) -> Option<f64> {
+        let sum: Option<f64> = scales.map(|scale| scale.points).sum();
+        sum.map(|points| round_score(points, None))
+    }
+
     /// The package's own score if it has one, and else the share of the queries that are answered rightly.
     pub fn mark(self, judgement: &Judgement) -> Mark {
         let (verdict, cases) = (judgement.verdict, judgement.cases.len());
@@ -165,8 +170,7 @@ impl Grade<'_> {
 
 impl Gradebook<'_> {
     pub fn points(&self) -> Option<f64> {
-        let sum: Option<f64> = self.exercises.iter().map(|(_, scale)| scale.points).sum();
-        sum.map(|points| round_score(points, None))
+        Scale::total(self.exercises.iter().map(|(_, scale)| scale))
     }
 
     /// Whether the judge or a problem failed on anyone, or no program at all could be graded. A mark by hand settles it.

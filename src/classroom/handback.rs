@@ -8,9 +8,10 @@ use std::collections::BTreeMap;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Ledger(BTreeMap<String, Written>);
 
-/// By every run, since any one's file may be the one that was uploaded.
+/// By every run since the last whose grade the platform was seen to hold, as any one's file may have been uploaded.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Written {
+    /// The latest last.
     scores: Vec<f64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     comments: Vec<String>,
@@ -32,7 +33,7 @@ impl Ledger {
     }
 
     /// The platform's grade, if no run wrote it.
-    fn teachers_grade<'g>(&self, grade: &'g Grade) -> Option<&'g str> {
+    pub(super) fn teachers_grade<'g>(&self, grade: &'g Grade) -> Option<&'g str> {
         let held = grade.student.held_grade.as_deref()?;
         let written = self.0.get(&id(grade)).map_or(&[][..], |written| &written.scores);
         let is_ours = sheet::number(held).is_some_and(|score| written.contains(&score));
@@ -51,17 +52,28 @@ impl Ledger {
             (None, None) => {
                 Some(format!("an earlier run gave {held}, which no longer holds and is still on the platform"))
             }
+            (None, score) if score != sheet::number(held) && self.last_score(grade) != sheet::number(held) => {
+                Some(format!(
+                    "{file} replaces {held}, which an earlier run wrote; if you gave it again yourself, put it in marks.csv"
+                ))
+            }
             (None, Some(_)) => None,
         }
+    }
+
+    fn last_score(&self, grade: &Grade) -> Option<f64> {
+        self.0.get(&id(grade))?.scores.last().copied()
     }
 
     /// The score to write in the platform's file, which is then on record.
     pub(super) fn hand_back(&mut self, grade: &Grade) -> Option<f64> {
         let score = grade.score().filter(|_| self.teachers_grade(grade).is_none())?;
         let scores = &mut self.0.entry(id(grade)).or_default().scores;
-        if !scores.contains(&score) {
-            scores.push(score);
-        }
+        let held = grade.student.held_grade.as_deref().and_then(sheet::number);
+        let outdated = scores.iter().position(|written| Some(*written) == held).unwrap_or(0);
+        scores.drain(..outdated);
+        scores.retain(|written| *written != score);
+        scores.push(score);
         Some(score)
     }
 

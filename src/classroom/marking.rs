@@ -24,7 +24,24 @@ struct Task<'c> {
     /// The places of the grades that it counts for.
     grades: Vec<usize>,
     exercise: usize,
-    last: &'c Handin,
+    work: Work<'c>,
+}
+
+#[derive(Clone, Copy)]
+enum Work<'c> {
+    /// The last attempt, which leads to the earlier ones.
+    Named(&'c Handin),
+    /// The programs whose names match no exercise. There is at least one.
+    Unplaced(&'c [Handin]),
+}
+
+impl<'c> Work<'c> {
+    fn first(self) -> &'c Handin {
+        match self {
+            Self::Named(last) => last,
+            Self::Unplaced(programs) => &programs[0],
+        }
+    }
 }
 
 /// How `grade` and the site both judge, so that they give the same score. A pass-fail problem earns credit by query.
@@ -75,7 +92,8 @@ fn mark_everyone<'c>(
     let keys = |task: &Task| task.grades.iter().map(|&grade| grades[grade].key.as_str()).collect::<Vec<_>>();
 
     let never_judged = tasks.iter().filter(|task| !out.has_judgement(keys(task)[0], task.exercise));
-    let sample: Vec<Source> = never_judged.take(SOURCES_SAMPLED).filter_map(|task| task.last.read().ok()).collect();
+    let sample: Vec<Source> =
+        never_judged.take(SOURCES_SAMPLED).filter_map(|task| task.work.first().read().ok()).collect();
     progress("Preparing the compilers", 0, 0);
     judge.make_toolchain_caches_for(sample.iter())?;
     let done = AtomicU64::new(0);
@@ -88,7 +106,7 @@ fn mark_everyone<'c>(
     for (task, (mark, program)) in tasks.iter().zip(results) {
         for &grade in &task.grades {
             grades[grade].marks[task.exercise] = mark.clone();
-            grades[grade].programs[task.exercise] = Some(program);
+            grades[grade].programs[task.exercise] = program;
         }
     }
     Ok(grades)
@@ -100,10 +118,14 @@ fn tasks(class: &Class) -> Vec<Task<'_>> {
     let mut places = HashMap::new();
     for (grade, student) in class.students.iter().enumerate() {
         for (exercise, last) in student.programs.iter().enumerate() {
-            let Some(last) = last else { continue };
-            let place = *places.entry((&last.file, last.late, exercise)).or_insert(tasks.len());
+            let work = match last {
+                Some(last) => Work::Named(last),
+                None if student.unplaced.is_empty() => continue,
+                None => Work::Unplaced(&student.unplaced),
+            };
+            let place = *places.entry((&work.first().file, work.first().late, exercise)).or_insert(tasks.len());
             if place == tasks.len() {
-                tasks.push(Task { grades: Vec::new(), exercise, last });
+                tasks.push(Task { grades: Vec::new(), exercise, work });
             }
             tasks[place].grades.push(grade);
         }
@@ -111,29 +133,22 @@ fn tasks(class: &Class) -> Vec<Task<'_>> {
     tasks
 }
 
-/// The mark, and the attempt that earned it.
-fn mark_task<'c>(exercise: &Exercise, task: &Task<'c>, keys: &[&str], out: &OutFolder) -> Result<(Mark, &'c Handin)> {
+/// The mark, and the program that earned it.
+fn mark_task<'c>(
+    exercise: &Exercise,
+    task: &Task<'c>,
+    keys: &[&str],
+    out: &OutFolder,
+) -> Result<(Mark, Option<&'c Handin>)> {
     let mut marker =
         Marker { exercise, stored: out.judgements(keys[0], task.exercise), made: Vec::new(), is_new: false };
-    let mut attempts = Vec::new();
-    for attempt in exercise.lateness.contenders(task.last) {
-        let judged = marker.attempt(attempt)?;
-        let is_full = judged.mark.is_full();
-        attempts.push((judged, attempt));
-        if is_full {
-            break;
-        }
-    }
-    // An attempt with no score may be the best one. Of equals, the latest counts.
-    let rank = |judged: &Judged| (judged.mark.is_full(), judged.mark.earned.unwrap_or(f64::INFINITY));
-    let best = attempts.into_iter().reduce(|best, next| if rank(&next.0) > rank(&best.0) { next } else { best });
-    let (Judged { mut mark, judgement }, attempt) = best.expect("there is always an attempt");
-    if !std::ptr::eq(attempt, task.last) && mark.note.is_none() {
-        mark.note = Some("an earlier attempt counts, and not the last; --attempt sets the rule".into());
-    }
+    let (Judged { mark, judgement }, program) = match task.work {
+        Work::Named(last) => marker.best_attempt(last)?,
+        Work::Unplaced(programs) => marker.first_accepted(programs)?,
+    };
     let counted = judgement.map(|place| marker.made.remove(place));
     keys.iter().try_for_each(|key| out.keep(key, task.exercise, counted.as_ref(), &marker.made))?;
-    Ok((Mark { is_new: marker.is_new, ..mark }, attempt))
+    Ok((Mark { is_new: marker.is_new, ..mark }, program))
 }
 
 struct Judged {
@@ -151,6 +166,40 @@ struct Marker<'m, 'a> {
 }
 
 impl Marker<'_, '_> {
+    fn best_attempt<'c>(&mut self, last: &'c Handin) -> Result<(Judged, Option<&'c Handin>)> {
+        let mut attempts = Vec::new();
+        for attempt in self.exercise.lateness.contenders(last) {
+            let judged = self.attempt(attempt)?;
+            let is_full = judged.mark.is_full();
+            attempts.push((judged, attempt));
+            if is_full {
+                break;
+            }
+        }
+        // An attempt with no score may be the best one. Of equals, the latest counts.
+        let rank = |judged: &Judged| (judged.mark.is_full(), judged.mark.earned.unwrap_or(f64::INFINITY));
+        let best = attempts.into_iter().reduce(|best, next| if rank(&next.0) > rank(&best.0) { next } else { best });
+        let (mut judged, attempt) = best.expect("there is always an attempt");
+        if !std::ptr::eq(attempt, last) && judged.mark.note.is_none() {
+            judged.mark.note = Some("an earlier attempt counts, and not the last; --attempt sets the rule".into());
+        }
+        Ok((judged, Some(attempt)))
+    }
+
+    /// Only by passing does a program show which exercise it is for.
+    fn first_accepted<'c>(&mut self, programs: &'c [Handin]) -> Result<(Judged, Option<&'c Handin>)> {
+        for program in programs {
+            let mut judged = self.attempt(program)?;
+            if judged.mark.verdict == Some(Verdict::AC) {
+                judged.mark.note = Some(format!("{} counts, since it passes", program.file));
+                return Ok((judged, Some(program)));
+            }
+        }
+        let note = "not graded: no file is named after it, and no other passes; in the unzipped download, put its name into that of the file that was meant";
+        let mark = Mark { earned: None, note: Some(note.into()), ..self.exercise.scale.no_program() };
+        Ok((Judged { mark, judgement: None }, None))
+    }
+
     /// It has no score where that would rest on our choice between two programs.
     fn attempt(&mut self, attempt: &Handin) -> Result<Judged> {
         let mut judged = self.program(attempt)?;

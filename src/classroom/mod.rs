@@ -10,6 +10,7 @@ mod marking;
 mod names;
 mod output;
 mod roster;
+mod seen;
 mod sheet;
 mod start;
 mod worksheet;
@@ -23,6 +24,7 @@ pub use lateness::{Attempt, Lateness};
 pub use marking::{Exercise, mark_class, marking_options};
 pub use output::{Findings, Flags, Moved, OutFolder, Publication, ResultView, State, gradescope};
 pub use roster::{CanvasAssignment, Roster};
+pub use seen::Seen;
 pub use start::{Likelihood, choose_start, doubtful_rival};
 pub use worksheet::Worksheet;
 

@@ -17,8 +17,17 @@ fn parts(name: &str) -> Vec<(String, Range<usize>)> {
 
 /// Where `name` holds the exercise's name. `Ex1` and `ex_01` hold `ex01`, and `ex10` does not hold `ex1`.
 pub fn find_exercise(name: &str, exercise: &str) -> Option<Range<usize>> {
-    let (parts, wanted) = (parts(name), parts(exercise).into_iter().map(|(part, _)| part).collect::<String>());
-    (0..parts.len()).find_map(|first| {
+    places_of(name, exercise).into_iter().next()
+}
+
+pub fn find_last_exercise(name: &str, exercise: &str) -> Option<Range<usize>> {
+    places_of(name, exercise).pop()
+}
+
+fn places_of(name: &str, exercise: &str) -> Vec<Range<usize>> {
+    let wanted: String = parts(exercise).into_iter().map(|(part, _)| part).collect();
+    let parts = parts(name);
+    let starting_at = |first: usize| {
         let mut rest = wanted.as_str();
         for (part, place) in &parts[first..] {
             rest = rest.strip_prefix(part)?;
@@ -27,7 +36,8 @@ pub fn find_exercise(name: &str, exercise: &str) -> Option<Range<usize>> {
             }
         }
         None
-    })
+    };
+    (0..parts.len()).filter_map(starting_at).collect()
 }
 
 /// The exercise with the longest name that `name` holds, and where. Two that it holds apart give none.

@@ -3,6 +3,7 @@
 use super::{
     Class, Grade, Gradebook, Mark, Platform, Roster, bad_input,
     handback::Ledger,
+    intake::Student,
     names::run_together,
     roster::{GROUP, Ids, Person, full_name},
     sheet::{self, Row, cell, column},
@@ -23,6 +24,10 @@ const FEEDBACK: &[&str] =
 /// How a status says that the work came late.
 const LATE: &[&str] =
     &["late", "zu spät", "en retard", "tarde", "retraso", "después", "te laat", "in ritardo", "atrasado"];
+/// How it starts where there is work.
+const SUBMITTED: &[&str] =
+    &["submitted", "zur bewertung abgegeben", "remis pour", "enviado para", "ingestuurd", "consegnato"];
+const EXTENDED: &[&str] = &["extension", "verlängerung", "verlängert", "prolongation", "prórroga", "proroga"];
 const STATUS: &[&str] = &["Status", "Statut", "Estado", "Stato"];
 
 pub struct Worksheet {
@@ -48,6 +53,24 @@ fn number(cell: &str) -> Option<f64> {
 /// Moodle puts the identifier first. A teacher may have moved it, and then its English name finds it.
 fn identifier_column(header: &Row) -> usize {
     column(header, &["Identifier"]).unwrap_or_else(|| header.iter().position(|cell| !cell.is_empty()).unwrap_or(0))
+}
+
+fn apply_status(student: &mut Student, status: &str) {
+    let status = format!(" {} ", status.to_lowercase().replace(|c: char| !c.is_alphabetic(), " "));
+    let says = |phrases: &[&str]| phrases.iter().any(|words| status.contains(&format!(" {words} ")));
+    if says(LATE) {
+        student.late = true;
+        student.programs.iter_mut().flatten().chain(&mut student.unplaced).for_each(|program| program.late = true);
+    }
+    let doubt = if SUBMITTED.iter().any(|words| status.trim_start().starts_with(words)) {
+        Some("not graded: the worksheet says that work was submitted, and the download has none; download it again")
+    } else {
+        says(EXTENDED).then_some("not graded: there is no work yet, and an extension was granted")
+    };
+    if let Some(doubt) = doubt.filter(|_| student.handed_in_as.is_none() && !student.has_unread_work) {
+        student.notes.push(doubt.into());
+        student.has_unread_work = true;
+    }
 }
 
 impl Worksheet {
@@ -134,11 +157,7 @@ impl Worksheet {
         let status = column(header, STATUS);
         for (student, (row, id)) in listed.iter_mut().zip(rows) {
             student.participant = Some(id.into());
-            let status = format!(" {} ", cell(row, status).to_lowercase().replace(|c: char| !c.is_alphabetic(), " "));
-            if LATE.iter().any(|words| status.contains(&format!(" {words} "))) {
-                student.late = true;
-                student.programs.iter_mut().flatten().for_each(|program| program.late = true);
-            }
+            apply_status(student, cell(row, status));
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ fn a_file_that_is_no_program_is_refused() {
     let desk = Desk::with_sum();
     desk.write("empty.c", " \n")
         .write("binary.c", b"\x7fELF\0\0")
-        .write("huge.c", "int x;\n".repeat(200_000))
+        .write("huge.c", "int x;\n".repeat(700_000))
         .write("essay.pdf", "%PDF");
     desk.write("linked/a.txt", "");
     symlink(desk.path("sum/1.ans"), desk.path("linked/main.py")).unwrap();
@@ -14,7 +14,7 @@ fn a_file_that_is_no_program_is_refused() {
         ("absent.c", "cannot read absent.c"),
         ("empty.c", "is empty"),
         ("binary.c", "binary file"),
-        ("huge.c", "the limit is 1024 KiB"),
+        ("huge.c", "the limit is 4096 KiB"),
         ("essay.pdf", "no known language"),
         ("linked", "leaves its folder"),
     ] {
@@ -45,7 +45,7 @@ fn a_problem_that_cannot_be_read_is_refused() {
     desk.write("sum/assize.toml", "")
         .write("sum/3.in", "")
         .run(&["submit", "sum", "a.py"])
-        .expect(2, "add 3.ans or 3.out");
+        .expect(2, "save that as 3.ans");
     desk.write("sum/input_validators/v.py", "")
         .run(&["submit", "sum", "a.py"])
         .expect(2, "problem.yaml: it is missing");
@@ -59,7 +59,7 @@ fn a_verdict_path_that_cannot_be_written_is_refused() {
         ("absent/v.json", "folder does not exist"),
         ("sum", "is a directory"),
         ("a.py/v", "not a directory"),
-        ("a.py", "the program itself"),
+        ("a.py", "part of the program"),
     ] {
         desk.run(&["submit", "sum", "a.py", "--verdict", path]).expect(2, cause);
     }

@@ -240,7 +240,7 @@ fn a_report_keeps_print_and_result_apart_and_says_what_was_searched() {
     desk.write("a.py", "def f(x: int, s: str = ''):\n    if x < 0:\n        return 0\n    print(277)\n    return 3\n");
     let flags = ["cover", "a.py", "--all", "--range=0..9", "--length=0..0", "--seed=5", "--export=cases.csv"];
     let shown = desk.run(&flags).expect(0, "returns 3, prints \"277\"").stdout;
-    for words in ["x: 0..9", "guided search stopped because", "No input in these ranges", "1 for true", "Seed 5"] {
+    for words in ["x: 0..9", "guided search stopped because", "in these ranges; wider", "1 for true", "Seed 5"] {
         assert!(shown.contains(words), "{shown}");
     }
     assert!(!desk.read("cases.csv").contains("2773"));

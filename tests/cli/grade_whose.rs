@@ -48,7 +48,10 @@ fn each_member_of_a_moodle_team_gets_its_grade() {
         (5, "Ed", "Idle"),
     ];
     let sheet = |heading: &str, group: &dyn Fn(&str) -> String| {
-        let rows = rows.map(|(id, name, team)| format!("Participant {id},{name},Submitted,{},,10.00\n", group(team)));
+        let rows = rows.map(|(id, name, team)| {
+            let status = if team == "Idle" { "No submission" } else { "Submitted" };
+            format!("Participant {id},{name},{status},{},,10.00\n", group(team))
+        });
         format!("Identifier,Full name,Status,{heading},Grade,Maximum grade\n{}", rows.concat())
     };
     for heading in ["Group", "Ryhmä"] {

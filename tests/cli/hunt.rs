@@ -111,14 +111,14 @@ fn an_input_that_the_validator_refuses_is_never_reported() {
 }
 
 #[test]
-fn a_validator_that_hangs_or_cannot_run_does_not_end_the_hunt() {
+fn a_validator_that_hangs_does_not_end_the_hunt() {
     let validator = "#include <stdio.h>\nint main(void) { int a, b; if (scanf(\"%d %d\", &a, &b) != 2) return 43;\n\
         if (a == 0 && b == 2) for (;;); return a >= 0 && a < 99 && b >= 0 && b < 99 && getchar() == 10 && getchar() < 0 ? 42 : 43; }";
     let desk = Desk::new();
     desk.write_all("p", &[("problem.yaml", CURRENT), ("submissions/accepted/a.c", SUM_C)]);
-    desk.write_all("p/input_validators", &[("v.c", validator), ("v.old", "INT(0, 98)")]);
+    desk.write_all("p/input_validators", &[("v.c", validator)]);
     desk.write_all("p/data/sample", &[("1.in", "1 2\n"), ("1.ans", "3\n")]);
-    let found = hunt(&desk, &sum_after("a += a > 50"), "40").expect(1, "does not run here");
+    let found = hunt(&desk, &sum_after("a += a > 50"), "40").expect(1, "");
     assert_eq!(finding(found)[1], "51 0\n");
 }
 

@@ -13,7 +13,8 @@ fn doctor_passes_every_built_in_language() {
 fn a_toolchain_cache_changes_no_verdict() {
     let desk = Desk::with_sum();
     desk.run(&["make-caches", "cpp", "java"]).expect(0, "");
-    assert_eq!(fs::read_dir(desk.path("home/cache/toolchains")).unwrap().count(), 2);
+    let entries = fs::read_dir(desk.path("home/cache/toolchains")).unwrap();
+    assert_eq!(entries.filter(|entry| entry.as_ref().unwrap().path().join(".assize-seal").exists()).count(), 2);
     let body = "int main() { long a, b; std::cin >> a >> b; std::cout << a + b; }";
     assert_verdict(
         &desk.submit("sum", "a.cpp", format!("#include <bits/stdc++.h>\n#include <bits/stdc++.h>\n{body}")),

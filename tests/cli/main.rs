@@ -14,6 +14,7 @@ mod grade_handback;
 mod grade_intake;
 mod grade_report;
 mod grade_rules;
+mod grade_term;
 mod grade_whose;
 mod hunt;
 mod languages;

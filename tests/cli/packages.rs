@@ -55,7 +55,7 @@ fn archives_are_read_and_hostile_ones_refused() {
     desk.zip("escapes.zip", &[files[0], ("../../outside", b"")]);
     desk.run(&["submit", "escapes.zip", "a.py"]).expect(2, "escapes its folder");
     desk.zip("swells.zip", &[files[0], ("p/data/secret/1.in", &vec![0; 300 << 20])]);
-    desk.run(&["submit", "swells.zip", "a.py"]).expect(2, "swells to 300 MiB");
+    desk.run(&["submit", "swells.zip", "a.py"]).expect(2, "swells past its limit of 256 MiB");
     desk.write("cut.zip", &fs::read(desk.path("good.kpp")).unwrap()[..100])
         .run(&["submit", "cut.zip", "a.py"])
         .expect(2, "cannot be unpacked");
@@ -142,12 +142,14 @@ fn contests_run_python_on_pypy_unless_it_needs_newer_syntax() {
 }
 
 #[test]
-fn files_with_improper_names_are_left_out_and_said_to_be() {
-    let stale = ["data/secret/-old", "data/secret/1 copy"].map(|name| [format!("{name}.in"), format!("{name}.ans")]);
+fn a_test_with_an_improper_name_stops_the_judging_unless_the_format_sets_it_aside() {
     let desk = Desk::with_package(CURRENT, &[("submissions/accepted/licenseplates.c", SUM_C)]);
-    stale.as_flattened().iter().for_each(|name| _ = desk.write(&format!("p/{name}"), "1 1\n"));
-    desk.write("a.c", SUM_C).run(&["submit", "p", "a.c"]).expect(0, "1 copy.ans: this is left out");
-    let verified = desk.run(&["verify", "p"]).expect(1, "accepted/licenseplates.c");
+    desk.write_all("p/data/secret", &[("-old.in", "1 1\n"), ("-old.ans", "1\n")]);
+    desk.write("a.c", SUM_C).run(&["submit", "p", "a.c"]).expect(0, "Accepted");
+    let verified = desk.run(&["verify", "p"]);
+    assert!(verified.stdout.contains("accepted/licenseplates.c"));
+    desk.write_all("p/data/secret", &[("1 copy.in", "1 1\n"), ("1 copy.ans", "2\n")]);
+    desk.run(&["submit", "p", "a.c"]).expect(2, "1 copy.in: this test would not be run");
     assert!(!verified.stdout.contains("-old"));
 }
 

@@ -9,7 +9,8 @@ fn with_groups(yaml: &str, settings: &[(&str, &str)]) -> Desk {
         })
         .collect();
     let cases = cases.iter().map(|(name, text)| (name.as_str(), text.as_str()));
-    Desk::with_package(yaml, &cases.chain(settings.iter().copied()).chain([(".timelimit", "1")]).collect::<Vec<_>>())
+    let limit = (!yaml.contains("time_limit:")).then_some((".timelimit", "1"));
+    Desk::with_package(yaml, &cases.chain(settings.iter().copied()).chain(limit).collect::<Vec<_>>())
 }
 
 /// The verdict, the score and the number of cases run, for a program that is wrong on those first numbers.

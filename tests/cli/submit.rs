@@ -116,14 +116,13 @@ fn tests_are_found_as_teachers_name_them_and_strays_are_named() {
         ("test1/input.txt", "test1/expected.txt"),
     ] {
         let desk = Desk::new();
-        desk.write_all("course/p", &[(input, "1 2\n"), (answer, "3\n"), ("test8.out", "1\n"), ("a.out", "")]);
-        desk.write("class/a.py", SUM_PY)
-            .run(&["submit", "course/p", "class/a.py"])
-            .expect(0, "passed 1 of 1")
-            .expect(0, "test8.out: this answer is not used");
+        desk.write_all("course/p", &[(input, "1 2\n"), (answer, "3\n"), ("a.out", "")]);
+        desk.write("class/a.py", SUM_PY).run(&["submit", "course/p", "class/a.py"]).expect(0, "passed 1 of 1");
         assert_eq!(
             desk.run(&["grade", "course", "class", "--dry-run", "--json"]).json()["students"][0]["exercises"][0]["problem"],
             "p"
         );
+        desk.write("course/p/test8.out", "1\n");
+        desk.run(&["submit", "course/p", "class/a.py"]).expect(2, "test8.out: this answer has no input");
     }
 }

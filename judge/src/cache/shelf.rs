@@ -63,7 +63,8 @@ impl<'f> Listing<'f> {
             let entry = entry?;
             let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
             if !entry.file_type().is_dir() && name != SEAL {
-                files.push((name.to_owned(), entry.metadata()?.into()));
+                // A sandbox without namespaces links to these files.
+                files.push((name.to_owned(), Stamp::of_content(entry.metadata()?)));
             }
         }
         Ok(Self { folder, files })

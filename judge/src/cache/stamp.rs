@@ -10,6 +10,13 @@ pub(crate) struct Stamp {
     changed: (i64, i64),
 }
 
+impl Stamp {
+    /// Without the time of the last change of status, which a new hard link moves too.
+    pub fn of_content(file: Metadata) -> Self {
+        Self { changed: (0, 0), ..file.into() }
+    }
+}
+
 impl From<Metadata> for Stamp {
     fn from(file: Metadata) -> Self {
         Self {

@@ -3,7 +3,8 @@
 use super::{
     Handed, Handin, Intake, Kept, PassedOver, Platform, Student, attempts,
     reading::{self, File},
-    unpack::{NOT_A_SOURCE, has_extension},
+    unpack::NOT_A_SOURCE,
+    unplaced,
 };
 use crate::classroom::start::{Likelihood, MAX_RIVALS, Telling, has_code};
 use assize_judge::{Candidate, archive, text};
@@ -11,12 +12,6 @@ use std::{
     cmp::Reverse,
     collections::{BTreeMap, HashMap, HashSet},
 };
-
-/// Of programs that `languages.toml` could be taught to run, or the teacher could export.
-const OTHER_SOURCES: &[&str] = &[
-    "adb", "cs", "dart", "f90", "fs", "hs", "ipynb", "jl", "lua", "m", "ml", "pas", "php", "pl", "r", "rb", "rkt",
-    "scala", "scm", "swift", "ts",
-];
 
 /// The programs that one attempt at an exercise may be.
 struct Choice<'f> {
@@ -58,18 +53,23 @@ pub(super) fn programs(
         student.late = student.programs.iter().flatten().any(|program| program.late);
     }
     doubt_garbled_names(intake, &files, student);
-    let lacks_a_program = student.programs.iter().any(Option::is_none);
+    let unread = unplaced::unread_programs(&files, student);
+    for file in &unread {
+        student.notes.push(format!("{} was not judged: {NOT_A_SOURCE}", file.handed.shown));
+        student.has_unread_work = true;
+        used.remove(&file.handed.shown);
+    }
+    if let Some(lacking) = student.programs.iter().position(Option::is_none) {
+        student.unplaced = Choice::unplaced(intake, &files, lacking, &used);
+        let note = |program: &Handin| format!("the name of {} matches no exercise", program.file);
+        student.notes.extend(student.unplaced.iter().map(note));
+    }
     for File { handed, exercise, content, .. } in files.iter().filter(|file| !used.contains(&file.handed.shown)) {
         let reason = reasons.remove(&handed.shown).unwrap_or_else(|| match exercise {
             _ if content.is_none() => NOT_A_SOURCE.into(),
             Some(_) => "not part of the program".into(),
             None => "its name matches no exercise".into(),
         });
-        let is_unknown_source = content.is_none() && has_extension(&handed.name, OTHER_SOURCES);
-        if lacks_a_program && (is_unknown_source || exercise.is_none() && content.is_some()) {
-            student.notes.push(format!("{} was not judged: {reason}", handed.shown));
-            student.has_unread_work |= is_unknown_source;
-        }
         passed_over.push(handed.passed_over(reason));
     }
 }
@@ -110,6 +110,21 @@ impl<'f> Choice<'f> {
             )
         });
         (!candidates.is_empty()).then_some(Self { intake, files, exercise, candidates })
+    }
+
+    /// The programs whose names match no exercise, less the helpers, the trials and the old versions.
+    fn unplaced(intake: &'f Intake, files: &'f [File], exercise: usize, used: &HashSet<&String>) -> Vec<Handin> {
+        let may_start = |file: &File| file.exercise.is_none() && !used.contains(&file.handed.shown);
+        let heap: Vec<_> = files.iter().map(|it| (it.handed.name.as_str(), content_of(it), may_start(it))).collect();
+        let candidates = intake.judge.programs_among(&heap);
+        let choice = Self { intake, files: files.iter().collect(), exercise, candidates };
+        let is_meant = |candidate: &&Candidate| {
+            let file = &files[candidate.start];
+            let telling = Telling::of(candidate, &file.handed.name, &intake.exercises[exercise]);
+            telling.is_current() && has_code(content_of(file))
+        };
+        let meant = choice.candidates.iter().filter(is_meant).take(MAX_RIVALS);
+        meant.map(|candidate| handin(&files[candidate.start], &choice.kept(candidate))).collect()
     }
 
     fn best(&self) -> &Candidate {

@@ -3,19 +3,22 @@
 mod attempts;
 mod choose;
 mod owners;
+mod plain_names;
 mod platform;
 mod reading;
 mod unpack;
+mod unplaced;
 mod wrapper;
 
 pub use platform::Platform;
 
 use super::{Likelihood, bad_input};
 use anyhow::Result;
-use assize_judge::{Error, Judge, Source, archive::CodePage, files::TemporaryFolder, text};
+use assize_judge::{Digest, Error, Judge, Source, archive::CodePage, files::TemporaryFolder, text};
 use serde::Serialize;
 use std::{
     fs,
+    iter::once,
     path::{Path, PathBuf},
 };
 use unpack::Unpacker;
@@ -58,6 +61,8 @@ pub struct Student {
     pub late: bool,
     /// One for each exercise.
     pub programs: Vec<Option<Handin>>,
+    /// Where an exercise has no program, those whose names match no exercise. One may be meant for it.
+    pub unplaced: Vec<Handin>,
     /// What the teacher should look at.
     pub notes: Vec<String>,
     /// What they sent that is in no program, and why, in words that they may read.
@@ -143,6 +148,12 @@ impl Handin {
         Ok(source)
     }
 
+    /// Tells one program from another, whatever its files are called.
+    pub(super) fn digest(&self) -> String {
+        let contents: Vec<Digest> = self.sources().map(|(_, content)| Digest::of_bytes(&content)).collect();
+        Digest::of(&contents).to_string()
+    }
+
     /// Each source's name and content.
     pub fn sources(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
         let shown = self.files.iter().filter(|file| file.is_shown);
@@ -151,6 +162,13 @@ impl Handin {
 }
 
 impl Student {
+    /// With every attempt and rival.
+    pub(super) fn all_programs(&self) -> impl Iterator<Item = &Handin> {
+        let attempts = self.programs.iter().flatten().flat_map(|last| once(last).chain(&last.earlier));
+        let with_rivals = attempts.flat_map(|it| once(it).chain(it.rivals.iter().map(|(rival, _)| rival)));
+        with_rivals.chain(&self.unplaced)
+    }
+
     /// As lists and messages name them, which tells namesakes apart.
     pub fn label(&self) -> String {
         match self.id.as_ref().filter(|id| **id != self.name) {

@@ -2,6 +2,7 @@
 
 use super::{
     Handed, Intake, Platform, Student,
+    plain_names::PlainNames,
     platform::{Label, read_receipt, shared_prefix, without_resubmission},
     unpack::{Top, Unpacker, has_extension, is_folder},
 };
@@ -19,6 +20,7 @@ type Owner = (Student, Vec<Handed>);
 /// `download` is sorted into students, each with their entries under the names that they gave them.
 pub(super) fn assign(intake: &Intake, top: Top, unpacker: &mut Unpacker) -> Result<(Platform, Vec<Owner>)> {
     let platform = intake.platform.unwrap_or_else(|| recognise(intake, &top));
+    let plain = PlainNames::new(intake, &top.entries);
     let mut labelled: Vec<(Label, Handed)> = Vec::new();
     for entry in top.entries {
         let is_exercise = |(_, place): (usize, std::ops::Range<usize>)| place.len() == entry.name.len();
@@ -30,11 +32,11 @@ pub(super) fn assign(intake: &Intake, top: Top, unpacker: &mut Unpacker) -> Resu
         {
             // A folder for each exercise, with the students inside.
             for inner in unpacker.list(&entry)? {
-                let label = plain_label(intake, &inner, &inner.name[entry.name.len() + 1..]);
+                let label = plain.label(&inner, &inner.name[entry.name.len() + 1..]);
                 labelled.push((Label { original: inner.name.clone(), ..label }, inner));
             }
         } else if is_students(intake, platform, &entry) {
-            labelled.push((plain_label(intake, &entry, &entry.name), entry));
+            labelled.push((plain.label(&entry, &entry.name), entry));
         } else {
             unpacker.passed_over.push(entry.passed_over("not a student's file"));
         }
@@ -124,26 +126,6 @@ fn is_students(intake: &Intake, platform: Platform, entry: &Handed) -> bool {
         || intake.judge.is_program_file(&name)
         || archive::stem(&name).is_some()
         || platform == Platform::Plain && !is_paperwork
-}
-
-/// `alice.py`, `alice/` and `alice.zip` are Alice's. With several exercises, so is `alice_ex1.py`.
-fn plain_label(intake: &Intake, entry: &Handed, file: &str) -> Label {
-    let mut name = file;
-    if let Some(stem) = archive::stem(file).filter(|_| !is_folder(&entry.path)) {
-        name = stem;
-    } else if !is_folder(&entry.path) {
-        let cuts = if has_extension(name, &["txt"]) && intake.judge.is_program_file(name) { 2 } else { 1 };
-        (0..cuts).for_each(|_| name = name.rsplit_once('.').map_or(name, |(stem, _)| stem));
-    }
-    let is_separator = |c: char| matches!(c, '_' | '-' | ' ' | '.');
-    let without_exercise = best_exercise(name, intake.exercises)
-        .filter(|_| intake.exercises.len() > 1)
-        .map(|(_, place)| [name[..place.start].trim_end_matches(is_separator), &name[place.end..]].concat())
-        .map(|rest| rest.trim_matches(is_separator).to_owned())
-        .filter(|rest| !rest.is_empty());
-    // The student's own folder is not part of a program's path, and Alice may be called like an exercise.
-    let original = if is_folder(&entry.path) && without_exercise.is_none() { String::new() } else { file.into() };
-    Label { name: without_exercise.unwrap_or_else(|| name.into()), original, ..Label::default() }
 }
 
 fn receipt(entry: &Handed) -> Option<(String, String)> {

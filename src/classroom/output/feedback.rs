@@ -1,7 +1,7 @@
 //! What one student is told, and the part of it that the teacher's report shares.
 
 use super::{OutFolder, Publication};
-use crate::classroom::{Disclosed, Grade, Gradebook, Mark, Secrets};
+use crate::classroom::{Disclosed, Grade, Gradebook, Mark, Secrets, sheet};
 use anyhow::Result;
 use askama::Template;
 use assize_judge::{Credit, Failure, Judgement, Verdict, round_score};
@@ -89,6 +89,13 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
+    /// The grade that the teacher gave on the platform, where it is not this page's.
+    fn platforms_grade(&self) -> Option<&str> {
+        let held = self.gradebook.ledger.teachers_grade(self.grade)?;
+        let is_the_same = self.grade.score().is_some_and(|score| sheet::number(held) == Some(score));
+        (!is_the_same).then_some(held)
+    }
+
     fn lacks_a_result(&self) -> bool {
         self.grade.marks.iter().any(|mark| mark.verdict.is_none() || mark.earned.is_none())
     }

@@ -13,7 +13,7 @@ pub use findings::Findings;
 pub use publish::Publication;
 pub use state::{Flags, State};
 
-use super::{Class, Gradebook, Ledger, bad_input};
+use super::{Attempt, ByHand, Class, Grade, Gradebook, Ledger, bad_input};
 use anyhow::{Context, Result};
 use assize_judge::{Judgement, files};
 use serde::{Serialize, de::DeserializeOwned};
@@ -87,6 +87,36 @@ impl OutFolder {
         self.state.settings = settings;
         self.state.flags.clear();
         self.save()
+    }
+
+    /// Its marks, its flags and its record of the platform's grades would pass to another assignment.
+    pub fn require_same_assignment(&self, class: &Class) -> Result<()> {
+        let Some(earlier) = self.state.seen.other_assignment(class, &self.exercises) else { return Ok(()) };
+        Err(bad_input(format!(
+            "{} holds the grades of another assignment, {}; choose another folder with --out",
+            self.path.display(),
+            earlier.join(", ")
+        )))
+    }
+
+    /// Stops once where the total changes under marks by hand, since only the teacher knows their scale.
+    pub fn set_points(&mut self, points: Option<f64>, by_hand: &[ByHand]) -> Result<()> {
+        let earlier = std::mem::replace(&mut self.state.points, points);
+        self.save()?;
+        match earlier.zip(points) {
+            Some((earlier, points)) if earlier != points && by_hand.iter().any(|it| it.score.is_some()) => {
+                Err(bad_input(format!(
+                    "the total was {earlier} and is now {points}; see that the marks in {} are out of {points}, and run this again",
+                    self.marks_file().display()
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Gives no grade where work that an earlier run judged has vanished. [`Self::publish`] stores what was seen.
+    pub fn compare_with_earlier_work(&mut self, class: &Class, grades: &mut [Grade], rule: Attempt) {
+        self.state.seen.review(class, grades, &self.exercises, rule);
     }
 
     pub fn ledger(&self) -> Ledger {

@@ -25,6 +25,8 @@ pub struct Publication<'a> {
     pub worksheet: Option<&'a Worksheet>,
     /// The assignment's heading in `canvas.csv`.
     pub canvas_heading: &'a str,
+    /// The points that Canvas has for it, which an import must not change.
+    pub canvas_points: Option<f64>,
     pub findings: &'a Findings,
 }
 
@@ -84,7 +86,7 @@ impl OutFolder {
         let mut tables =
             vec![(GRADES_CSV, tables::grades_csv(gradebook)?), (GRADES_XLSX, tables::grades_xlsx(gradebook)?)];
         if gradebook.class.platform == Platform::Canvas {
-            tables.push((CANVAS, tables::canvas(gradebook, publication.canvas_heading, &mut ledger)?));
+            tables.push((CANVAS, tables::canvas(gradebook, publication, &mut ledger)?));
         }
         if let Some(worksheet) = publication.worksheet {
             tables.push((MOODLE, worksheet.filled(gradebook, &mut ledger)?));
@@ -95,7 +97,8 @@ impl OutFolder {
         for grade in &gradebook.grades {
             let page = Path::new(FEEDBACK).join(format!("{}.html", grade.key));
             self.draft(&mut drafts, &page, feedback::page(self, gradebook, grade, publication)?.as_bytes())?;
-            let judged = (0..).zip(&grade.programs).filter(|(_, program)| program.is_some());
+            let was_tried = !grade.student.unplaced.is_empty();
+            let judged = (0..).zip(&grade.programs).filter(|(_, program)| program.is_some() || was_tried);
             let verdict_files = judged.flat_map(|(exercise, _)| self.verdict_files(&grade.key, exercise));
             files.extend(verdict_files.filter(|file| self.path.join(file).exists()).chain([page]));
         }

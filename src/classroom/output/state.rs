@@ -1,6 +1,6 @@
 //! `grading.json`: what `grade` remembers from one run to the next.
 
-use crate::classroom::{Ledger, bad_input};
+use crate::classroom::{Ledger, Seen, bad_input};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -33,6 +33,11 @@ pub struct State {
     pub(super) written: BTreeMap<PathBuf, Vec<String>>,
     #[serde(default)]
     pub(super) ledger: Option<Ledger>,
+    #[serde(default)]
+    pub(super) seen: Seen,
+    /// The total to which marks by hand were given.
+    #[serde(default)]
+    pub(super) points: Option<f64>,
 }
 
 impl State {

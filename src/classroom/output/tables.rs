@@ -1,5 +1,6 @@
 //! The grades as spreadsheets: ours, and the one that Canvas imports.
 
+use super::Publication;
 use crate::{
     classroom::{Gradebook, Ledger},
     export::spreadsheet::{self, Cell},
@@ -39,15 +40,17 @@ pub fn grades_xlsx(gradebook: &Gradebook) -> Result<Vec<u8>> {
 }
 
 /// A student with no score to hand back has no row, since an empty cell erases the grade that Canvas holds.
-pub fn canvas(gradebook: &Gradebook, heading: &str, ledger: &mut Ledger) -> Result<Vec<u8>> {
+pub fn canvas(gradebook: &Gradebook, publication: &Publication, ledger: &mut Ledger) -> Result<Vec<u8>> {
     let has_sis =
         gradebook.grades.iter().any(|grade| grade.student.canvas_columns[..2].iter().any(|id| !id.is_empty()));
     let row = |name: &str, id: &str, columns: [&str; 3], score: String| {
         let columns = &columns[if has_sis { 0 } else { 2 }..];
         [name, id].iter().chain(columns).copied().chain([score.as_str()]).map(Cell::line).collect::<Vec<_>>()
     };
-    let mut rows = vec![row("Student", "ID", ["SIS User ID", "SIS Login ID", "Section"], heading.into())];
-    rows.extend(gradebook.points().map(|points| row("Points Possible", "", [""; 3], points.to_string())));
+    let mut rows =
+        vec![row("Student", "ID", ["SIS User ID", "SIS Login ID", "Section"], publication.canvas_heading.into())];
+    let points = publication.canvas_points.or(gradebook.points());
+    rows.extend(points.map(|points| row("Points Possible", "", [""; 3], points.to_string())));
     for grade in &gradebook.grades {
         let Some(score) = ledger.hand_back(grade) else { continue };
         let student = grade.student;

@@ -111,9 +111,8 @@ fn print_missing(terminal: &Terminal, coverage: &Coverage) {
     let why = match coverage.stopped {
         _ if coverage.not_found.is_empty() => return,
         Stop::Exhausted => "No input in these ranges takes these; wider ranges may:",
-        Stop::Budget => "Not found within the budget; they may be infeasible:",
-        Stop::Time => "Not found in time; they may be infeasible, or need more --seconds:",
-        _ => "Not found; they may be infeasible, or need a larger --budget:",
+        Stop::Time => "Not found in these ranges; wider ones or more --seconds may find them:",
+        _ => "Not found in these ranges; wider ones or a larger --budget may find them:",
     };
     let has_processes = coverage.not_found.iter().any(|it| !it.way.processes.is_empty());
     terminal.say(format!(

@@ -80,8 +80,10 @@ fn grade(app: &App, terminal: &Terminal, course: Course, out_path: &Path) -> Res
     let names = names_of(&problems);
     let seed = settings.seed.unwrap_or_else(fresh_seed);
     let mut out = OutFolder::open(out_path, &names, seed, settings.draw)?;
+    out.require_same_assignment(&class)?;
     // A slip in it should show before the long wait.
-    by_hand::read(&out.marks_file(), &class, moodle_points)?;
+    let marks_by_hand = by_hand::read(&out.marks_file(), &class, moodle_points)?;
+    out.set_points(Scale::total(scales.iter()), &marks_by_hand)?;
 
     terminal.progress("Preparing the problem", 0, 0);
     let outcomes = preparing::outcomes(app, terminal, out_path);
@@ -108,6 +110,7 @@ fn grade(app: &App, terminal: &Terminal, course: Course, out_path: &Path) -> Res
     }
 
     let mut grades = mark_class(&app.judge, &class, &exercises, &out, &terminal.reporter())?;
+    out.compare_with_earlier_work(&class, &mut grades, lateness.attempt);
     for (grade, by_hand) in grades.iter_mut().zip(by_hand::read(&out.marks_file(), &class, moodle_points)?) {
         grade.by_hand = by_hand;
     }
@@ -121,6 +124,7 @@ fn grade(app: &App, terminal: &Terminal, course: Course, out_path: &Path) -> Res
         secrecy: settings.show.unwrap_or(Secrecy::Drawn),
         worksheet: worksheet.as_ref(),
         canvas_heading: &canvas_heading,
+        canvas_points,
         findings: &findings,
     };
     let published = out.publish(&gradebook, &publication)?;
@@ -198,7 +202,9 @@ fn read_course(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<
     };
     let mut class = intake.read()?;
     if let Some(path) = arguments.settings.choose.iter().find(|path| !class.takes(path)) {
-        return Err(bad_input(format!("--choose: `{path}` starts no program; give a path as --dry-run shows it")));
+        return Err(bad_input(format!(
+            "--choose: `{path}` starts no program; give its whole path in the download, as --dry-run shows it"
+        )));
     }
     // A later choice, or a later download, may have done away with one that was remembered.
     settings.choose.retain(|path| class.takes(path));

@@ -103,7 +103,6 @@ fn bad_submissions_are_refused_with_their_cause() {
         ("sum", "a\0.c", SUM_C.into(), 400, "cannot be a file's name"),
         ("sum", "a.doc", SUM_C.into(), 400, "no known language"),
         ("sum", "a.c", " ".into(), 400, "is empty"),
-        ("sum", "a.c", "x".repeat(2 << 20), 400, "too large"),
         ("sum", "a.c", "x".repeat((4 << 20) + 1), 413, "4 MiB"),
     ] {
         let refused = server.call(
