@@ -66,11 +66,22 @@ pub fn mark_class<'c>(
     if count_faults() > faults_at_first {
         grades = mark_everyone(judge, class, exercises, out, progress)?;
     }
+    grades.iter_mut().for_each(|grade| settle_skipped_exercises(grade, exercises));
     for grade in grades.iter_mut().filter(|grade| grade.student.has_unread_work) {
         let in_doubt = grade.marks.iter_mut().filter(|mark| mark.verdict != Some(Verdict::AC));
         in_doubt.for_each(|mark| mark.earned = None);
     }
     Ok(grades)
+}
+
+/// Once each program without a telling name has passed some exercise, none is left for the others.
+fn settle_skipped_exercises(grade: &mut Grade, exercises: &[Exercise]) {
+    let counts = |program: &Handin| grade.programs.iter().flatten().any(|counted| counted.file == program.file);
+    if grade.student.unplaced.iter().all(counts) {
+        for (index, exercise) in exercises.iter().enumerate().filter(|(index, _)| grade.programs[*index].is_none()) {
+            grade.marks[index] = Mark { is_new: grade.marks[index].is_new, ..exercise.scale.no_program() };
+        }
+    }
 }
 
 fn mark_everyone<'c>(
@@ -195,8 +206,11 @@ impl Marker<'_, '_> {
                 return Ok((judged, Some(program)));
             }
         }
-        let note = "not graded: no file is named after it, and no other passes; in the unzipped download, put its name into that of the file that was meant";
-        let mark = Mark { earned: None, note: Some(note.into()), ..self.exercise.scale.no_program() };
+        let files = Vec::from_iter(programs.iter().map(|program| program.file.as_str())).join(", ");
+        let note = format!(
+            "not graded: no file is named after it, and none of {files} passes it; in the unzipped download, rename the one that was meant"
+        );
+        let mark = Mark { earned: None, note: Some(note), ..self.exercise.scale.no_program() };
         Ok((Judged { mark, judgement: None }, None))
     }
 

@@ -45,7 +45,9 @@ fn a_program_under_another_name_or_in_another_form_is_no_zero() {
     desk.write_all("class/notebook", &[("sum.py", SUM_PY), ("max.ipynb", "{}")]);
     desk.write_all("class/text", &[("sum.py", SUM_PY), ("max.txt", MAX_PY)]);
     desk.write_all("class/skipped", &[("sum.py", SUM_PY), ("hello.py", "print('hi')"), ("notes.txt", "Too hard.")]);
-    let mut wanted = json!({ "freely": 200, "wrongly": null, "notebook": null, "text": null, "skipped": 100 });
+    desk.write("class/half/adding.py", SUM_PY);
+    let mut wanted =
+        json!({ "freely": 200, "half": 100, "wrongly": null, "notebook": null, "text": null, "skipped": 100 });
     assert_eq!(desk.grade("lab", &[]).expect(0, "max.ipynb was not judged").scores(), wanted);
 
     fs::rename(desk.path("class/wrongly/ex2.py"), desk.path("class/wrongly/max.py")).unwrap();

@@ -61,8 +61,6 @@ pub(super) fn programs(
     }
     if let Some(lacking) = student.programs.iter().position(Option::is_none) {
         student.unplaced = Choice::unplaced(intake, &files, lacking, &used);
-        let note = |program: &Handin| format!("the name of {} matches no exercise", program.file);
-        student.notes.extend(student.unplaced.iter().map(note));
     }
     for File { handed, exercise, content, .. } in files.iter().filter(|file| !used.contains(&file.handed.shown)) {
         let reason = reasons.remove(&handed.shown).unwrap_or_else(|| match exercise {

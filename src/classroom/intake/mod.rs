@@ -239,7 +239,7 @@ impl Intake<'_> {
             student.handed_in_as = Some(student.name.clone());
             student.unjudged = sent.clone().take(MAX_UNJUDGED).map(PassedOver::for_student).collect();
             let sent = Vec::from_iter(sent.map(|it| it.file.as_str())).join(", ");
-            if student.programs.iter().all(Option::is_none) && student.notes.is_empty() && !sent.is_empty() {
+            if student.all_programs().next().is_none() && student.notes.is_empty() && !sent.is_empty() {
                 student.notes.push(format!("sent no program, only {}", text::head(sent.as_bytes(), 400)));
             }
             students.push(student);
