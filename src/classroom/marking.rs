@@ -208,7 +208,7 @@ impl Marker<'_, '_> {
         }
         let files = Vec::from_iter(programs.iter().map(|program| program.file.as_str())).join(", ");
         let note = format!(
-            "not graded: no file is named after it, and none of {files} passes it; in the unzipped download, rename the one that was meant"
+            "not graded: no file is named after it, and no other passes it (tried: {files}); in the unzipped download, rename the one that was meant"
         );
         let mark = Mark { earned: None, note: Some(note), ..self.exercise.scale.no_program() };
         Ok((Judged { mark, judgement: None }, None))

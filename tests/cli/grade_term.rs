@@ -125,3 +125,15 @@ fn a_teams_mark_goes_to_each_member_who_has_none() {
     desk.write("out/marks.csv", "student,id,score,comment\nCy,,10,\nBlue,,90,\n");
     assert_eq!(desk.scores(&[]), json!({ "Ann": 90, "Bo": 90, "Cy": 10 }));
 }
+
+#[test]
+fn an_export_may_have_moved_columns_and_ids_with_a_point() {
+    let desk = Desk::with_sum();
+    desk.write("class/ann_1_11_a.py", SUM_PY);
+    desk.write(
+        "roster.csv",
+        "sum (5),Section,SIS Login ID,ID,Student\n10,,,,Points Possible\n,A,a,1.0,Ann\n,A,b,2.0,Bo\n",
+    );
+    assert_eq!(desk.scores(&["--roster", "roster.csv"]), json!({ "Ann": 10, "Bo": 0 }));
+    assert!(desk.read("out/canvas.csv").contains("Bo,2,"));
+}

@@ -27,7 +27,7 @@ impl CanvasAssignment {
     /// `None` where the rows have no assignment at all. `is_named` says that `wanted` is the teacher's own word.
     pub(super) fn find(rows: &[Row], wanted: &str, is_named: bool) -> Option<Self> {
         let header = &rows[0];
-        let is_points_row = |row: &&Row| row.iter().take(3).any(|cell| sheet::heading(cell) == "pointspossible");
+        let is_points_row = |row: &&Row| row.iter().any(|cell| sheet::heading(cell) == "pointspossible");
         let points_row = rows.iter().take(5).find(is_points_row);
         let assignments: Vec<usize> = (0..header.len()).filter(|&place| title(&header[place]).is_some()).collect();
         let having = |is_same: &dyn Fn(&str) -> bool| -> Vec<usize> {

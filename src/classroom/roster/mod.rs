@@ -108,6 +108,11 @@ pub(super) fn full_name(header: &Row) -> impl Fn(&Row) -> String + use<> {
     move |row| parts.map(|part| cell(row, part)).join(" ").trim().to_owned()
 }
 
+/// A table with an empty cell among its numbers is often saved with `101.0` for 101.
+fn without_fraction(id: &str) -> &str {
+    id.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(id)
+}
+
 fn is_header(rows: &[Row]) -> bool {
     [NAME, FIRST_NAME, LAST_NAME, ID].iter().any(|words| column(&rows[0], words).is_some())
 }
@@ -182,7 +187,7 @@ impl Roster {
         let person = |row: &Row| {
             let mut person = Person {
                 name: name(row),
-                ids: id_places.iter().map(|&at| cell(row, Some(at)).to_owned()).collect(),
+                ids: id_places.iter().map(|&at| without_fraction(cell(row, Some(at))).to_owned()).collect(),
                 login: login_columns.iter().map(|at| cell(row, *at)).find(|it| !it.is_empty()).map(String::from),
                 canvas_columns: canvas_columns.map(|at| cell(row, at).into()),
                 group: cell(row, group_column).into(),

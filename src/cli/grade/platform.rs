@@ -29,6 +29,9 @@ pub fn canvas_column(
     found: Option<CanvasAssignment>,
     title: &str,
 ) -> Result<(String, Option<f64>)> {
+    if let Some(CanvasAssignment::Found { heading, points: None, .. }) = &found {
+        terminal.warn(&format!("the roster has no Points Possible for {heading}, so canvas.csv sets them too"));
+    }
     match found {
         None => Ok((title.into(), None)),
         Some(CanvasAssignment::Found { heading, points, is_certain: true, .. }) => Ok((heading, points)),
