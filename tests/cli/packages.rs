@@ -212,3 +212,12 @@ fn verify_names_what_the_format_forbids() {
         Desk::with_package(yaml, &files).run(&["verify", "p"]).expect(1, cause);
     }
 }
+
+#[test]
+fn a_driver_that_searches_for_the_submission_finds_it_once() {
+    let driver = "import glob, runpy\n\
+        [own] = [file for file in glob.glob('**/*.py', recursive=True) if not file.startswith('inner')]\n\
+        runpy.run_path(own)";
+    let desk = Desk::with_package(CURRENT, &[("include/python3/inner/main.py", driver)]);
+    assert_verdict(&desk.submit("p", "mine.py", SUM_PY), "AC");
+}

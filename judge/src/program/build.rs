@@ -74,7 +74,8 @@ impl Recipe<'_> {
             return Ok(Belongings::default());
         }
         let start = self.entry.as_deref().or(staged.start(language)).filter(|it| staged.files.contains_key(*it));
-        let home = split_folder(start.unwrap_or_default()).0;
+        let is_driven = start.is_some_and(|start| staged.included.iter().any(|included| included == start));
+        let home = (!is_driven).then(|| split_folder(start.unwrap_or_default()).0);
         Belongings::among(built, home, |name| runs_from_copy || staged.files.contains_key(name))
     }
 }

@@ -17,13 +17,13 @@ const IN_SCRATCH: &str = "work";
 pub(super) struct Belongings {
     pub names: Vec<PathBuf>,
     pub bytes: u64,
-    /// The folder of the file that starts the program.
-    pub home: PathBuf,
+    /// The folder of the file that starts the program. `None` for a problem's driver, which may count the files.
+    pub home: Option<PathBuf>,
 }
 
 impl Belongings {
-    pub fn among(built: &Path, home: &str, is_kept: impl Fn(&str) -> bool) -> io::Result<Self> {
-        let mut belongings = Self { home: home.into(), ..Self::default() };
+    pub fn among(built: &Path, home: Option<&str>, is_kept: impl Fn(&str) -> bool) -> io::Result<Self> {
+        let mut belongings = Self { home: home.map(PathBuf::from), ..Self::default() };
         for entry in walkdir::WalkDir::new(built) {
             let entry = entry?;
             let name = entry.path().strip_prefix(built).unwrap_or(entry.path());
@@ -56,12 +56,10 @@ impl Seat<'_> {
             }
         }
         self.directory = FOLDER;
-        if belongings.names.len() == 1 {
-            return Ok(());
-        }
+        let Some(home) = belongings.home.as_ref().filter(|_| belongings.names.len() > 1) else { return Ok(()) };
         // One IDE starts a program in the project's folder, another in that of its main file, and a third in a
         // build folder, from which the files are `../`. Links make all three find them.
-        let way_down: Vec<&Path> = belongings.home.ancestors().collect();
+        let way_down: Vec<&Path> = home.ancestors().collect();
         for on_the_way in way_down.into_iter().rev() {
             for entry in belongings.entries_of(on_the_way) {
                 scratch.link(&folder.join(entry), &on_the_way.join(entry))?;
