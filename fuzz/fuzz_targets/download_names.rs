@@ -20,5 +20,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert!(platform::read_receipt(text).is_none_or(|(name, user)| text.contains(&name) && text.contains(&user)));
     assert!(all.iter().all(|name| name.starts_with(platform::shared_prefix(&all, '_'))));
     assert!(names::best_exercise(all[0], &exercises).is_none_or(|(_, place)| all[0].get(place).is_some()));
+    let last = names::find_last_exercise(all[0], all[all.len() - 1]);
+    assert!(last.is_none_or(|place| all[0].get(place).is_some()));
     std::hint::black_box((names::spellings(all[0]), names::shares_two_words(all[0], all[all.len() - 1])));
 });
