@@ -18,10 +18,12 @@ use std::{
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     thread,
+    time::Duration,
 };
 
 /// With less room than this in the cache, a build may not fit.
 const LEAST_FREE_BYTES: u64 = 16 << 20;
+const START_AGAIN_AFTER: Duration = Duration::from_millis(50);
 
 pub struct Judge {
     pub(crate) pool: Pool,
@@ -197,11 +199,14 @@ impl Judge {
     }
 }
 
-/// Neither a dead zygote nor a paused judge says anything about the program, so the work is done again.
+/// A mishap says nothing about the program, so the work is done again.
 pub(crate) fn despite_mishaps<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    use assize_sandbox::Error::{Paused, Start, ZygoteDied};
     for _ in 0..3 {
         match attempt() {
-            Err(Error::Sandbox(assize_sandbox::Error::ZygoteDied | assize_sandbox::Error::Paused)) => {}
+            Err(Error::Sandbox(ZygoteDied | Paused) | Error::LauncherCrashed) => {}
+            // A new executable is busy while a process that another thread is starting still has it open.
+            Err(Error::Sandbox(Start(_))) => thread::sleep(START_AGAIN_AFTER),
             other => return other,
         }
     }

@@ -17,6 +17,8 @@ pub enum Error {
     /// The machine is in trouble, which says nothing of the program or the problem. It may pass.
     #[error("{0}")]
     Machine(String),
+    #[error("mpirun crashed, which says nothing of the program; try again")]
+    LauncherCrashed,
     #[error(transparent)]
     Sandbox(#[from] assize_sandbox::Error),
     #[error(transparent)]

@@ -38,6 +38,26 @@ fn a_failing_rank_is_named_and_limits_cover_the_whole_job() {
 }
 
 #[test]
+fn the_first_rank_has_the_input_itself_and_a_crash_of_mpirun_is_no_verdict() {
+    let desk = Desk::new();
+    let input = format!("14 1000000{}", "\n".repeat(999_990));
+    assert_verdict(&trouble(&desk, &input), "AC");
+    desk.write("p/1.in", "13");
+    desk.run(&["submit", "p", &case_file("mpi/trouble.c")]).expect(3, "mpirun crashed");
+}
+
+#[test]
+fn the_first_rank_can_talk_to_an_interactor() {
+    let interactor = "import sys\nprint(14, flush=True)\nsys.exit(42 if input() == '15' else 43)\n";
+    let files = [("assize.toml", "[mpi]\nprocesses = 2\n"), ("output_validators/talk/talk.py", interactor)];
+    let desk = Desk::with_package("validation: custom interactive\nlimits:\n  time_limit: 3\n", &files);
+    let program = "#include <mpi.h>\n#include <iostream>\n\
+        static int read() { int n = 0; std::cin >> n; return n; }\nstatic int n = read();\n\
+        int main() { MPI_Init(0, 0); if (n) std::cout << n + 1 << std::endl; return MPI_Finalize(); }";
+    assert_verdict(&desk.submit("p", "a.cpp", program), "AC");
+}
+
+#[test]
 fn ranks_that_wait_or_poll_do_not_use_up_the_time() {
     let desk = Desk::new();
     ["9", "12"].iter().for_each(|what| assert_verdict(&trouble(&desk, what), "AC"));

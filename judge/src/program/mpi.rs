@@ -7,8 +7,9 @@ use super::{
     recipe::Recipe,
 };
 use crate::{Judge, Language, Problem, Result, text};
-use assize_sandbox::{Exit, Layout};
-use regex::Regex;
+use assize_sandbox::{Exit, Layout, RunReport};
+use nix::sys::signal::Signal;
+use regex::{Captures, Regex};
 use std::sync::LazyLock;
 
 /// The most processes that a problem may start with, and that a job may have with those it spawns.
@@ -99,6 +100,12 @@ pub(super) fn make_room(layout: &mut Layout, processes: u32) {
     layout.memory_bytes += (MIB_PER_PROCESS * u64::from(processes)) << 20;
 }
 
+/// Whether mpirun itself crashed. For a rank that crashes, it exits with a status.
+pub(super) fn launcher_crashed(report: &RunReport) -> bool {
+    let crashes = [Signal::SIGSEGV, Signal::SIGBUS, Signal::SIGABRT];
+    report.exceeded.is_none() && crashes.iter().any(|signal| report.exit == Exit::Signal(*signal as i32))
+}
+
 /// Which rank failed and how, from what mpirun printed. It completes "The program …".
 pub(super) fn describe_rank(stderr: &[u8]) -> Option<String> {
     static REPORT: LazyLock<Regex> = LazyLock::new(|| {
@@ -112,7 +119,11 @@ pub(super) fn describe_rank(stderr: &[u8]) -> Option<String> {
         Regex::new(&ways.join("|")).expect("a valid pattern")
     });
     let text = String::from_utf8_lossy(stderr);
-    let found = REPORT.captures(&text)?;
+    let first = REPORT.captures(&text)?;
+    // A rank that meets an error aborts, and mpirun's notice of that may overtake the rank's own.
+    let aborted = first.name("aborted").map(|rank| rank.as_str());
+    let is_cause = |later: &Captures| later.name("erring").is_some_and(|rank| Some(rank.as_str()) == aborted);
+    let found = REPORT.captures_iter(&text).find(is_cause).unwrap_or(first);
     let part = |name| found.name(name).map(|part| part.as_str());
     let number = |name| part(name)?.parse().ok();
     let rank = ["signalled", "exited", "aborted", "left", "erring"].into_iter().find_map(part)?;
@@ -137,4 +148,22 @@ pub(super) fn own_words(stderr: &[u8]) -> Vec<u8> {
         !(is_rule || is_notice && is_explained || line.starts_with(b"[sandbox:"))
     };
     stderr.split_inclusive(|byte| *byte == b'\n').filter(is_own).flatten().copied().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::describe_rank;
+
+    #[test]
+    fn an_error_is_named_whichever_notice_comes_first() {
+        let own = "[sandbox:] An error occurred in MPI_Send reported by process [0,1] MPI_ERR_RANK: invalid rank\n";
+        let mpiruns = "MPI_ABORT was invoked on rank 1 in communicator MPI_COMM_WORLD\n";
+        for stderr in [[own, mpiruns].concat(), [mpiruns, own].concat()] {
+            let description = describe_rank(stderr.as_bytes()).unwrap();
+            assert_eq!(description, "failed: rank 1 met an error in MPI_Send (MPI_ERR_RANK: invalid rank)");
+        }
+        // Another rank's error follows from the abort.
+        let stderr = [mpiruns, &own.replace("0,1", "0,2")].concat();
+        assert_eq!(describe_rank(stderr.as_bytes()).unwrap(), "failed: rank 1 called MPI_Abort");
+    }
 }

@@ -1,14 +1,17 @@
-/* Built into every MPI program, to name a failing rank and to make waiting cheap.
+/* Built into every MPI program, to give it its input, to name a failing rank and to make waiting cheap.
  * Open MPI waits by spinning, and a waiting rank would use up the job's CPU time at a rate
  * that depends on the machine's cores. Here its yields become sleeps, of an eighth of the wait so far.
  * This is C90 and C++ at once, since it is built with the problem's flags. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#include <fcntl.h>
 #include <mpi.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <time.h>
@@ -25,6 +28,36 @@ enum { SPIN_NANOSECONDS = 100000, LONGEST_SLEEP_NANOSECONDS = 2000000 };
 
 static __thread long last_traffic;
 static __thread int is_polling;
+
+/* The sandbox's /proc numbers processes otherwise than getppid does. */
+static int parent_in_proc(void) {
+    FILE *status = fopen("/proc/self/status", "r");
+    char line[256];
+    int parent = 0;
+    if (status == NULL) return 0;
+    while (fgets(line, sizeof line, status) != NULL && sscanf(line, "PPid: %d", &parent) != 1) {}
+    fclose(status);
+    return parent;
+}
+
+/* When mpirun passes a large input on, it may crash, or lose or repeat a part. So it passes none on, and the first
+ * rank opens mpirun's own standard input. This runs before the program's own constructors, which may read. */
+__attribute__((constructor(101))) static void open_input(void) {
+    const char *rank = getenv("OMPI_COMM_WORLD_RANK");
+    const int was_spawned = getenv("OMPI_PARENT_PORT") != NULL;
+    char path[64];
+    int input;
+    if (rank == NULL || strcmp(rank, "0") != 0 || was_spawned || getenv("ASSIZE_HAS_INPUT") != NULL) return;
+    setenv("ASSIZE_HAS_INPUT", "1", 1);
+    sprintf(path, "/proc/%d/fd/0", parent_in_proc());
+    /* Opening a pipe whose writer has ended would wait for ever. */
+    input = open(path, O_RDONLY | O_NONBLOCK);
+    if (input < 0 || fcntl(input, F_SETFL, 0) < 0 || dup2(input, STDIN_FILENO) < 0) {
+        perror("The first rank cannot open its input");
+        _exit(EXIT_FAILURE);
+    }
+    close(input);
+}
 
 static long now(void) {
     struct timespec time;

@@ -7,7 +7,7 @@ use super::{
     staging::restore_names,
     working_folder::{self, Belongings},
 };
-use crate::{Data, Digest, Failure, Judge, Limits, Result, Toolchain, engine::despite_mishaps, text};
+use crate::{Data, Digest, Error, Failure, Judge, Limits, Result, Toolchain, engine::despite_mishaps, text};
 use assize_sandbox::{Bind, Exceeded, Exit, Layout, Output, RunLimits, RunReport, RunSpec, SCRATCH, Sandbox};
 use std::{
     io::Read,
@@ -259,14 +259,11 @@ impl Seat<'_> {
         // As an IDE does, for a main file that imports from the top of its project.
         let import_path = toolchain.language.import_path.iter().filter(|_| main.contains('/'));
         env.extend(import_path.map(|variable| format!("{variable}={}", self.directory)));
-        Ok(self.sandbox.run(RunSpec {
-            argv: &argv,
-            env: &env,
-            directory: self.directory,
-            stdin,
-            stdout,
-            limits,
-            cancelled,
-        })?)
+        let spec = RunSpec { argv: &argv, env: &env, directory: self.directory, stdin, stdout, limits, cancelled };
+        let report = self.sandbox.run(spec)?;
+        if self.program.processes.is_some() && mpi::launcher_crashed(&report) {
+            return Err(Error::LauncherCrashed);
+        }
+        Ok(report)
     }
 }

@@ -1,6 +1,7 @@
 /* Does what the first number of its input says, and otherwise prints 0. */
 #include <arpa/inet.h>
 #include <mpi.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,10 @@ int main(int argc, char **argv) {
     }
     for (int turn = 0; what == 12 && turn < 500; turn++) MPI_Allreduce(&turn, &port, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     for (int turn = 0; what == 12 && turn < 5000; turn++) MPI_Iprobe(0, 5, MPI_COMM_WORLD, &port, MPI_STATUS_IGNORE);
+    if (what == 13 && rank == 0) kill(getppid(), SIGSEGV);
+    /* A pipe from mpirun would have no end to seek. */
+    if (what == 14) result = rank == 0 ? fseek(stdin, 0, SEEK_END) != 0 || ftell(stdin) != port : getchar() != EOF;
+    if (what == 14) MPI_Allreduce(MPI_IN_PLACE, &result, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0) printf("%d\n", result);
     return MPI_Finalize();
