@@ -30,12 +30,13 @@ fn all_programs(class: &Class) -> impl Iterator<Item = &Handin> {
 
 impl Work {
     /// Whether this would count in place of the attempt that is here.
-    fn outranks(&self, present: &Handin, present_share: f64, rule: Attempt) -> bool {
-        let is_better = self.share > present_share + 1e-9;
+    fn outranks(&self, present: &Self, all: &[Self], rule: Attempt) -> bool {
+        let is_better = self.share > present.share + 1e-9;
+        let is_last_on_time = all.iter().rfind(|work| !work.late).is_some_and(|last| last.digest == self.digest);
         let only_it_is_on_time = present.late && !self.late;
         match rule {
             Attempt::Last => false,
-            Attempt::LastOrOnTime => only_it_is_on_time && is_better,
+            Attempt::LastOrOnTime => only_it_is_on_time && is_last_on_time && is_better,
             Attempt::Best => is_better,
             Attempt::BestOnTime => only_it_is_on_time || is_better && self.late == present.late,
         }
@@ -65,26 +66,22 @@ impl Seen {
             let own: HashSet<String> = student.all_programs().map(Handin::digest).collect();
             let by_exercise = self.0.entry(student.id.clone().unwrap_or_else(|| grade.key.clone())).or_default();
             for ((exercise, mark), program) in exercises.iter().zip(&mut grade.marks).zip(&grade.programs) {
-                let Some(present_share) = share(mark) else { continue };
+                let Some(share) = share(mark) else { continue };
                 let works = by_exercise.entry(exercise.clone()).or_default();
+                let present =
+                    program.map(|it| Work { file: it.file.clone(), digest: it.digest(), late: it.late, share });
                 let mut vanished = works.iter().rev().filter(|work| !own.contains(&work.digest));
-                let note = match program {
+                let note = match &present {
                     // Its file may still be there, and have been found to be another's or no program.
                     None => vanished.find(|work| work.share > 0.0 && !files.contains(&work.file)).map(note_on_absence),
-                    Some(program) => {
-                        let last_on_time = works.iter().rfind(|work| !work.late).map(|work| &work.digest);
-                        let contends =
-                            |work: &Work| rule != Attempt::LastOrOnTime || Some(&work.digest) == last_on_time;
-                        let outranks = |work: &&Work| contends(work) && work.outranks(program, present_share, rule);
-                        vanished.find(outranks).map(note_on_attempt)
-                    }
+                    Some(present) => vanished.find(|work| work.outranks(present, works, rule)).map(note_on_attempt),
                 };
                 if note.is_some() {
-                    (mark.earned, mark.note) = (None, note);
-                } else if let Some(program) = program {
-                    let digest = program.digest();
-                    works.retain(|work| work.digest != digest);
-                    works.push(Work { file: program.file.clone(), digest, late: program.late, share: present_share });
+                    mark.earned = None;
+                    mark.note = note;
+                } else if let Some(present) = present {
+                    works.retain(|work| work.digest != present.digest);
+                    works.push(present);
                 }
             }
             by_exercise.retain(|_, works| !works.is_empty());

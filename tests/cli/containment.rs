@@ -63,8 +63,8 @@ fn assert_contained(desk: &Desk, probes: &[String]) {
 fn files_outside_cannot_be_read_or_written() {
     let desk = Desk::with_sum();
     desk.submit("sum", "other.c", SUM_C);
-    let other_build =
-        fs::read_dir(desk.path("home/cache/builds")).unwrap().next().unwrap().unwrap().path().join("files/main.c");
+    let builds = fs::read_dir(desk.path("home/cache/builds")).unwrap();
+    let other_build = builds.map(|build| build.unwrap().path().join("files/main.c")).find(|it| it.exists()).unwrap();
     let private = ["p/00.ans", "p/00.in", "p", "home/assize.sqlite", "other.c"].map(|name| desk.path(name));
     let mut probes: Vec<String> =
         private.iter().chain([&other_build]).map(|path| format!("read {}", path.display())).collect();
