@@ -29,6 +29,7 @@ mod postgres;
 #[path = "../servers/process.rs"]
 mod process;
 mod projects;
+mod promises;
 mod refuting;
 mod scoring;
 mod secrets;

@@ -5,7 +5,7 @@ use nix::{sys::signal::Signal, unistd::geteuid};
 use std::{
     fs,
     os::unix::{fs::chown, process::CommandExt},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
     thread,
     time::Duration,
@@ -67,6 +67,14 @@ impl Postgres {
     /// With no checkpoint, as in a crash.
     pub fn crash(&mut self) {
         self.running.take().map(|mut running| running.end(Signal::SIGQUIT));
+    }
+
+    /// Loads a plain dump.
+    #[allow(dead_code, reason = "the benchmarks restore nothing")]
+    pub fn restore(&self, dump: &Path) {
+        let mut psql = self.command("psql");
+        psql.args([&self.url, "-Xq", "--set=ON_ERROR_STOP=1"]).stdin(fs::File::open(dump).unwrap());
+        assert!(psql.output().unwrap().status.success(), "{} cannot be restored", dump.display());
     }
 
     pub fn ask(&self, query: &str) -> String {
