@@ -1,12 +1,10 @@
 //! What every command starts from: the state folders, the judge and the runtime.
 
-use crate::{
-    bundled,
-    queue::package::Packages,
-    store::{self, History, Outcomes, Tables},
-};
+use crate::bundled;
 use anyhow::Result;
 use assize_judge::{Error, Judge, Problem, Walls, files};
+use assize_site::Machine;
+use assize_store::{History, Outcomes, Tables, sqlite};
 use std::{
     env,
     os::unix::process::CommandExt,
@@ -21,12 +19,13 @@ use tokio::{
 };
 
 pub const INTERRUPTED: u8 = 130;
+/// For a site's requests that block, beside one for each job. Further ones wait.
+const SPARE_THREADS: usize = 32;
 
 pub struct App {
     pub judge: Arc<Judge>,
     pub data: PathBuf,
     pub language_file: PathBuf,
-    pub packages: Packages,
     runtime: Runtime,
     is_stopping: watch::Sender<bool>,
 }
@@ -46,13 +45,14 @@ impl App {
         let language_file = config.join("languages.toml");
         let judge = Arc::new(Judge::new(&cache, Some(&language_file), jobs, walls)?);
         judge.hide(&data);
-        for database in [store::HISTORY, store::SITE] {
+        for database in [sqlite::HISTORY, sqlite::SITE] {
             // The command that opens one reports it if this fails.
-            let _ = store::make_private(&data.join(database));
+            let _ = sqlite::make_private(&data.join(database));
         }
-        let packages = Packages::new(judge.cache());
-        let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let app = Self { judge, data, language_file, packages, runtime, is_stopping: watch::Sender::new(false) };
+        let most_threads = jobs + SPARE_THREADS;
+        let runtime =
+            Builder::new_multi_thread().worker_threads(1).max_blocking_threads(most_threads).enable_all().build()?;
+        let app = Self { judge, data, language_file, runtime, is_stopping: watch::Sender::new(false) };
         app.unwind_on_signals()?;
         Ok(app)
     }
@@ -73,10 +73,9 @@ impl App {
         Ok(())
     }
 
-    /// Ends at the first signal.
-    pub fn stopping(&self) -> impl Future<Output = ()> + use<> {
-        let mut is_stopping = self.is_stopping.subscribe();
-        async move { _ = is_stopping.wait_for(|is_stopping| *is_stopping).await }
+    /// This process, as a site's server or worker.
+    pub fn machine(&self) -> Arc<Machine> {
+        Machine::new(self.judge.clone(), self.runtime.handle().clone(), self.is_stopping.subscribe())
     }
 
     /// For a thread that may block.
@@ -145,7 +144,7 @@ impl App {
         let Ok(binary) = env::current_exe() else { return };
         let mut command = Command::new("nice");
         command.args(["-n", "19"]).arg(binary).arg("make-caches").args(languages).process_group(0);
-        if self.judge.isolation().is_ok_and(|isolation| isolation.without_namespaces) {
+        if self.judge.walls() == Walls::UserAndLandlock {
             command.arg("--without-namespaces");
         }
         // If it does not start, builds only stay slower.

@@ -1,14 +1,8 @@
-//! The application: the terminal, the database and the files. The libraries beneath it do the judging.
+//! The command line. It reads arguments and prints results, and the crates beneath it do the work.
 
 mod app;
 mod bundled;
-mod classroom;
 mod cli;
-mod export;
-mod queue;
-mod statement;
-mod store;
-mod web;
 
 use std::process::ExitCode;
 

@@ -49,6 +49,7 @@ const SLOW: &[Benchmark] = &[
     ("launches", mpi::methods),
     ("burst", site::burst),
     ("workers", site::workers),
+    ("problems", site::many_problems),
     ("verify", verify::against_problemtools),
 ];
 

@@ -35,7 +35,7 @@ fn program(number: usize) -> String {
 
 impl Site {
     fn start(bench: &Bench, home: &str, flags: &[&str]) -> Result<Self> {
-        let mut serve = bench.assize(&[&["serve", "--listen=127.0.0.1:0", "--problems=sums"], flags].concat());
+        let mut serve = bench.assize(&[&["serve", "--listen=127.0.0.1:0"], flags].concat());
         let (process, printed) =
             Process::start(serve.env("ASSIZE_HOME", bench.path(home)).env("ASSIZE_ADMIN_TOKEN", ADMIN));
         let (address, agent) =
@@ -118,7 +118,7 @@ pub fn burst(bench: &Bench) -> Result<()> {
     bench.write_sums("sums", 10)?;
     (1..=BURST).try_for_each(|number| bench.write(&format!("class/s{number}.c"), program(number)))?;
     let graded = timed(&mut bench.assize(&["grade", "sums", "class", "--out=grades"]))?;
-    let (site, is_over) = (Site::start(bench, "site", &[])?, AtomicBool::new(false));
+    let (site, is_over) = (Site::start(bench, "site", &["--problems=sums"])?, AtomicBool::new(false));
     site.judge(0..1)?;
     let idle = site.page_time(&|count| count < 500)?;
     let (served, busy) = thread::scope(|scope| {
@@ -138,7 +138,7 @@ pub fn burst(bench: &Bench) -> Result<()> {
 pub fn workers(bench: &Bench) -> Result<()> {
     bench.write_sums("sums", 10)?;
     let postgres = Postgres::new();
-    let site = Site::start(bench, "site", &["--database", &postgres.url])?;
+    let site = Site::start(bench, "site", &["--problems=sums", "--database", &postgres.url])?;
     let worker = |core: &str| {
         let mut pinned = bench
             .command("taskset", &["-c", core, env!("CARGO_BIN_EXE_assize"), "worker", "--database", &postgres.url]);
@@ -148,7 +148,63 @@ pub fn workers(bench: &Bench) -> Result<()> {
     let one = seconds(|| site.judge(0..FOR_WORKERS))?;
     let _second = worker("1");
     let two = seconds(|| site.judge(FOR_WORKERS..2 * FOR_WORKERS))?;
-    ensure!(postgres.ask("SELECT max(attempts) FROM submissions") == "1", "a job was started twice");
+    ensure!(postgres.ask("SELECT count(*) FROM jobs") == "0", "a job is left");
     report_ratio("Throughput, two one-core workers ÷ one", one, two, AtLeast(1.7));
+    Ok(())
+}
+
+/// Each has a reference and a model of its own, and every tenth an answer table.
+fn write_many_problems(bench: &Bench, folder: &str, count: usize) -> Result<()> {
+    for number in 0..count {
+        let has_table = number.is_multiple_of(10);
+        let queries = if has_table { "queries = [1, 9]" } else { "" };
+        let config = format!(
+            "reference = 'echo.c'\nprecompute = {has_table}\n[input]\n{queries}\nformat = ['n']\nvalues.n = {{ int = [0, {}] }}",
+            number + 9
+        );
+        let problem = format!("{folder}/p{number}");
+        bench.write(&format!("{problem}/assize.toml"), config)?;
+        bench.write(&format!("{problem}/echo.c"), echo(has_table))?;
+        bench.write(&format!("{problem}/statement.md"), format!("Print $n$, which is at most {}.", number + 9))?;
+    }
+    Ok(())
+}
+
+fn echo(has_queries: bool) -> String {
+    let skip_count = if has_queries { "scanf(\"%d\", &n);" } else { "" };
+    let each = "while (scanf(\"%d\", &n) == 1) printf(\"%d\\n\", n);";
+    format!("#include <stdio.h>\nint main(void) {{ int n; {skip_count} {each} }}")
+}
+
+/// The server's most memory in MiB and its most threads, with one submission to each of so many problems.
+fn footprint(bench: &Bench, count: usize) -> Result<(f64, usize)> {
+    let folder = format!("problems-{count}");
+    write_many_problems(bench, &folder, count)?;
+    let site = Site::start(bench, &format!("site-{count}"), &["--problems", &folder])?;
+    for number in 0..count {
+        let source = echo(number.is_multiple_of(10));
+        site.post(
+            ADMIN,
+            "/submissions",
+            json!({ "problem": format!("p{number}"), "file_name": "a.c", "source": source }),
+        )?;
+    }
+    let pid = site.process.0.id().to_string();
+    let mut threads = 0;
+    while !site.page("/metrics")?.contains(&format!("{{status=\"done\"}} {count}\n")) {
+        threads = threads.max(std::fs::read_dir(format!("/proc/{pid}/task"))?.count());
+        thread::sleep(Duration::from_millis(100));
+    }
+    ensure!(site.page("/metrics")?.contains(&format!("{{verdict=\"AC\"}} {count}\n")), "a verdict is wrong");
+    Ok((status_mib(&pid, "VmHWM:").context("no memory figure")?, threads))
+}
+
+pub fn many_problems(bench: &Bench) -> Result<()> {
+    let (few_mib, few_threads) = footprint(bench, 200)?;
+    let (many_mib, many_threads) = footprint(bench, 2000)?;
+    let memory = format!("{many_mib:.0} MiB, and {few_mib:.0} MiB with 200");
+    report("Memory with 2,000 problems ÷ 300 MiB", many_mib / 300.0, AtMost(1.0), &memory);
+    let growth = many_threads as f64 / few_threads as f64;
+    report("Threads with 2,000 problems ÷ with 200", growth, AtMost(1.5), &format!("{many_threads} ÷ {few_threads}"));
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! The names in a class's download, which students choose. Each line of the input is one.
 #![no_main]
 
-#[path = "../../src/classroom/names.rs"]
+#[path = "../../classroom/src/names.rs"]
 mod names;
-#[path = "../../src/classroom/intake/platform.rs"]
+#[path = "../../classroom/src/intake/platform.rs"]
 mod platform;
 
 use platform::Platform;

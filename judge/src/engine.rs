@@ -126,6 +126,10 @@ impl Judge {
         self.pool.hide(path);
     }
 
+    pub fn walls(&self) -> Walls {
+        self.pool.walls()
+    }
+
     pub fn isolation(&self) -> Result<Isolation> {
         Ok(self.pool.isolation()?)
     }

@@ -3,7 +3,6 @@ use std::{io, path::Path};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// Something that the user handed in cannot be used; the text says what to do.
     #[error("{0}")]

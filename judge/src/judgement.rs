@@ -49,7 +49,6 @@ impl fmt::Display for Verdict {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Judgement {
     pub format: u32,
     pub problem: String,
@@ -181,7 +180,6 @@ pub fn plain_number<S: serde::Serializer>(number: &f64, serializer: S) -> Result
 
 /// What it takes to repeat a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Record {
     pub assize: String,
     pub problem_digest: String,
@@ -203,7 +201,6 @@ pub struct Record {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct RecordedLimits {
     pub seconds: f64,
     pub memory_mib: u64,
@@ -211,7 +208,6 @@ pub struct RecordedLimits {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct CaseResult {
     pub name: String,
     pub verdict: Verdict,
@@ -262,7 +258,6 @@ impl CaseResult {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct GroupResult {
     pub name: String,
     /// As the package's grading rules give it, which may accept a partial score.
@@ -286,7 +281,6 @@ impl GroupResult {
 /// Why a submission was not accepted. Each text is cut to a length, and then ends or starts with `…`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Failure {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub case: Option<String>,

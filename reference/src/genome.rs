@@ -10,7 +10,6 @@ use assize_judge::Result;
 const LETTERS: [[u8; 2]; 7] = [*b"09", *b"az", *b"AZ", *b"ab", *b"aa", *b" ~", *b" ~"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Role {
     Number,
     /// How many values there are of something.
@@ -22,7 +21,6 @@ pub enum Role {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Gene {
     pub role: Role,
     pub least: i64,

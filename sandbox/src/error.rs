@@ -2,7 +2,6 @@ use std::{fmt::Display, io};
 
 /// A failure of the sandbox itself. What the program did wrong is in its [`crate::RunReport`].
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     #[error("the sandbox could not be set up, so nothing was run: {0}")]
     Setup(String),

@@ -25,7 +25,6 @@ use wait_timeout::ChildExt;
 
 /// The layers in force beyond the system-call filter, which always is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Isolation {
     pub landlock: bool,
     /// The version of the cgroup that backs the memory limit, if one is writable.
@@ -82,6 +81,10 @@ impl Pool {
             interrupted: AtomicBool::new(false),
             state: Mutex::default(),
         }
+    }
+
+    pub fn walls(&self) -> Walls {
+        self.walls
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -23,7 +23,6 @@ pub struct Bind {
 
 /// Everything that is fixed for a sandbox's life. The system's programs and libraries are always mounted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Layout {
     pub binds: Vec<Bind>,
     /// Whether the program may start processes. It may always start threads.
@@ -55,7 +54,6 @@ impl Layout {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct RunLimits {
     /// Summed over all threads and processes.
     pub cpu: Duration,
@@ -107,7 +105,6 @@ pub enum Exceeded {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct RunReport {
     pub exit: Exit,
     /// Set whenever a limit was passed, even if the program then ended by itself.

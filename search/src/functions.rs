@@ -30,7 +30,6 @@ pub struct Functions<'a> {
 }
 
 /// One function, and how to search it.
-#[non_exhaustive]
 pub struct Request {
     /// Its place in [`Functions::list`].
     pub function: usize,
@@ -44,7 +43,6 @@ impl Request {
     }
 }
 
-#[non_exhaustive]
 pub struct Instrumented {
     /// The rewritten sources and their runtime, by name. They build and run as the original does.
     pub files: Vec<(String, Vec<u8>)>,

@@ -22,6 +22,7 @@
 
 mod confirm;
 mod distance;
+pub mod export;
 mod flow;
 mod function;
 mod functions;

@@ -16,7 +16,6 @@ const MAX_STEPS: usize = 200;
 /// Why a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Stop {
     Covered,
     Budget,
@@ -30,7 +29,6 @@ pub enum Stop {
 /// What is counted as a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Aim {
     Paths,
     /// There were too many paths.
@@ -42,7 +40,6 @@ pub enum Aim {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Parameter {
     pub name: String,
     #[serde(rename = "type")]
@@ -51,7 +48,6 @@ pub struct Parameter {
 
 /// A function as `--list` shows it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Listing {
     pub name: String,
     pub file: String,
@@ -65,7 +61,6 @@ pub struct Listing {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Coverage {
     #[serde(flatten)]
     pub listing: Listing,
@@ -89,7 +84,6 @@ pub struct Coverage {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Case {
     pub id: String,
     #[serde(flatten)]
@@ -120,7 +114,6 @@ pub enum Call {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Missing {
     #[serde(flatten)]
     pub way: Way,
@@ -129,7 +122,6 @@ pub struct Missing {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Way {
     /// One digit for each decision, 1 for true, and `c` for each communication. A `|` parts processes.
     pub path: String,
@@ -141,7 +133,6 @@ pub struct Way {
 
 /// One process's part of an MPI job's path.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct SubPath {
     pub process: String,
     #[serde(flatten)]
@@ -153,7 +144,6 @@ pub struct SubPath {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Turning {
     pub file: String,
     pub line: usize,

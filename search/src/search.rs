@@ -23,7 +23,6 @@ const SWEPT_DOMAIN: u64 = 20_000;
 const MAX_FAILURES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Ending {
     Finished,
     /// A crash, an exception or a status other than 0.

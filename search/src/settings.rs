@@ -7,7 +7,6 @@ const DEFAULT_TIME: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Method {
     #[default]
     Guided,
@@ -18,7 +17,6 @@ pub enum Method {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Settings {
     pub method: Method,
     pub seed: u64,

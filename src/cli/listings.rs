@@ -4,9 +4,10 @@ use super::{
     Status,
     terminal::{Terminal, safe, safe_line},
 };
-use crate::{app::App, bundled, statement};
+use crate::{app::App, bundled};
 use anyhow::Result;
 use assize_judge::{Error, Problem, text};
+use assize_statement as statement;
 use serde_json::json;
 use std::path::Path;
 
@@ -28,7 +29,7 @@ pub fn problems(app: &App, terminal: &Terminal) -> Result<Status> {
         };
         let (seconds, memory_mib) = (problem.limits.seconds, problem.limits.memory_mib);
         let limits = format!("{}{memory_mib} MiB", seconds.map(|seconds| format!("{seconds} s, ")).unwrap_or_default());
-        let missing = app.judge.missing_for(&problem);
+        let missing = problem.missing_toolchain(&app.judge);
         let state = missing.as_ref().map(|why| format!("unavailable: {}", safe_line(why)));
         rows.push(vec![name.into(), problem.title.clone(), kind.into(), state.unwrap_or(limits)]);
         entries.push(

@@ -7,6 +7,7 @@ mod grade;
 mod history;
 mod hunt;
 mod listings;
+mod log;
 mod new;
 mod precompute;
 mod preparing;
@@ -85,6 +86,8 @@ enum Command {
     #[command(hide = true)]
     RenderStatement,
     #[command(hide = true)]
+    GenerateTests,
+    #[command(hide = true)]
     MakeCaches {
         languages: Vec<String>,
     },
@@ -133,8 +136,8 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
         Command::Hunt(arguments) => hunt::run(&app()?, terminal, &arguments),
         Command::Strengthen(arguments) => strengthen::run(&app()?, terminal, &arguments),
         Command::Cover(arguments) => cover::run(&app()?, terminal, &arguments),
-        Command::Serve(arguments) => serve::run(app()?.into(), terminal, &arguments),
-        Command::Worker(arguments) => worker::run(app()?.into(), terminal, &arguments),
+        Command::Serve(arguments) => serve::run(&app()?, terminal, &arguments),
+        Command::Worker(arguments) => worker::run(&app()?, terminal, &arguments),
         Command::New(arguments) => new::run(terminal, &arguments),
         Command::Problems { problem: None } => listings::problems(&app()?, terminal),
         Command::Problems { problem: Some(problem) } => listings::statement(&app()?, terminal, &problem),
@@ -152,7 +155,11 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
             clap_mangen::generate_to(Arguments::command(), folder)?;
             Ok(Status::Fine)
         }
-        Command::RenderStatement => crate::statement::apart::serve().map(|()| Status::Fine),
+        Command::RenderStatement => assize_statement::apart::serve(io::stdout().lock()).map(|()| Status::Fine),
+        Command::GenerateTests => {
+            let app = app()?;
+            assize_site::serve_generation(app.judge.clone(), io::stdout()).map(|()| Status::Fine)
+        }
         Command::MakeCaches { languages } => {
             let app = app()?;
             languages.iter().try_for_each(|language| app.judge.make_toolchain_cache(language))?;

@@ -1,10 +1,11 @@
 //! What several commands do with a problem before their own work.
 
 use super::{bad_input, terminal::Terminal};
-use crate::{app::App, store::Outcomes};
+use crate::app::App;
 use anyhow::Result;
 use assize_judge::{Problem, Severity, Trial, files};
 use assize_reference::{Draw, Exam, Oracle};
+use assize_store::Outcomes;
 use std::path::{Path, PathBuf};
 
 /// Contests sort problems into days or rounds; nothing real goes deeper than this.

@@ -1,34 +1,27 @@
+//! `assize serve`.
+
 use super::{
-    Status, bad_input,
-    preparing::find_problems,
+    Status, bad_input, log,
+    preparing::{find_problems, warn_of_faults},
     terminal::{Terminal, counted, safe_line},
     values::site_address,
 };
-use crate::{
-    app::App,
-    bundled,
-    queue::Worker,
-    store::{
-        self,
-        site::{Account, Database, Purpose, Role, is_postgres},
-    },
-    web::{self, Catalogue, Site},
-};
-use anyhow::{Context, Result};
-use assize_judge::{Digest, Error, files};
-use axum::serve::ListenerExt;
+use crate::{app::App, bundled};
+use anyhow::Result;
+use assize_judge::{Error, files};
+use assize_site::{Clock, Database, Invitation, Settings, Site, Worker, http, is_postgres};
+use assize_store::sqlite;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use serde_json::json;
 use std::{
     env,
     fs::File,
-    net::SocketAddr,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
 };
 use tokio::net::TcpListener;
 
-const FIRST_TEACHER: &str = "teacher";
 /// How long open requests may take to end, once the server is told to stop.
 const FAREWELL: Duration = Duration::from_secs(10);
 
@@ -53,159 +46,129 @@ pub struct Arguments {
     /// Print a link that sets this account's password, as for a teacher who has lost theirs
     #[arg(long, value_name = "LOGIN")]
     invite: Option<String>,
+    /// For tests: a file that holds the seconds by which the site's clock is ahead
+    #[arg(long, hide = true, value_name = "FILE")]
+    clock: Option<PathBuf>,
 }
 
-/// With the lock that makes this the only server of a SQLite file.
-fn open(app: &App, url: Option<&str>) -> Result<(Database, Option<File>)> {
-    let path = match url {
-        Some(url) if is_postgres(url) => return Ok((app.wait_for(Database::postgres(url, 0))?, None)),
+/// Makes this the only server of a SQLite file, for as long as the result is kept.
+fn lock(path: &Path) -> Result<File> {
+    let create = || {
+        path.parent().map_or(Ok(()), files::create_private_folder)?;
+        File::create(path.with_added_extension("serving"))
+    };
+    let shown = path.display();
+    let lock = create().map_err(|cause| bad_input(format!("cannot open {shown}: {cause}")))?;
+    let is_used = |_| bad_input(format!("another server is using {shown}; stop it, or give another --database"));
+    lock.try_lock().map_err(is_used)?;
+    Ok(lock)
+}
+
+/// With its [`lock`].
+fn open_database(app: &App, arguments: &Arguments) -> Result<(Database, Option<File>)> {
+    let clock = arguments.clock.clone().map(Clock::ahead_by).unwrap_or_default();
+    let path = match arguments.database.as_deref() {
+        Some(url) if is_postgres(url) => return Ok((app.wait_for(Database::postgres(url, 0, clock))?, None)),
         Some(url) if url.contains("://") && !url.starts_with("sqlite:") => {
             return Err(bad_input("--database takes the path of a SQLite file, or postgres://…".into()));
         }
         Some(url) => PathBuf::from(url.trim_start_matches("sqlite://").trim_start_matches("sqlite:")),
-        None => app.data.join(store::SITE),
+        None => app.data.join(sqlite::SITE),
     };
     // It is taken first, so that no newer release migrates the database under a running server.
-    let lock = path
-        .parent()
-        .map_or(Ok(()), files::create_private_folder)
-        .and_then(|()| File::create(path.with_added_extension("serving")));
-    let lock = lock.map_err(|cause| bad_input(format!("cannot open {}: {cause}", path.display())))?;
-    lock.try_lock().map_err(|_| {
-        bad_input(format!("another server is using {}; stop it, or give another --database", path.display()))
-    })?;
-    let database = app.wait_for(Database::sqlite(&path)).map_err(|cause| bad_input(format!("{cause:#}")))?;
+    let lock = lock(&path)?;
+    let database = app.wait_for(Database::sqlite(&path, clock)).map_err(|cause| bad_input(format!("{cause:#}")))?;
     app.judge.hide(&path);
     Ok((database, Some(lock)))
 }
 
-fn publish(app: &App, terminal: &Terminal, database: &Database, folder: Option<&Path>) -> Result<Catalogue> {
+async fn listen(address: &str) -> Result<TcpListener> {
+    let is_port = address.parse::<u16>().is_ok();
+    let address = if is_port { format!("127.0.0.1:{address}") } else { address.into() };
+    let advice = "give another, such as --listen 127.0.0.1:8081";
+    let bound = TcpListener::bind(&address).await;
+    bound.map_err(|cause| bad_input(format!("cannot listen on {address} ({cause}); {advice}")))
+}
+
+/// Each problem keeps two files open, and the usual soft limit is 1,024.
+fn allow_many_files() -> nix::Result<()> {
+    let (_, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
+    setrlimit(Resource::RLIMIT_NOFILE, hard, hard)
+}
+
+fn publish(app: &App, terminal: &Terminal, site: &Site, folder: Option<&Path>) -> Result<()> {
     let paths = match folder {
         Some(folder) => find_problems(&app.locate(folder)?, 0).inspect(|_| app.judge.hide(folder))?,
         None => bundled::names().map(|name| bundled::unpack(name, app.judge.cache())).collect::<Result<_, _>>()?,
     };
-    let catalogue = Catalogue::default();
     for (done, path) in (0..).zip(&paths) {
         terminal.progress("Reading the problems", done, paths.len() as u64);
-        match catalogue.publish(app, database, path) {
-            Ok(offer) => {
-                let name = &offer.problem.name;
-                super::preparing::warn_of_faults(terminal, &offer.problem);
-                offer.statement.fault.iter().for_each(|why| terminal.warn(&format!("{name}: {why}")));
-                if app.wait_for(database.has_other_verdicts(name, &offer.package))? {
-                    terminal.warn(&format!(
-                        "{name} has changed since its submissions were judged; its page can rejudge them"
-                    ));
-                }
-                if offer.problem.limits.seconds.is_none() {
-                    terminal
-                        .warn(&format!("{name} states no time limit, so each machine that judges will infer its own"));
-                }
-            }
+        app.judge.check_interrupted()?;
+        let published = site.publish(path, |problem, cautions| {
+            warn_of_faults(terminal, problem);
+            cautions.iter().for_each(|caution| terminal.warn(caution));
+        });
+        match published {
             Err(error) if matches!(error.downcast_ref(), Some(Error::Input(_) | Error::Problem(_) | Error::Io(_))) => {
-                terminal.warn(&format!("{} is left out: {error:#}", path.display()))
+                terminal.warn(&format!("{} is left out: {error:#}", path.display()));
             }
-            Err(error) => return Err(error),
+            other => other?,
         }
     }
-    for name in app.wait_for(database.attempted_problems())? {
-        if catalogue.all().iter().all(|offer| offer.problem.name != name) {
-            terminal.warn(&format!(
-                "{name} has submissions and is no longer served; a problem is known by its folder's name"
-            ));
-        }
+    for name in app.wait_for(site.withdrawn_problems())? {
+        let why = "a problem is known by its folder's name";
+        terminal.warn(&format!("{name} has submissions and is no longer served; {why}"));
     }
-    match catalogue.all().is_empty() {
-        true => Err(bad_input(
-            "--problems holds no problem that can be served; `assize verify` says what is wrong with one".into(),
-        )),
-        false => Ok(catalogue),
+    if site.problem_count() == 0 {
+        let advice = "`assize verify` says what is wrong with one";
+        return Err(bad_input(format!("--problems holds no problem that can be served; {advice}")));
     }
+    Ok(())
 }
 
-async fn first_teacher(database: &Database) -> Result<Account> {
-    database.add_accounts(&[(FIRST_TEACHER.into(), "Teacher".into())], Role::Teacher).await?;
-    database.account_called(FIRST_TEACHER).await?.context("the first account was not stored")
-}
-
-pub fn run(app: Arc<App>, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
-    let listen = if arguments.listen.parse::<u16>().is_ok() {
-        format!("127.0.0.1:{}", arguments.listen)
-    } else {
-        arguments.listen.clone()
+pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
+    log::start()?;
+    allow_many_files()?;
+    let (database, _lock) = open_database(app, arguments)?;
+    let machine = app.machine();
+    let worker = if database.is_shared() { None } else { Some(Worker::new(machine.clone(), database.clone())?) };
+    let listener = app.wait_for(listen(&arguments.listen))?;
+    let own_address = format!("http://{}", listener.local_addr()?);
+    let settings = Settings {
+        address: arguments.url.clone().unwrap_or(own_address.clone()),
+        administrator_token: env::var("ASSIZE_ADMIN_TOKEN").ok(),
     };
-    let cannot_listen = |cause| {
-        bad_input(format!("cannot listen on {listen} ({cause}); give another, such as --listen 127.0.0.1:8081"))
-    };
-    let (database, _lock) = open(&app, arguments.database.as_deref())?;
-    let worker = matches!(database, Database::Sqlite(_))
-        .then(|| Worker::new(app.clone(), database.clone(), Terminal::warner()))
-        .transpose()?;
-    let catalogue = publish(&app, terminal, &database, arguments.problems.as_deref())?;
+    let site = Arc::new(app.wait_for(Site::open(machine.clone(), database.clone(), worker.clone(), settings))?);
+    publish(app, terminal, &site, arguments.problems.as_deref())?;
     terminal.progress("Looking for compilers", 0, 0);
     // A page that had to look for them would hold up the others.
-    app.installed_languages()?;
-    app.wait_for(async {
-        let listener = TcpListener::bind(&listen).await.map_err(cannot_listen)?;
-        let (own_address, teacher) = (format!("http://{}", listener.local_addr()?), first_teacher(&database).await?);
-        let token = env::var("ASSIZE_ADMIN_TOKEN").ok().filter(|token| !token.trim().is_empty());
-        let site = Arc::new(Site {
-            administrator: token.map(|token| (Digest::of_bytes(token.trim().as_bytes()), teacher.clone())),
-            address: arguments.url.clone().unwrap_or(own_address.clone()),
-            arrivals: Arc::default(),
-            activity: Default::default(),
-            warn: Terminal::warner(),
-            app: app.clone(),
-            worker: worker.clone(),
-            database,
-            catalogue,
-        });
-        greet(&site, terminal, &own_address, teacher, arguments.invite.as_deref()).await?;
-        let judging = worker.map(|worker| tokio::spawn(worker.work_alone(site.arrivals.clone())));
-        let service = web::router(site.clone()).into_make_service_with_connect_info::<SocketAddr>();
-        let serving = axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), service)
-            .with_graceful_shutdown(app.stopping());
-        tokio::select! {
-            served = serving => served?,
-            () = async { app.stopping().await; tokio::time::sleep(FAREWELL).await } => {}
-        }
-        if let Some(judging) = judging {
-            judging.await??;
-        }
-        site.database.close().await;
-        Ok(Status::Fine)
-    })
-}
+    let languages = app.installed_languages()?;
 
-async fn greet(
-    site: &Site,
-    terminal: &Terminal,
-    own_address: &str,
-    teacher: Account,
-    invite: Option<&str>,
-) -> Result<()> {
-    let invited =
-        match invite {
-            Some(login) => {
-                let account = site.database.account_called(&login.to_lowercase()).await?;
-                Some(account.ok_or_else(|| {
-                    bad_input(format!("there is no account `{login}`; the first is `{FIRST_TEACHER}`"))
-                })?)
-            }
-            None => Some(teacher).filter(|teacher| teacher.password_hash.is_none()),
-        };
-    terminal.say(format!("Serving {} at {own_address}", counted(site.catalogue.all().len(), "problem")));
-    let mut invitation = None;
-    if let Some(account) = invited {
-        let link =
-            invitation.insert(site.invitation_address(&site.database.issue(account.id, Purpose::Invitation).await?));
-        terminal.say(format!(
-            "Open this link, which works once, to set the password of `{}`:\n  {link}",
-            safe_line(&account.login)
-        ));
+    let invitation = app.wait_for(site.invite(arguments.invite.as_deref()))?;
+    terminal.say(format!("Serving {} at {own_address}", counted(site.problem_count(), "problem")));
+    if let Some(Invitation { login, link }) = &invitation {
+        let login = safe_line(login);
+        terminal.say(format!("Open this link, which works once, to set the password of `{login}`:\n  {link}"));
     }
-    if let Database::Postgres(_) = site.database {
+    if worker.is_none() {
         terminal.say("Submissions are judged by `assize worker --database URL`, on this machine or on others.");
     }
-    terminal.document(&json!({ "format": 1, "address": own_address, "invitation": invitation }))
+    terminal.document(&json!({ "format": 1, "address": own_address, "invitation": invitation.map(|it| it.link) }))?;
+
+    app.wait_for(async {
+        let working = worker.map(|worker| tokio::spawn(worker.work(languages)));
+        let out_of_patience = async {
+            machine.stopping().await;
+            tokio::time::sleep(FAREWELL).await;
+        };
+        tokio::select! {
+            served = http::serve(site, listener, machine.stopping()) => served?,
+            () = out_of_patience => {}
+        }
+        if let Some(working) = working {
+            working.await??;
+        }
+        database.close().await;
+        Ok(Status::Fine)
+    })
 }

@@ -1,7 +1,6 @@
 //! All that is printed goes through here, so that users' text stays text and a closed pipe ends quietly.
 
 use super::progress_log::ProgressLog;
-use crate::queue::Warn;
 use anyhow::Result;
 use assize_judge::Verdict;
 pub use assize_judge::text::{safe, safe_line};
@@ -10,7 +9,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::{
     fmt::Display,
     io::{self, Write},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Mutex, PoisonError},
     time::Duration,
 };
 
@@ -86,12 +85,6 @@ impl Terminal {
 
     pub fn warn(&self, text: &str) {
         self.to_stderr(style("warning: ").for_stderr().yellow().bold(), text);
-    }
-
-    /// For a server, whose warnings come from any thread at any time.
-    pub fn warner() -> Warn {
-        let terminal = Self::new(false);
-        Arc::new(move |text| terminal.warn(text))
     }
 
     pub fn error(&self, text: &str) {

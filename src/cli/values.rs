@@ -1,17 +1,15 @@
 //! The arguments that several commands take, so that each means the same in all of them.
 
 use super::{bad_input, destination::Destination, terminal::Terminal};
-use crate::{
-    app::App,
-    classroom::{Likelihood, choose_start},
-};
+use crate::app::App;
 use anyhow::Result;
+use assize_classroom::{Likelihood, choose_start};
 use assize_judge::{Problem, Source, files, text};
-use axum::http::Uri;
 use std::{
     path::{Path, PathBuf},
     time::Duration,
 };
+use ureq::http::Uri;
 
 #[derive(clap::Args)]
 pub struct ProgramArguments {

@@ -1,15 +1,13 @@
+//! `assize worker`.
+
 use super::{
-    Status, bad_input,
+    Status, bad_input, log,
     terminal::{Terminal, counted, safe_line},
 };
-use crate::{
-    app::App,
-    queue::Worker,
-    store::site::{Database, is_postgres},
-};
+use crate::app::App;
 use anyhow::Result;
+use assize_site::{Clock, Database, Worker, is_postgres};
 use serde_json::json;
-use std::sync::Arc;
 
 /// Judge the submissions of a site on PostgreSQL
 #[derive(clap::Args)]
@@ -20,20 +18,20 @@ pub struct Arguments {
     database: String,
 }
 
-pub fn run(app: Arc<App>, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
+pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
     if !is_postgres(&arguments.database) {
         return Err(bad_input(
             "a worker needs --database postgres://…; on SQLite, `assize serve` judges by itself".into(),
         ));
     }
+    log::start()?;
     terminal.progress("Looking for compilers", 0, 0);
-    let (languages, jobs) = (app.installed_languages()?, app.judge.jobs());
-    let pool = app.wait_for(Database::postgres(&arguments.database, jobs))?;
-    let worker = Worker::new(app.clone(), pool.clone(), Terminal::warner())?;
+    let languages = app.installed_languages()?;
+    let jobs = app.judge.jobs();
+    let database = app.wait_for(Database::postgres(&arguments.database, jobs, Clock::default()))?;
+    let worker = Worker::new(app.machine(), database)?;
     terminal.say(format!("Judging {} at a time, in {}", counted(jobs, "submission"), safe_line(&languages.join(", "))));
     terminal.document(&json!({ "format": 1, "jobs": jobs, "languages": languages }))?;
-    if let Database::Postgres(pool) = pool {
-        app.wait_for(worker.work_with_others(pool, languages));
-    }
+    app.wait_for(worker.work(languages))?;
     Ok(Status::Fine)
 }

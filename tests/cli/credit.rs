@@ -1,6 +1,6 @@
 //! Scores rank programs as their faults do: by query, and by drawn subtasks.
 
-use crate::{site::server::Server, support::*};
+use crate::{site::harness::Server, support::*};
 use serde_json::json;
 use std::collections::HashMap;
 
@@ -134,8 +134,8 @@ fn the_site_and_gradescope_give_the_score_of_grade() {
 
     desk.write("course/p/assize.toml", desk.read("p/assize.toml")).write("course/p/ref.c", desk.read("p/ref.c"));
     let server = Server::start(&desk, &[]);
-    let token = server.student("ada");
-    let judged = |source: &str| server.when(&token, server.submit(&token, "p", "a.c", source), "done");
+    let student = server.student("ada");
+    let judged = |source: &str| student.judged("p", source);
     assert_eq!(judged(&slip)["score"], score);
     assert_eq!(judged(&squares_but(""))["judgement"]["table"], json!({"checked": 50, "rows": 50}));
 }

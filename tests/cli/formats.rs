@@ -2,8 +2,7 @@
 
 use crate::{
     postgres::Postgres,
-    process::Process,
-    site::server::{ADMIN, Server},
+    site::harness::{Server, TestSite},
     support::*,
 };
 use assize_judge::Judgement;
@@ -51,16 +50,14 @@ fn an_input_that_failed_under_an_earlier_release_is_tried_again() {
 }
 
 fn assert_site_is_whole(desk: &Desk, server: &Server) {
-    let signed_in =
-        server.call("", "POST /session", json!({ "login": "ada", "password": "correct horse" })).expect(200);
-    let token = signed_in["token"].as_str().unwrap();
-    let submission = server.get(token, "/submissions/1");
+    let ada = server.sign_in("ada", "correct horse");
+    let submission = ada.get("/submissions/1");
     assert_eq!(
         (&submission["files"]["mine.c"], &submission["judgement"]["failure"]["input"]),
         (&json!(desk.read("mine.c")), &json!("1\n95\n"))
     );
-    assert_eq!(server.get(ADMIN, "/standings")["items"][0]["total"], submission["score"]);
-    assert_eq!(server.get(token, "/generations/1")["results"][0]["cases"][0]["id"], "R-D-P-001");
+    assert_eq!(server.teacher().get("/standings")["items"][0]["total"], submission["score"]);
+    assert_eq!(ada.get("/generations/1")["results"][0]["cases"][0]["id"], "R-D-P-001");
 }
 
 #[test]
@@ -76,8 +73,8 @@ fn a_sites_postgresql_database_keeps_them_too_and_its_waiting_job_is_run() {
     postgres.restore(&desk.path("site.postgres.dump"));
     let server = Server::start(&desk, &["--database", &postgres.url]);
     assert_site_is_whole(&desk, &server);
-    let _worker = Process::worker(&desk, "worker", &postgres.url);
-    assert_verdict(&server.when(ADMIN, 2, "done")["judgement"], "AC");
+    let _worker = TestSite::worker_of(&desk, &postgres, "worker");
+    assert_verdict(&server.teacher().when(2, "done")["judgement"], "AC");
 }
 
 #[test]
@@ -85,7 +82,7 @@ fn a_submission_that_was_running_in_a_sqlite_file_gets_its_verdict() {
     let desk = stored_by("0.1");
     let cut_short = "UPDATE submissions SET status = 'running', verdict = NULL, score = NULL; DELETE FROM results";
     assert!(Command::new("sqlite3").arg(desk.path("home/site.sqlite")).arg(cut_short).status().unwrap().success());
-    assert_verdict(&Server::start(&desk, &[]).when(ADMIN, 1, "done")["judgement"], "WA");
+    assert_verdict(&Server::start(&desk, &[]).teacher().when(1, "done")["judgement"], "WA");
 }
 
 #[test]

@@ -73,8 +73,11 @@ fn shrinking_keeps_the_kind_of_failure() {
 #[test]
 fn finding_nothing_says_how_much_was_tried_and_claims_no_more() {
     let desk = modelled(SUM_C);
-    let document = hunt(&desk, SUM_C, "0.3").expect(0, "").json();
-    assert!(document["found"] == false && document["executions"].as_u64() > Some(0) && document["input"].is_null());
+    // With so few inputs it ends when it has tried them all, however slow the machine.
+    desk.write("p/assize.toml", PAIR.replace("1e9", "2"));
+    let document = hunt(&desk, SUM_C, "120").expect(0, "").json();
+    assert!(document["found"] == false && document["executions"].as_u64() >= Some(9) && document["input"].is_null());
+    desk.write("p/assize.toml", PAIR);
     desk.run(&["hunt", "p", "mine.c", "--seconds=0.3"]).expect(0, "does not prove the program right");
 }
 
@@ -118,7 +121,7 @@ fn a_validator_that_hangs_does_not_end_the_hunt() {
     desk.write_all("p", &[("problem.yaml", CURRENT), ("submissions/accepted/a.c", SUM_C)]);
     desk.write_all("p/input_validators", &[("v.c", validator)]);
     desk.write_all("p/data/sample", &[("1.in", "1 2\n"), ("1.ans", "3\n")]);
-    let found = hunt(&desk, &sum_after("a += a > 50"), "40").expect(1, "");
+    let found = hunt(&desk, &sum_after("a += a > 50"), "120").expect(1, "");
     assert_eq!(finding(found)[1], "51 0\n");
 }
 

@@ -10,7 +10,7 @@ use std::{
     process::{Child, Stdio},
 };
 
-fn children(pid: u32) -> Vec<u32> {
+pub fn children(pid: u32) -> Vec<u32> {
     let tasks = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
     let lists: Vec<String> = tasks.filter_map(|task| fs::read_to_string(task.path().join("children")).ok()).collect();
     lists.iter().flat_map(|list| list.split_whitespace()).map(|child| child.parse().unwrap()).collect()
@@ -20,17 +20,29 @@ fn descendants(pid: u32) -> Vec<u32> {
     children(pid).into_iter().flat_map(|child| [vec![child], descendants(child)].concat()).collect()
 }
 
-fn is_alive(pid: u32) -> bool {
+pub fn is_alive(pid: u32) -> bool {
     fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
 }
 
+/// Sleeps until it gets `SIGUSR1`, and shows by its name that it is ready for that.
+const NAP: &str = r#"#include <signal.h>
+#include <sys/prctl.h>
+__attribute__((constructor)) void nap(void) {
+    sigset_t waking;
+    int received;
+    sigemptyset(&waking), sigaddset(&waking, SIGUSR1), sigprocmask(SIG_BLOCK, &waking, 0);
+    prctl(PR_SET_NAME, "napping");
+    sigwait(&waking, &received);
+}
+"#;
+
+fn is_napping(pid: u32) -> bool {
+    fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|name| name == "napping\n")
+}
+
 /// Starts a submission that naps, and returns the judge with its launcher, zygote, init and program.
-fn napping(desk: &Desk, seconds: u32) -> (Child, [u32; 4]) {
-    desk.write("sum/assize.toml", "[limits]\nseconds = 20");
-    desk.write(
-        "nap.c",
-        format!("#include <unistd.h>\n__attribute__((constructor)) void nap(void) {{ sleep({seconds}); }}\n{SUM_C}"),
-    );
+fn napping(desk: &Desk) -> (Child, [u32; 4]) {
+    desk.write("sum/assize.toml", "[limits]\nseconds = 300").write("nap.c", [NAP, SUM_C].concat());
     let judge = desk
         .command(&["submit", "sum", "nap.c", "--json", "--jobs=1"])
         .stdout(Stdio::piped())
@@ -39,8 +51,7 @@ fn napping(desk: &Desk, seconds: u32) -> (Child, [u32; 4]) {
         .unwrap();
     let chain = eventually("the program runs", || {
         let chains = children(judge.id()).into_iter().map(|launcher| [vec![launcher], descendants(launcher)].concat());
-        let is_program = |pid: u32| fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|name| name == "a.out\n");
-        chains.filter_map(|chain| <[u32; 4]>::try_from(chain).ok()).find(|chain| is_program(chain[3]))
+        chains.filter_map(|chain| <[u32; 4]>::try_from(chain).ok()).find(|chain| is_napping(chain[3]))
     });
     (judge, chain)
 }
@@ -60,7 +71,7 @@ fn ctrl_c_and_kill_9_leave_nothing_behind() {
     for (which, status) in [(Signal::SIGINT, 130), (Signal::SIGKILL, -1)] {
         let desk = Desk::with_sum();
         let has_cgroup = !desk.submit("sum", "a.c", SUM_C)["isolation"]["cgroup"].is_null();
-        let (judge, chain) = napping(&desk, 15);
+        let (judge, chain) = napping(&desk);
         assert_eq!(cgroups_of(chain[0]), usize::from(has_cgroup));
         let started = descendants(judge.id());
         signal(judge.id(), which);
@@ -81,8 +92,15 @@ fn ctrl_c_and_kill_9_leave_nothing_behind() {
 fn a_dead_zygote_is_replaced_and_its_case_run_again() {
     for victim in [1, 2] {
         let desk = Desk::with_sum();
-        let (judge, chain) = napping(&desk, 1);
+        let (mut judge, chain) = napping(&desk);
         signal(chain[victim], Signal::SIGKILL);
+        eventually("the judge ends", || {
+            for later_run in descendants(judge.id()).into_iter().filter(|pid| *pid != chain[3] && is_napping(*pid)) {
+                // It may have been woken and have ended already.
+                let _ = kill(Pid::from_raw(later_run as i32), Signal::SIGUSR1);
+            }
+            judge.try_wait().unwrap()
+        });
         assert_verdict(&Ran::from(judge.wait_with_output().unwrap()).json(), "AC");
     }
 }
@@ -90,7 +108,7 @@ fn a_dead_zygote_is_replaced_and_its_case_run_again() {
 #[test]
 fn a_program_has_no_privilege_and_is_pid_2() {
     let desk = Desk::with_sum();
-    let (mut judge, chain) = napping(&desk, 15);
+    let (mut judge, chain) = napping(&desk);
     let status = fs::read_to_string(format!("/proc/{}/status", chain[3])).unwrap();
     judge.kill().and_then(|()| judge.wait()).unwrap();
     for line in ["CapPrm:\t0000000000000000", "NoNewPrivs:\t1", "Seccomp:\t2", "\t2\nNSpgid"] {

@@ -1,6 +1,6 @@
 //! `submit`, `grade` and the site take the same program from a student's folder.
 
-use crate::{site::server::Server, support::*};
+use crate::{site::harness::Server, support::*};
 use serde_json::json;
 use std::collections::BTreeMap;
 
@@ -29,10 +29,10 @@ fn all_are_accepted(desk: &Desk, projects: &[(&str, Files)]) {
 
     let server = Server::start(desk, &[]);
     for (name, files) in projects {
-        let token = server.student(name);
+        let student = server.student(name);
         let others = BTreeMap::from_iter(files[1..].iter().copied());
         let handin = json!({"problem": "sum", "file_name": files[0].0, "source": files[0].1, "files": others});
-        let judged = server.when(&token, server.hand_in(&token, handin), "done");
+        let judged = student.when(student.hand_in(handin), "done");
         assert_eq!(judged["verdict"], "AC", "{name}: {judged:#}");
     }
 }
@@ -205,9 +205,9 @@ fn python_that_is_chosen_on_the_site_is_not_run_as_pypy() {
     std::fs::create_dir(desk.path("course")).unwrap();
     std::fs::rename(desk.path("p"), desk.path("course/sum")).unwrap();
     let server = Server::start(&desk, &[]);
-    let token = server.student("ada");
+    let student = server.student("ada");
     for (chosen, run_as) in [(json!("python3"), "python3"), (json!(null), "pypy3")] {
         let handin = json!({"problem": "sum", "file_name": "a.py", "source": SUM_PY, "language": chosen});
-        assert_eq!(server.when(&token, server.hand_in(&token, handin), "done")["judgement"]["language"], run_as);
+        assert_eq!(student.when(student.hand_in(handin), "done")["judgement"]["language"], run_as);
     }
 }

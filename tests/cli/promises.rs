@@ -1,10 +1,7 @@
 //! What the manual promises to scripts: commands, flags, JSON fields and routes. The lists are in
 //! `tests/cases/promises`. Lines may be added to them, and none may change unless `CHANGELOG.md` has the upgrade step.
 
-use crate::{
-    site::server::{ADMIN, Server, send},
-    support::*,
-};
+use crate::{site::harness::Server, support::*};
 use serde_json::Value;
 use std::{collections::BTreeSet, fs};
 
@@ -82,8 +79,7 @@ fn every_route_keeps_its_status_and_json_fields() {
         let heading = heading.replace("SECRET", invitation);
         let mut parts = heading.splitn(4, ' ');
         let [status, method, path, body] = [(); 4].map(|()| parts.next().unwrap_or_default());
-        let headers = [("content-type", "application/json"), ("authorization", &format!("Bearer {ADMIN}"))];
-        let ask = || send(method, &format!("{}{path}", server.address), &headers, body).expect(status.parse().unwrap());
+        let ask = || server.teacher().send_json(&format!("{method} {path}"), body).expect(status.parse().unwrap());
         // Some fields come only once a job has ended.
         let is_settled = |document: &Value| {
             document["running"].is_null() && !matches!(document["status"].as_str(), Some("queued" | "running"))

@@ -21,7 +21,6 @@ const ENDINGS: &[&str] =
     &[".zip", ".7z", ".rar", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar", ".tgz", ".tbz2", ".txz", ".gz", ".bz2", ".xz"];
 
 /// An entry that could not be unpacked, in an archive whose other entries could.
-#[non_exhaustive]
 pub struct Unread {
     /// From the destination. A file stands there, unless the name itself was the trouble.
     pub path: PathBuf,

@@ -13,7 +13,6 @@ pub(crate) use tokens::parse_float;
 use std::io::{self, BufRead, BufReader, Read};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Comparator {
     /// Ignores carriage returns, blanks at a line's end and empty lines at the end.
     Lines,

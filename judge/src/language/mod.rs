@@ -19,7 +19,6 @@ use std::{
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Language {
     #[serde(skip_deserializing)]
     pub id: String,

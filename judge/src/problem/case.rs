@@ -12,7 +12,6 @@ pub(crate) enum ValidatorArgs {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct TestCase {
     /// Such as `sample/1`.
     pub name: String,
@@ -80,7 +79,6 @@ impl TestCase {
 
 /// A case that tests the validators and is never given to a submission.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ValidationCase {
     pub case: TestCase,
     pub input_is_valid: bool,

@@ -35,7 +35,6 @@ const FOLDERS: &[(&str, &[Verdict], &[Verdict])] = &[
 ];
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Example {
     /// Relative to the problem.
     pub path: PathBuf,
@@ -55,7 +54,6 @@ pub enum TimeBound {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Expectation {
     /// The verdicts apply to the submission's one overall verdict, as before 2025-09, and not to each case.
     pub overall: bool,

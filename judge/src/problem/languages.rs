@@ -1,4 +1,4 @@
-//! The languages that a problem takes and needs. None of this asks what is installed.
+//! The languages that a problem takes and needs.
 
 use super::{CheckerKind, Problem};
 use crate::{Error, Judge, Language, Result, Source};
@@ -24,6 +24,13 @@ impl Problem {
     /// The language itself, or in an MPI problem its variant.
     pub fn built_as<'j>(&self, judge: &'j Judge, language: &Language) -> Result<&'j Language> {
         judge.language(language.mpi.as_ref().filter(|_| self.processes.is_some()).unwrap_or(&language.id))
+    }
+
+    /// Why no submission could be judged here, and what to install.
+    pub fn missing_toolchain(&self, judge: &Judge) -> Option<String> {
+        let for_mpi = judge.mpi_languages().filter(|_| self.processes.is_some());
+        let toolchains = for_mpi.map(|language| judge.toolchain(&language.id));
+        toolchains.reduce(Result::or)?.err().map(|why| why.to_string())
     }
 
     /// Of the programs that judging cannot do without: validators, the grader and the reference.

@@ -19,7 +19,6 @@ const MAX_FILLED_BYTES: usize = 16 << 20;
 const LICENSES: &[&str] = &["unknown", "public domain", "cc0", "cc by", "cc by-sa", "educational", "permission"];
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Limits {
     /// `None` where it is to be inferred from the example submissions.
     pub seconds: Option<f64>,

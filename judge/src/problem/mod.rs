@@ -39,7 +39,6 @@ use std::{
 const INCLUDE: &str = "include";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub enum Format {
     /// No `problem.yaml`.
     Plain,
@@ -62,7 +61,6 @@ pub(crate) enum CheckerKind {
 }
 
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Problem {
     /// The name of its folder or archive.
     pub name: String,

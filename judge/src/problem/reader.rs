@@ -23,7 +23,6 @@ pub enum Severity {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Note {
     pub severity: Severity,
     /// Relative to the problem; empty for the problem as a whole.

@@ -13,7 +13,6 @@ use std::{
 };
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Sample {
     pub name: String,
     pub input: Data,

@@ -8,7 +8,6 @@ use std::collections::HashMap;
 const MAX_CANDIDATES: usize = 200;
 
 /// One program that could be what the author meant.
-#[non_exhaustive]
 pub struct Candidate {
     /// The index of the file that starts it.
     pub start: usize,

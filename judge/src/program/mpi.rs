@@ -6,7 +6,7 @@ use super::{
     outline::{defines_main, stem},
     recipe::Recipe,
 };
-use crate::{Judge, Language, Problem, Result, text};
+use crate::{Judge, Language, text};
 use assize_sandbox::{Exit, Layout, RunReport};
 use nix::sys::signal::Signal;
 use regex::{Captures, Regex};
@@ -40,12 +40,6 @@ const SETTINGS: &[(&str, &str)] = &[
 const LAUNCHED: &str = "main";
 
 impl Judge {
-    /// Why no submission to a problem could be judged here, and what to install.
-    pub fn missing_for(&self, problem: &Problem) -> Option<String> {
-        let toolchains = self.mpi_languages().filter(|_| problem.processes.is_some()).map(|it| self.toolchain(&it.id));
-        toolchains.reduce(Result::or)?.err().map(|why| why.to_string())
-    }
-
     /// The languages that MPI programs are built as, installed or not.
     pub fn mpi_languages(&self) -> impl Iterator<Item = &Language> {
         self.languages().filter_map(|language| self.language(language.mpi.as_ref()?).ok())

@@ -47,7 +47,6 @@ pub struct Program {
     pub(super) renamed: Vec<(String, String)>,
 }
 
-#[non_exhaustive]
 pub struct Observation {
     pub output: Vec<u8>,
     /// Completes "The program …".

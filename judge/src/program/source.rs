@@ -9,7 +9,6 @@ use walkdir::WalkDir;
 const DEFAULT_CODE_KIB: u64 = 4096;
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Source {
     /// The name of the file or the folder.
     pub name: String,

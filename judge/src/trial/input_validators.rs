@@ -8,7 +8,6 @@ use crate::{
 use assize_sandbox::{Exit, Output, RunLimits};
 use std::{os::fd::AsFd, path::PathBuf, time::Duration};
 
-#[non_exhaustive]
 pub struct InputValidators<'a> {
     trial: &'a Trial<'a>,
     ready: Vec<(PathBuf, Program)>,

@@ -38,7 +38,6 @@ pub trait ExtraCases: Sync {
 type OnCase<'a> = &'a (dyn Fn(&CaseResult, usize) + Sync);
 
 #[derive(Clone, Copy)]
-#[non_exhaustive]
 pub struct Options<'a> {
     pub seconds: f64,
     /// How many time limits a run may last, so that it is known by how much it missed.

@@ -20,7 +20,6 @@ pub(crate) enum Award {
 
 /// It does not depend on the time limit, only on how long the run was allowed to last.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Outcome {
     pub verdict: Verdict,
     pub failure: Option<Failure>,

@@ -22,7 +22,6 @@ pub trait Guide: Sync {
     fn scout(&self, scouting: &Scouting) -> Result<Result<Vec<Vec<u8>>, String>>;
 }
 
-#[non_exhaustive]
 pub struct Scouting<'s> {
     pub recipe: Recipe<'s>,
     /// The build of the recipe.

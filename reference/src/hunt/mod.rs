@@ -50,7 +50,6 @@ pub struct Hunter<'a> {
 }
 
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Hunt {
     pub counterexample: Option<Counterexample>,
     /// The inputs that the program was run on, before any shrinking.

@@ -11,7 +11,6 @@ const VALIDATION_TIME: (Duration, Duration) = (Duration::from_secs(2), Duration:
 
 /// A valid input that the reference answers and the program fails on.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Counterexample {
     pub verdict: Verdict,
     /// With the reference's answer.
@@ -23,7 +22,6 @@ pub struct Counterexample {
 
 /// A valid input on which the problem itself fails.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Fault {
     pub input: String,
     pub why: String,

@@ -13,7 +13,6 @@ use std::{
 };
 
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Strengthening {
     pub suspects: Vec<Suspect>,
     /// With the reference's answers. Together they expose all that was exposed.
@@ -22,7 +21,6 @@ pub struct Strengthening {
 }
 
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Suspect {
     pub name: String,
     pub is_mutant: bool,

@@ -23,7 +23,7 @@ pub struct Batch {
     pub changes: Vec<u64>,
 }
 
-pub trait AnswerTable: Sync {
+pub trait AnswerTable: Send + Sync {
     /// In the order asked.
     fn answers(&self, rows: &[u64]) -> Result<Vec<String>>;
     fn answers_between(&self, rows: Range<u64>) -> Result<Vec<String>>;

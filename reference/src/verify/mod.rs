@@ -15,7 +15,6 @@ use std::sync::{
     atomic::{AtomicU64, Ordering::Relaxed},
 };
 
-#[non_exhaustive]
 pub struct VerifyOptions<'a> {
     pub draw: Draw,
     /// Must keep at least this run's outcomes: a submission is graded again under other limits.
@@ -31,7 +30,6 @@ impl<'a> VerifyOptions<'a> {
 }
 
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Report {
     pub notes: Vec<Note>,
     /// What was not checked, and why.
@@ -43,7 +41,6 @@ pub struct Report {
 }
 
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct ExampleReport {
     pub example: Example,
     /// `None` if it was not run.

@@ -17,7 +17,6 @@ pub struct Bounds {
 
 /// Where bounds that name an argument do not apply, the last without a name does.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Domain {
     pub values: Vec<Bounds>,
     /// Of arrays and strings.

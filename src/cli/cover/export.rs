@@ -6,10 +6,10 @@ use crate::cli::{
     terminal::{Terminal, counted, json_bytes, safe_line},
     values::ProgramArguments,
 };
-use crate::export::coverage;
 use anyhow::Result;
 use assize_judge::{Error, Verdict, files};
 use assize_reference::Oracle;
+use assize_search::export as coverage;
 use assize_search::{Call, Coverage, Functions, Instrumented};
 use console::style;
 use serde_json::{Value, json};

@@ -6,11 +6,13 @@ use super::{
     terminal::Terminal,
     values::{ProgramArguments, seconds},
 };
-use crate::{app::App, export::coverage::id_part};
+use crate::app::App;
 use anyhow::Result;
 use assize_judge::{Source, Trial};
 use assize_reference::{Draw, Genome, Hunter, Oracle};
-use assize_search::{Bounds, Coverage, Domain, Functions, Method, Request, Settings, cover_program, number_cases};
+use assize_search::{
+    Bounds, Coverage, Domain, Functions, Method, Request, Settings, cover_program, export::id_part, number_cases,
+};
 use clap::{ArgGroup, value_parser};
 use export::Export;
 use serde_json::json;

@@ -1,9 +1,9 @@
 //! Coverage on the terminal.
 
 use crate::cli::terminal::{Terminal, counted, safe_line};
-use crate::export::coverage;
 use anyhow::Result;
 use assize_judge::text;
+use assize_search::export as coverage;
 use assize_search::{Aim, Coverage, Listing, Missing, Settings, Stop};
 use console::style;
 use serde_json::json;

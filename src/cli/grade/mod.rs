@@ -7,14 +7,12 @@ use super::{
     preparing::{self, find_problems},
     terminal::{Terminal, safe_line},
 };
-use crate::{
-    app::App,
-    classroom::{
-        CanvasAssignment, Class, Exercise, Findings, Gradebook, Intake, Lateness, OutFolder, Publication, Roster,
-        Scale, Secrecy, State, Worksheet, by_hand, mark_class, marking_options,
-    },
-};
+use crate::app::App;
 use anyhow::Result;
+use assize_classroom::{
+    CanvasAssignment, Class, Exercise, Findings, Gradebook, Intake, Lateness, OutFolder, Publication, Roster, Scale,
+    Secrecy, State, Worksheet, by_hand, mark_class, marking_options,
+};
 use assize_judge::{Problem, Trial, files};
 use assize_reference::{Draw, Oracle};
 use settings::Settings;

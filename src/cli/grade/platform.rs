@@ -1,11 +1,9 @@
 //! What the learning platform asks of a run, and what the teacher should know before uploading to it.
 
 use super::settings::Settings;
-use crate::{
-    classroom::{CanvasAssignment, Gradebook, Platform},
-    cli::{bad_input, terminal::Terminal},
-};
+use crate::cli::{bad_input, terminal::Terminal};
 use anyhow::Result;
+use assize_classroom::{CanvasAssignment, Gradebook, Platform};
 
 /// The total for a right solution. `maximum` is the platform's, which scales nothing.
 pub fn total_points(terminal: &Terminal, asked: Option<f64>, maximum: Option<f64>, whose: &str) -> Result<Option<f64>> {

@@ -1,10 +1,8 @@
 //! The flags of `grade` that its output folder remembers.
 
-use crate::{
-    classroom::{Attempt, Flags, Platform, Secrecy, State},
-    cli::{bad_input, values::points},
-};
+use crate::cli::{bad_input, values::points};
 use anyhow::Result;
+use assize_classroom::{Attempt, Flags, Platform, Secrecy, State};
 use assize_judge::archive::CodePage;
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};

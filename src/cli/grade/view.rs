@@ -1,8 +1,8 @@
 //! A class's matching and its grades, for the terminal and as JSON.
 
-use crate::classroom::{Class, Grade, Gradebook, Mark, Moved};
 use crate::cli::terminal::{Terminal, coloured, counted, safe_line};
 use anyhow::Result;
+use assize_classroom::{Class, Grade, Gradebook, Mark, Moved};
 use console::style;
 use serde_json::{Value, json};
 use std::path::Path;

@@ -1,8 +1,9 @@
 mod view;
 
 use super::{Status, bad_input, hunt::view::print_faults, preparing, terminal::Terminal, values::seconds};
-use crate::{app::App, classroom::Intake};
+use crate::app::App;
 use anyhow::Result;
+use assize_classroom::Intake;
 use assize_judge::{Problem, Source, Trial};
 use assize_reference::{Draw, Hunter, Oracle, Standing, Strengthening};
 use assize_search::BranchGuide;

@@ -7,11 +7,9 @@ use super::{
     values::{ProgramArguments, points, site_address},
     verdict_view,
 };
-use crate::{
-    app::App,
-    classroom::{Disclosed, Scale, Secrecy, Secrets, doubtful_rival, gradescope},
-};
+use crate::app::App;
 use anyhow::Result;
+use assize_classroom::{Disclosed, Scale, Secrecy, Secrets, doubtful_rival, gradescope};
 use assize_judge::{CaseResult, Error, Judgement, Options, Trial, Verdict};
 use assize_reference::{Draw, Oracle};
 use results::Results;

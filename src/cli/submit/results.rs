@@ -1,10 +1,8 @@
 //! Gradescope's file, which is there whatever goes wrong. Without it a student sees only that the autograder broke.
 
-use crate::{
-    classroom::gradescope,
-    cli::{destination::Destination, terminal::json_bytes},
-};
+use crate::cli::{destination::Destination, terminal::json_bytes};
 use anyhow::Result;
+use assize_classroom::gradescope;
 use assize_judge::Error;
 use serde_json::Value;
 

@@ -7,11 +7,12 @@ use super::{
     preparing::{self, find_problems},
     terminal::Terminal,
 };
-use crate::{app::App, store::Outcomes};
+use crate::app::App;
 use anyhow::Result;
 use assize_judge::{Error, Note, Problem, Severity, Trial, files};
 use assize_reference::{Changes, Draw, Oracle, Report, VerifyOptions, Versions};
 use assize_search::BranchGuide;
+use assize_store::Outcomes;
 use earlier::Earlier;
 use std::{
     path::{Path, PathBuf},

@@ -1,6 +1,6 @@
 //! Headless Chromium, through its WebDriver.
 
-use super::server::send;
+use super::user::send;
 use crate::{process::Process, support::*};
 use serde_json::{Value, json};
 use std::{

@@ -3,8 +3,7 @@
 use super::{
     SECRET,
     browser::{Browser, ENTER, TAB},
-    course,
-    server::Server,
+    harness::TestSite,
     sleeper,
 };
 use crate::{hunt::sum_after, support::*};
@@ -20,10 +19,11 @@ fn set_password(browser: &Browser, invitation: &str) {
 
 #[test]
 fn a_teacher_enrols_a_student_who_submits_and_is_rejudged() {
-    let desk = course();
-    let (server, browser) = (Server::start(&desk, &[]), Browser::new(&desk));
-    let open = |path: &str| browser.open(&format!("{}{path}", server.address));
-    set_password(&browser, server.invitation.as_ref().unwrap());
+    let site = TestSite::new();
+    let desk = &site.desk;
+    let browser = Browser::new(desk);
+    let open = |path: &str| browser.open(&format!("{}{path}", site.address));
+    set_password(&browser, site.invitation.as_ref().unwrap());
     browser.click("nav a[href='/accounts']");
     desk.write("class.csv", format!("\u{feff}Name;Username\r\nAda Lovelace;ada\r\nBob {MARKUP};bob\r\n"));
     browser.inspect("accounts");
@@ -102,9 +102,10 @@ fn a_teacher_enrols_a_student_who_submits_and_is_rejudged() {
 
 #[test]
 fn tests_are_generated_in_three_pages() {
-    let desk = course();
-    let (server, browser) = (Server::start(&desk, &[]), Browser::new(&desk));
-    set_password(&browser, server.invitation.as_ref().unwrap());
+    let site = TestSite::new();
+    let desk = &site.desk;
+    let browser = Browser::new(desk);
+    set_password(&browser, site.invitation.as_ref().unwrap());
     browser.click("nav a[href='/generate']");
     browser.type_in("[name=requirement]", &format!("R1{TAB}D2{TAB}P3"));
     browser.type_in(

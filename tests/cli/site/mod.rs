@@ -6,9 +6,12 @@ mod browser;
 mod durability;
 mod flows;
 mod generation;
+pub mod harness;
 mod https;
-pub mod server;
+mod jobs;
+mod routes;
 mod trouble;
+mod user;
 
 use crate::support::{Desk, SUM_C};
 

@@ -1,0 +1,37 @@
+//! Grades a class: reads the platform's download, judges each student, and writes what the teacher hands back.
+
+pub mod by_hand;
+mod disclosure;
+mod gradebook;
+mod handback;
+mod intake;
+mod lateness;
+mod marking;
+mod names;
+mod output;
+mod roster;
+mod seen;
+mod sheet;
+mod start;
+mod worksheet;
+
+pub use by_hand::ByHand;
+pub use disclosure::{Disclosed, Secrecy, Secrets};
+pub use gradebook::{Grade, Gradebook, Mark, Scale};
+pub use handback::Ledger;
+pub use intake::{Class, Intake, Platform};
+pub use lateness::{Attempt, Lateness};
+pub use marking::{Exercise, mark_class, marking_options};
+pub use output::{Findings, Flags, Moved, OutFolder, Publication, ResultView, State, gradescope};
+pub use roster::{CanvasAssignment, Roster};
+pub use seen::Seen;
+pub use start::{Likelihood, choose_start, doubtful_rival};
+pub use worksheet::Worksheet;
+
+/// The style that reports share with the site's pages, which show a [`ResultView`] too.
+pub const PAGE_STYLE: &str = include_str!("../templates/page.css");
+
+/// An error that the teacher can mend. Its text says how.
+fn bad_input(message: String) -> anyhow::Error {
+    assize_judge::Error::Input(message).into()
+}

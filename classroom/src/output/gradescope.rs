@@ -1,0 +1,80 @@
+//! Gradescope's `results.json`, which its students read.
+
+use crate::{Disclosed, Mark, Scale};
+use assize_judge::Verdict;
+use serde_json::{Value, json};
+
+/// Without a score Gradescope shows that the autograder failed, and records no zero.
+pub fn ungraded(why: &str) -> Value {
+    json!({ "output": why, "output_format": "text" })
+}
+
+pub fn two_programs(one: &str, other: &str) -> Value {
+    ungraded(&format!(
+        "There is no score, since it is not clear whether {one} or {other} is your program. Hand in only one."
+    ))
+}
+
+/// For work that is no program at all.
+pub fn refused(why: &str) -> Value {
+    json!({ "score": 0, "output": why, "output_format": "text" })
+}
+
+pub fn results(mark: &Mark, scale: Scale, judgement: Disclosed) -> Value {
+    let failure = judgement.failure.unwrap_or_default();
+    let parts = [
+        ("", &failure.message),
+        ("Input:\n", &failure.input),
+        ("Expected:\n", &failure.expected),
+        ("Got:\n", &failure.got),
+        ("Standard error:\n", &failure.stderr),
+        ("Hint: ", &failure.hint),
+        ("Note: ", &judgement.caveat),
+    ];
+    let details: String =
+        parts.iter().filter_map(|(title, text)| Some(format!("\n\n{title}{}", text.as_ref()?.trim_end()))).collect();
+    let Some(score) = mark.score() else { return ungraded(details.trim()) };
+
+    let test = |name: &str, verdict: Verdict, score: f64, most: f64| {
+        let has_failure =
+            failure.case.as_ref().is_some_and(|case| case == name || case.starts_with(&format!("{name}/")));
+        json!({
+            "name": name,
+            "score": score,
+            "max_score": most,
+            "status": if verdict == Verdict::AC { "passed" } else { "failed" },
+            "output": format!("{}{}", verdict.meaning(), if has_failure { &details[..] } else { "" }),
+            "output_format": "text",
+            "visibility": "visible",
+        })
+    };
+    let tests: Vec<Value> = if judgement.scoring {
+        let factor = scale
+            .points
+            .zip(judgement.max_score.filter(|most| *most > 0.0))
+            .map_or(1.0, |(points, most)| points / most);
+        let subtasks = judgement.groups.iter().filter(|group| group.is_subtask());
+        subtasks
+            .map(|group| {
+                let most = group.max_score.unwrap_or(group.score.max(0.0));
+                test(&group.name, group.verdict, group.score * factor, most * factor)
+            })
+            .collect()
+    } else {
+        let each = scale.points.unwrap_or(100.0) / judgement.cases.iter().map(|case| case.worth).sum::<f64>();
+        judgement
+            .cases
+            .iter()
+            .map(|case| test(&case.name, case.verdict, each * case.earned, each * case.worth))
+            .collect()
+    };
+    let coverage = judgement.table.map(|table| format!("; {table}")).unwrap_or_default();
+    json!({
+        "score": score,
+        "output": mark.summary() + &coverage + &details,
+        "output_format": "text",
+        "tests": tests,
+        // The terminal shows the failing case, secret or not.
+        "stdout_visibility": "hidden",
+    })
+}

@@ -1,0 +1,56 @@
+//! A problem that is ready to judge by, as one owned value that can be kept and shared between threads.
+
+use crate::{Draw, Exam, Oracle, TableStore};
+use assize_judge::{Judge, Problem, Result, Trial};
+use std::sync::Arc;
+
+/// Each part borrows from those above it.
+#[ouroboros::self_referencing]
+struct Parts {
+    judge: Arc<Judge>,
+    problem: Problem,
+    #[borrows(judge, problem)]
+    #[not_covariant]
+    trial: Trial<'this>,
+    #[borrows(trial)]
+    #[not_covariant]
+    oracle: Oracle<'this>,
+    #[borrows(oracle)]
+    #[not_covariant]
+    exam: Exam<'this>,
+}
+
+/// A problem with its validators built, its cases drawn and its time limit known.
+pub struct Prepared {
+    parts: Parts,
+    seconds: f64,
+}
+
+impl Prepared {
+    pub fn new(judge: Arc<Judge>, problem: Problem, store: &dyn TableStore, draw: Draw) -> Result<Self> {
+        let parts = Parts::try_new(
+            judge,
+            problem,
+            |judge, problem| Trial::prepare(judge, problem, None),
+            |trial| Oracle::new(trial),
+            |oracle| Exam::prepare(oracle, store, draw, &|_, _, _| {}),
+        )?;
+        let seconds = parts.with_trial(|trial| trial.time_limit())?;
+        Ok(Self { parts, seconds })
+    }
+
+    /// The time limit.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    /// Lends its exam, through which any number of threads may judge at once.
+    pub fn examine<T>(&self, work: impl FnOnce(&Exam) -> T) -> T {
+        self.parts.with_exam(|exam| work(exam))
+    }
+
+    /// Why every verdict would be `JE`.
+    pub fn fault(&self) -> Option<String> {
+        self.examine(|exam| exam.fault().map(String::from))
+    }
+}

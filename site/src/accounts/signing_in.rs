@@ -1,0 +1,86 @@
+//! Sessions, passwords and invitations: how someone shows who they are.
+
+use super::{
+    Accounts,
+    model::{Account, Caller, Credentials, NewPassword, Purpose, Token},
+    sql,
+};
+use crate::{
+    ids::AccountId,
+    refusal::{Reason, Refusal, Reply},
+};
+use assize_judge::Digest;
+use std::net::IpAddr;
+
+impl Accounts {
+    /// The holder of a session or of an API token.
+    pub async fn caller(&self, secret: String) -> Reply<Caller> {
+        let unknown = "That token is unknown or has expired. Your account page makes a new one.";
+        let account = sql::holder(&self.database, &secret).await?;
+        Ok(Caller { account: account.ok_or_else(|| Refusal::new(Reason::Stranger, unknown))?, secret })
+    }
+
+    /// The same, where the administrator's token serves too.
+    pub async fn caller_or_administrator(&self, secret: String) -> Reply<Caller> {
+        // Digests are compared in constant time.
+        if self.administrator == Some(Digest::of_bytes(secret.as_bytes())) {
+            return Ok(Caller { account: self.first_teacher.clone(), secret });
+        }
+        self.caller(secret).await
+    }
+
+    /// `None` if the login or the password is wrong.
+    async fn authenticate(&self, credentials: Credentials, client: IpAddr) -> Reply<Option<Account>> {
+        let login = credentials.login.trim().to_lowercase().replace('\0', "");
+        self.passwords.tries_of_login.count(&(Digest::of_bytes(login.as_bytes()), client))?;
+        self.passwords.tries_of_address.count(&client)?;
+        let account = sql::find_by_login(&self.database, &login).await?;
+        let hash = account.as_ref().and_then(|account| account.password_hash.as_deref());
+        let is_right = self.passwords.is_right(credentials.password, hash).await?;
+        Ok(account.filter(|_| is_right))
+    }
+
+    async fn start_session(&self, account: AccountId) -> Reply<Token> {
+        Ok(Token { token: sql::issue(&self.database, account, Purpose::Session).await? })
+    }
+
+    pub async fn sign_in(&self, credentials: Credentials, client: IpAddr) -> Reply<Token> {
+        match self.authenticate(credentials, client).await? {
+            Some(account) => self.start_session(account.id).await,
+            None => Err(Refusal::new(Reason::Stranger, "The login or the password is wrong.")),
+        }
+    }
+
+    pub async fn sign_out(&self, caller: &Caller) -> Reply<()> {
+        Ok(sql::revoke(&self.database, &caller.secret).await?)
+    }
+
+    /// The account that an invitation is for.
+    pub async fn invited(&self, secret: &str) -> Reply<Account> {
+        let gone = "This link has been used, or has expired. Sign in, or ask your teacher for a new one.";
+        sql::invited(&self.database, secret).await?.ok_or_else(|| Refusal::new(Reason::NotFound, gone))
+    }
+
+    pub async fn take_up_invitation(&self, secret: &str, new: NewPassword, client: IpAddr) -> Reply<Token> {
+        self.passwords.tries_of_address.count(&client)?;
+        let account = self.invited(secret).await?;
+        self.set_password(account.id, new.password, secret).await
+    }
+
+    pub async fn change_password(&self, caller: &Caller, new: NewPassword, client: IpAddr) -> Reply<Token> {
+        let credentials = Credentials { login: caller.account.login.clone(), password: new.current };
+        match self.authenticate(credentials, client).await? {
+            Some(account) => self.set_password(account.id, new.password, &caller.secret).await,
+            None => Err(Refusal::new(Reason::Forbidden, "The current password is wrong.")),
+        }
+    }
+
+    /// `proof` is the secret that allows it.
+    async fn set_password(&self, account: AccountId, password: String, proof: &str) -> Reply<Token> {
+        let hash = self.passwords.hash(password).await?;
+        if !sql::set_password(&self.database, account, &hash, proof).await? {
+            return Err(Refusal::new(Reason::Conflict, "The password was changed meanwhile. Sign in again."));
+        }
+        self.start_session(account).await
+    }
+}

@@ -1,0 +1,167 @@
+//! What a student does: read a problem, submit to it, and see the verdicts.
+
+use super::{
+    form::Upload,
+    frame::{Frame, go_to, show, show_as},
+};
+use crate::{
+    accounts::model::Caller,
+    addresses::{self, escaped},
+    http::extract::{Session, Shared},
+    ids::SubmissionId,
+    paging::{Page, Paging},
+    problems::model::{Attachment, ProblemDetails, Shown, Summary},
+    refusal::{Refusal, Reply},
+    site::Site,
+    submissions::model::{Selection, Status, Submission, SubmissionDetails},
+};
+use askama::Template;
+use assize_classroom::ResultView;
+use assize_judge::{Judge, Language, Source};
+use axum::{
+    extract::{Path, Query, State},
+    response::Response,
+};
+
+const PROBLEMS_ON_A_PAGE: u32 = 200;
+const RECENT: u32 = 5;
+
+#[derive(Template)]
+#[template(path = "problems.html")]
+struct Problems {
+    frame: Frame,
+    page: Page<Summary>,
+}
+
+#[derive(Template)]
+#[template(path = "problem.html")]
+struct ProblemPage<'a> {
+    frame: Frame,
+    problem: ProblemDetails,
+    address: String,
+    languages: Vec<&'a Language>,
+    recent: Vec<Submission>,
+    has_stale_verdicts: bool,
+    /// What was filled in, where it was refused.
+    form: Upload,
+}
+
+#[derive(Template)]
+#[template(path = "submissions.html")]
+struct Submissions {
+    frame: Frame,
+    page: Page<Submission>,
+    /// The selection, as the start of a query.
+    query: String,
+}
+
+#[derive(Template)]
+#[template(path = "submission.html")]
+struct SubmissionPage<'a> {
+    frame: Frame,
+    details: &'a SubmissionDetails,
+    result: Option<ResultView<'a>>,
+    language: &'a str,
+    judges_here: bool,
+}
+
+impl<'a> ProblemPage<'a> {
+    async fn new(site: &'a Site, caller: &Caller, name: &str, form: Upload) -> Reply<Self> {
+        let actor = caller.actor();
+        let own = Selection { account: Some(actor.id), problem: Some(name.into()), changed: false };
+        Ok(Self {
+            frame: Frame::of(caller, "/"),
+            problem: site.problems.show(actor, name).await?,
+            address: addresses::of_problem(name),
+            languages: site.problems.languages(actor, name)?,
+            recent: site.submissions.list(actor, own, Paging::default().of(RECENT)).await?.items,
+            has_stale_verdicts: site.problems.wants_rejudging(actor, name).await?,
+            form,
+        })
+    }
+}
+
+pub async fn problems(State(site): Shared, Session(caller): Session, Query(paging): Query<Paging>) -> Reply<Response> {
+    let page = site.problems.list(caller.actor(), paging.of(PROBLEMS_ON_A_PAGE)).await?;
+    show(Problems { frame: Frame::of(&caller, "/"), page })
+}
+
+pub async fn problem(State(site): Shared, Session(caller): Session, Path(name): Path<String>) -> Reply<Response> {
+    show(ProblemPage::new(&site, &caller, &name, Upload::default()).await?)
+}
+
+pub async fn file(
+    State(site): Shared,
+    Session(caller): Session,
+    Path((name, file)): Path<(String, String)>,
+) -> Reply<Attachment> {
+    site.problems.attachment(caller.actor(), &name, &file).await
+}
+
+/// The uploaded files, or else the pasted text.
+fn program_in(form: &Upload, judge: &Judge) -> Reply<Source> {
+    let chosen = Some(form.field("language")).filter(|id| !id.is_empty());
+    let language = chosen.map(|id| judge.language(id)).transpose()?;
+    let pasted = Some(form.field("source")).filter(|text| !text.trim().is_empty());
+    let files = match (&form.files[..], pasted, language) {
+        ([_, ..], None, _) => form.files.clone(),
+        ([], Some(text), Some(language)) => vec![(format!("main.{}", language.extensions[0]), text.into())],
+        ([], Some(_), None) => return Err(Refusal::invalid("Choose the language of the text that you pasted.")),
+        ([], None, _) => return Err(Refusal::invalid("Choose a file, or paste a program.")),
+        _ => return Err(Refusal::invalid("You both chose a file and pasted a program. Do only one.")),
+    };
+    let mut source = Source::from_files(files[0].0.clone(), files);
+    source.language = language.map(|language| language.id.clone());
+    Ok(source)
+}
+
+pub async fn submit(
+    State(site): Shared,
+    Session(caller): Session,
+    Path(name): Path<String>,
+    form: Upload,
+) -> Reply<Response> {
+    let stored = match program_in(&form, &site.machine.judge) {
+        Ok(source) => site.submissions.hand_in(caller.actor(), &name, source).await,
+        Err(refusal) => Err(refusal),
+    };
+    match stored {
+        Ok(id) => go_to(&format!("/submissions/{id}")),
+        Err(refusal) => {
+            let mut page = ProblemPage::new(&site, &caller, &name, form).await?;
+            show_as(page.frame.refused(refusal)?, page)
+        }
+    }
+}
+
+pub async fn submissions(
+    State(site): Shared,
+    Session(caller): Session,
+    Query(selection): Query<Selection>,
+    Query(paging): Query<Paging>,
+) -> Reply<Response> {
+    let mut query = String::new();
+    query.extend(selection.account.map(|account| format!("account={account}&")));
+    query.extend(selection.problem.as_ref().map(|name| format!("problem={}&", escaped(name))));
+    let page = site.submissions.list(caller.actor(), selection, paging).await?;
+    let is_waiting = page.items.iter().any(|submission| submission.status != Status::Done);
+    show(Submissions { frame: Frame::of(&caller, "/submissions").live_if(is_waiting), page, query })
+}
+
+pub async fn submission(
+    State(site): Shared,
+    Session(caller): Session,
+    Path(id): Path<SubmissionId>,
+) -> Reply<Response> {
+    let mut details = site.submissions.show(caller.actor(), id).await?;
+    let (mark, disclosed) = details.result.take().unzip();
+    let result = mark.as_ref().zip(disclosed).map(|(mark, disclosed)| ResultView::alone(mark, disclosed));
+    let language = &details.submission.language;
+    show(SubmissionPage {
+        frame: Frame::of(&caller, "/submissions").live_if(result.is_none()),
+        details: &details,
+        result,
+        language: site.machine.judge.language(language).map_or(language, |known| &known.name),
+        judges_here: site.problems.judges_here(),
+    })
+}

@@ -1,0 +1,34 @@
+//! Routes as a list, which axum's router cannot give back.
+
+use crate::site::Site;
+use axum::{
+    Router,
+    handler::Handler,
+    http::Method,
+    routing::{self, MethodRouter},
+};
+use std::sync::Arc;
+
+pub struct Route {
+    method: Method,
+    path: &'static str,
+    handler: MethodRouter<Arc<Site>>,
+}
+
+impl Route {
+    pub fn get<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<Site>>) -> Self {
+        Self { method: Method::GET, path, handler: routing::get(handler) }
+    }
+
+    pub fn post<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<Site>>) -> Self {
+        Self { method: Method::POST, path, handler: routing::post(handler) }
+    }
+
+    pub fn name(&self) -> String {
+        format!("{} {}", self.method, self.path)
+    }
+}
+
+pub fn router(routes: Vec<Route>) -> Router<Arc<Site>> {
+    routes.into_iter().fold(Router::new(), |router, route| router.route(route.path, route.handler))
+}

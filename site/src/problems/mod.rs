@@ -1,0 +1,135 @@
+//! The problems that the site offers, and a teacher's say over them.
+
+pub mod model;
+mod publishing;
+pub mod sql;
+
+use crate::{
+    database::Database,
+    machine::Machine,
+    paging::{Page, Paging},
+    policy::{Action, Actor},
+    refusal::{Reason, Refusal, Reply, blocking},
+    standings,
+};
+use assize_judge::{Language, text};
+use model::{Attachment, Configuration, Offer, ProblemDetails, Summary};
+use std::{
+    collections::BTreeMap,
+    fs,
+    sync::{Arc, PoisonError, RwLock, RwLockReadGuard},
+};
+
+/// Of the list of problems in the answer to a wrong name.
+const MAX_NAMES_BYTES: usize = 500;
+
+type Offers = BTreeMap<String, Arc<Offer>>;
+
+pub struct Problems {
+    machine: Arc<Machine>,
+    database: Database,
+    offers: RwLock<Offers>,
+}
+
+impl Problems {
+    pub fn new(machine: Arc<Machine>, database: Database) -> Self {
+        Self { machine, database, offers: RwLock::default() }
+    }
+
+    fn offers(&self) -> RwLockReadGuard<'_, Offers> {
+        self.offers.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn find(&self, name: &str) -> Option<Arc<Offer>> {
+        self.offers().get(name).cloned()
+    }
+
+    /// By name.
+    pub fn all(&self) -> Vec<Arc<Offer>> {
+        self.offers().values().cloned().collect()
+    }
+
+    /// Those that have submissions and are no longer served.
+    pub async fn withdrawn(&self) -> sqlx::Result<Vec<String>> {
+        let mut names = sql::attempted(&self.database).await?;
+        names.retain(|name| self.find(name).is_none());
+        Ok(names)
+    }
+
+    /// A problem, for an actor who may do something with it.
+    pub fn get(&self, actor: Actor, action: Action, name: &str) -> Reply<Arc<Offer>> {
+        actor.require(action)?;
+        self.find(name).ok_or_else(|| {
+            let names = Vec::from_iter(self.offers().keys().map(String::as_str)).join(", ");
+            let names = text::head(names.as_bytes(), MAX_NAMES_BYTES);
+            Refusal::new(Reason::NotFound, format!("There is no such problem. There are: {names}"))
+        })
+    }
+
+    /// Where other machines judge, this one's toolchains do not matter.
+    pub fn judges_here(&self) -> bool {
+        !self.database.is_shared()
+    }
+
+    async fn summaries(&self, actor: Actor, offers: &[Arc<Offer>]) -> Reply<Vec<Summary>> {
+        let standings = standings::of(&self.database, &[actor.id]).await?;
+        let summary = |offer: &Arc<Offer>| {
+            let problem = &offer.problem;
+            Summary {
+                name: problem.name.clone(),
+                title: problem.title.clone(),
+                seconds: problem.limits.seconds,
+                memory_mib: problem.limits.memory_mib,
+                max_score: problem.max_score(),
+                interactive: problem.interactive,
+                processes: problem.processes,
+                unavailable: self.judges_here().then(|| problem.missing_toolchain(&self.machine.judge)).flatten(),
+                standing: standings.iter().find(|standing| standing.problem == problem.name).cloned(),
+            }
+        };
+        Ok(offers.iter().map(summary).collect())
+    }
+
+    pub async fn list(&self, actor: Actor, paging: Paging) -> Reply<Page<Summary>> {
+        actor.require(Action::ReadProblems)?;
+        let offers: Vec<_> =
+            self.offers().values().skip(paging.offset() as usize).take(paging.to_fetch() as usize).cloned().collect();
+        Ok(paging.by_offset(self.summaries(actor, &offers).await?))
+    }
+
+    pub async fn show(&self, actor: Actor, name: &str) -> Reply<ProblemDetails> {
+        let offer = self.get(actor, Action::ReadProblems, name)?;
+        Ok(ProblemDetails {
+            summary: self.summaries(actor, std::slice::from_ref(&offer)).await?.remove(0),
+            statement_html: offer.statement.html.clone(),
+            has_pdf: offer.statement.has_pdf,
+            samples: offer.samples.clone(),
+            shown: sql::shown(&self.database, name).await?,
+        })
+    }
+
+    /// Those in which a submission to it can be judged.
+    pub fn languages(&self, actor: Actor, name: &str) -> Reply<Vec<&Language>> {
+        let offer = self.get(actor, Action::ReadProblems, name)?;
+        let judge = &self.machine.judge;
+        let can_be_built = |language: &&Language| !self.judges_here() || judge.toolchain(&language.id).is_ok();
+        Ok(judge.languages().filter(|language| offer.problem.takes(language)).filter(can_be_built).collect())
+    }
+
+    /// Whether the actor should be told that some verdicts are from an earlier version.
+    pub async fn wants_rejudging(&self, actor: Actor, name: &str) -> Reply<bool> {
+        let offer = self.get(actor, Action::ReadProblems, name)?;
+        Ok(actor.may(Action::ManageProblems) && sql::has_other_verdicts(&self.database, name, &offer.package).await?)
+    }
+
+    pub async fn attachment(&self, actor: Actor, name: &str, file: &str) -> Reply<Attachment> {
+        let offer = self.get(actor, Action::ReadProblems, name)?;
+        let (path, media_type) = offer.statement.files.get(file).cloned().ok_or_else(|| Refusal::not_found("file"))?;
+        blocking(move || Ok(Attachment { media_type, content: fs::read(path)? })).await
+    }
+
+    pub async fn configure(&self, actor: Actor, name: &str, wanted: Configuration) -> Reply<()> {
+        self.get(actor, Action::ManageProblems, name)?;
+        Ok(sql::set_shown(&self.database, name, wanted.shown).await?)
+    }
+}

@@ -1,0 +1,48 @@
+//! Each student's submissions to each problem, summed up.
+
+use crate::{
+    database::{Database, Pool},
+    ids::AccountId,
+};
+use serde::Serialize;
+use sqlx::AssertSqlSafe;
+use utoipa::ToSchema;
+
+/// One student's submissions to one problem.
+#[derive(Clone, Default, Serialize, ToSchema, sqlx::FromRow)]
+pub struct Standing {
+    #[serde(skip)]
+    pub account: AccountId,
+    pub problem: String,
+    pub submissions: i64,
+    pub accepted: i64,
+    /// Not judged yet.
+    pub pending: i64,
+    pub judge_errors: i64,
+    /// The best.
+    pub score: Option<f64>,
+}
+
+impl Standing {
+    /// `None` while a submission that might be the best has no verdict. The judge's failure is never a zero.
+    pub fn grade(&self, max_score: Option<f64>) -> Option<f64> {
+        let is_full = max_score.is_some() && self.score >= max_score;
+        let is_settled = self.pending + self.judge_errors == 0;
+        (is_full || is_settled).then(|| self.score.unwrap_or(0.0))
+    }
+}
+
+/// One for each problem that each of these accounts has submitted to.
+pub async fn of(database: &Database, accounts: &[AccountId]) -> sqlx::Result<Vec<Standing>> {
+    const SUMS: &str = "SELECT account, problem, count(*) AS submissions, max(score) AS score,
+        count(*) FILTER (WHERE verdict = 'AC') AS accepted, count(*) FILTER (WHERE status <> 'done') AS pending,
+        count(*) FILTER (WHERE verdict = 'JE') AS judge_errors FROM submissions";
+    let sums_where = |test: &str| AssertSqlSafe(format!("{SUMS} WHERE {test} GROUP BY account, problem"));
+    match &database.pool {
+        Pool::Sqlite(pool) => {
+            let sums = sqlx::query_as(sums_where("account IN (SELECT value FROM json_each($1))"));
+            sums.bind(serde_json::json!(accounts).to_string()).fetch_all(pool).await
+        }
+        Pool::Postgres(pool) => sqlx::query_as(sums_where("account = ANY($1)")).bind(accounts).fetch_all(pool).await,
+    }
+}
