@@ -60,8 +60,10 @@ impl App {
     /// The first signal fails every run, so that the command unwinds and tidies up. A second ends it at once.
     fn unwind_on_signals(&self) -> Result<()> {
         let _inside = self.runtime.enter();
-        let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-        let (judge, is_stopping) = (Arc::downgrade(&self.judge), self.is_stopping.clone());
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        let mut terminate = signal(SignalKind::terminate())?;
+        let judge = Arc::downgrade(&self.judge);
+        let is_stopping = self.is_stopping.clone();
         self.runtime.spawn(async move {
             for _ in 0..2 {
                 tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }

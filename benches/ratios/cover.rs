@@ -31,7 +31,8 @@ const SUBJECTS: &[(&str, &str, f64, usize, &str)] = &[
 
 pub fn against_new_processes(bench: &Bench) -> Result<()> {
     for &(language, file, target, cases, source) in SUBJECTS {
-        let (problem, executions) = (format!("sums-{cases}"), cases * target as usize * 2);
+        let problem = format!("sums-{cases}");
+        let executions = cases * target as usize * 2;
         bench.write(file, source)?;
         bench.write_sums("sums-1", 1)?;
         bench.write_sums(&problem, cases + 1)?;
@@ -51,7 +52,8 @@ pub fn against_new_processes(bench: &Bench) -> Result<()> {
             5,
             [&mut || submit("sums-1"), &mut || submit(&problem), &mut || cover(1), &mut || cover(executions + 1)],
         )?;
-        let (process, served) = ((many - one) / cases as f64, (long - short) / executions as f64);
+        let process = (many - one) / cases as f64;
+        let served = (long - short) / executions as f64;
         report_ratio(
             &format!("A new process ÷ one execution in a search, {language}"),
             process,

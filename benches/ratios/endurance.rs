@@ -42,7 +42,8 @@ fn holdings() -> [(&'static str, f64); 5] {
 }
 
 pub fn soak(bench: &Bench) -> Result<()> {
-    let (mut layout, pool) = (sum_layout(bench)?, Pool::new(2, Walls::Namespaces));
+    let mut layout = sum_layout(bench)?;
+    let pool = Pool::new(2, Walls::Namespaces);
     let mut run = |count: u64| {
         (0..count).try_for_each(|number| {
             // A new limit needs a new sandbox, so their making and retiring is tried too.

@@ -33,7 +33,8 @@ pub fn against_plain_mpirun(bench: &Bench) -> Result<()> {
 
 pub fn methods(bench: &Bench) -> Result<()> {
     for (problem, program, feasible) in [("spawn", "program", 15), ("four_ranks", "program.c", 7)] {
-        let (folder, program) = (format!("{CASES}/{problem}"), format!("{CASES}/{problem}/{program}"));
+        let folder = format!("{CASES}/{problem}");
+        let program = format!("{CASES}/{problem}/{program}");
         for (method, seeds) in [("guided", 5), ("surrogate", 3), ("random", 3)] {
             let run = |seed| {
                 let mut cover = bench.assize(&["cover", &program, "--problem", &folder, "--method", method, "--json"]);

@@ -83,8 +83,9 @@ fn median(mut run: impl FnMut(u64) -> Result<Option<u64>>) -> Result<Option<u64>
 
 fn settings(column: &str, population: usize) -> Settings {
     let mut settings = Settings::default();
-    (settings.budget, settings.population, settings.is_adaptive) =
-        (Some(BUDGET), Some(population), column == "Adaptive GA");
+    settings.budget = Some(BUDGET);
+    settings.population = Some(population);
+    settings.is_adaptive = column == "Adaptive GA";
     settings.method = match column {
         "Random" => Method::Random,
         "PSO" => Method::Pso,
@@ -92,14 +93,16 @@ fn settings(column: &str, population: usize) -> Settings {
         _ => Method::Ga,
     };
     if column == "Plain GA" {
-        (settings.crossover, settings.mutation) = (Some(0.9), 0.3);
+        settings.crossover = Some(0.9);
+        settings.mutation = 0.3;
     }
     settings
 }
 
 /// The better of its two settings. It starts from one input of the full length, as the other methods do.
 fn libfuzzer(bench: &Bench, program: &str, paths: usize, (least, most, _): Range) -> Result<Option<u64>> {
-    let (binary, start) = (format!("./{program}-{most}"), bench.path("start").display().to_string());
+    let binary = format!("./{program}-{most}");
+    let start = bench.path("start").display().to_string();
     let defines = [
         format!("-DSUBJECT=\"{HERE}/programs/{program}.c\""),
         format!("-DLEAST={least}"),
@@ -136,8 +139,8 @@ fn row(bench: &Bench, judge: &Judge, program: &'static str, paths: usize, range:
         .files
         .iter()
         .try_for_each(|(name, content)| bench.write(&format!("{folder}/{name}"), content))?;
-    let (subject, binary) =
-        (format!("-DSUBJECT=\"{program}.c\""), bench.path(&folder).join("run").display().to_string());
+    let subject = format!("-DSUBJECT=\"{program}.c\"");
+    let binary = bench.path(&folder).join("run").display().to_string();
     timed(
         &mut bench
             .command("gcc", &["-O2", "-I", &folder, &subject, "-o", &binary, &format!("{HERE}/harness/traced.c")]),

@@ -49,8 +49,9 @@ pub fn run_piped(command: &mut Command) -> Result<f64> {
 }
 
 pub fn against_peers(bench: &Bench) -> Result<()> {
-    let (layout, pool, folder) =
-        (sum_layout(bench)?, Pool::new(1, Walls::Namespaces), bench.path("program").display().to_string());
+    let layout = sum_layout(bench)?;
+    let pool = Pool::new(1, Walls::Namespaces);
+    let folder = bench.path("program").display().to_string();
     let mut bare = || run_piped(&mut Command::new(bench.path("program/sum")));
     let mut ours = || seconds(|| run_sandboxed(&pool, &layout));
     let [floor, sandboxed] = medians(ROUNDS, [&mut bare, &mut ours])?;

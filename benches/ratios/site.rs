@@ -38,8 +38,8 @@ impl Site {
         let mut serve = bench.assize(&[&["serve", "--listen=127.0.0.1:0"], flags].concat());
         let (process, printed) =
             Process::start(serve.env("ASSIZE_HOME", bench.path(home)).env("ASSIZE_ADMIN_TOKEN", ADMIN));
-        let (address, agent) =
-            (printed["address"].as_str().context("no address")?.into(), Agent::config_builder().proxy(None).build());
+        let address = printed["address"].as_str().context("no address")?.into();
+        let agent = Agent::config_builder().proxy(None).build();
         let mut site = Self { process, address, agent: agent.into(), tokens: Vec::new() };
         let roster: String = (0..ACCOUNTS).map(|number| format!("\ns{number}")).collect();
         for account in site.post(ADMIN, "/accounts", json!({ "roster": format!("Username{roster}") }))?["created"]
@@ -118,7 +118,8 @@ pub fn burst(bench: &Bench) -> Result<()> {
     bench.write_sums("sums", 10)?;
     (1..=BURST).try_for_each(|number| bench.write(&format!("class/s{number}.c"), program(number)))?;
     let graded = timed(&mut bench.assize(&["grade", "sums", "class", "--out=grades"]))?;
-    let (site, is_over) = (Site::start(bench, "site", &["--problems=sums"])?, AtomicBool::new(false));
+    let site = Site::start(bench, "site", &["--problems=sums"])?;
+    let is_over = AtomicBool::new(false);
     site.judge(0..1)?;
     let idle = site.page_time(&|count| count < 500)?;
     let (served, busy) = thread::scope(|scope| {

@@ -72,7 +72,9 @@ pub fn status_mib(process: &str, key: &str) -> Option<f64> {
 
 /// Returns the seconds, and the peak resident MiB of the process itself, without its children.
 pub fn timed_with_memory(command: &mut Command) -> Result<(f64, f64)> {
-    let (started, mut child, mut peak) = (Instant::now(), command.spawn()?, 0.0);
+    let started = Instant::now();
+    let mut child = command.spawn()?;
+    let mut peak = 0.0;
     while child.try_wait()?.is_none() {
         peak = status_mib(&child.id().to_string(), "VmHWM:").unwrap_or(peak);
         thread::sleep(Duration::from_millis(5));

@@ -2,10 +2,12 @@
 
 pub mod by_hand;
 mod disclosure;
+mod grade;
 mod gradebook;
 mod handback;
 mod intake;
 mod lateness;
+mod mark;
 mod marking;
 mod names;
 mod output;
@@ -17,10 +19,12 @@ mod worksheet;
 
 pub use by_hand::ByHand;
 pub use disclosure::{Disclosed, Secrecy, Secrets};
-pub use gradebook::{Grade, Gradebook, Mark, Scale};
+pub use grade::Grade;
+pub use gradebook::Gradebook;
 pub use handback::Ledger;
 pub use intake::{Class, Intake, Platform};
 pub use lateness::{Attempt, Lateness};
+pub use mark::{Mark, Scale};
 pub use marking::{Exercise, mark_class, marking_options};
 pub use output::{Findings, Flags, Moved, OutFolder, Publication, ResultView, State, gradescope};
 pub use roster::{CanvasAssignment, Roster};

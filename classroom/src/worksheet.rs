@@ -85,7 +85,8 @@ impl Worksheet {
         };
         let rows = sheet::read(path, is_header)?
             .ok_or_else(|| refuse("has no column of identifiers such as `Participant 12`"))?;
-        let (header, identifier) = (&rows[0], identifier_column(&rows[0]));
+        let header = &rows[0];
+        let identifier = identifier_column(&rows[0]);
         let people: Vec<&Row> =
             rows[1..].iter().filter(|row| participant(cell(row, Some(identifier))).is_some()).collect();
         // The maximum follows the grade, and is one number all the way down. A grade may be too, but comes first.
@@ -109,7 +110,8 @@ impl Worksheet {
         if !maximum.is_empty() && number(maximum).is_none() {
             return Err(refuse(&format!("has `{maximum}` as its maximum grade, which is not a number above 0")));
         }
-        let (maximum, decimal_comma) = (number(maximum), maximum.contains(','));
+        let decimal_comma = maximum.contains(',');
+        let maximum = number(maximum);
         Ok(Self { rows, identifier, grade, maximum, decimal_comma })
     }
 

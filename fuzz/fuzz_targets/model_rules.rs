@@ -31,7 +31,8 @@ fn definition(bytes: &mut Unstructured, earlier: &[&str]) -> Result<String> {
 }
 
 fn config(bytes: &mut Unstructured) -> Result<String> {
-    let (mut lines, mut rules) = (Vec::<String>::new(), String::new());
+    let mut lines = Vec::<String>::new();
+    let mut rules = String::new();
     for (index, name) in NAMES.iter().enumerate().take(bytes.int_in_range(1..=NAMES.len())?) {
         let earlier = &NAMES[..index];
         let length = if bytes.arbitrary()? { format!("[{}]", expression(bytes, earlier)?) } else { String::new() };

@@ -28,6 +28,7 @@ impl Executor for Replay<'_> {
 
 libfuzzer_sys::fuzz_target!(|traces: [&[u8]; 4]| {
     let mut request = Request::new(0, Settings::default(), Domain::default());
-    (request.settings.budget, request.settings.max_paths) = (Some(6), 8);
+    request.settings.budget = Some(6);
+    request.settings.max_paths = 8;
     assert!(FUNCTIONS.measure(&request, &mut Replay(traces.iter())).unwrap().is_none_or(|executions| executions <= 6));
 });

@@ -137,7 +137,9 @@ impl Judgement {
 
     /// Makes this the judge's own failure, which has no score.
     pub fn fail_as_judge(&mut self, why: String) {
-        (self.verdict, self.score, self.failure) = (Verdict::JE, 0.0, Some(Failure::saying(why)));
+        self.verdict = Verdict::JE;
+        self.score = 0.0;
+        self.failure = Some(Failure::saying(why));
     }
 }
 

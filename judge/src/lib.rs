@@ -20,14 +20,17 @@
 
 pub mod archive;
 pub mod cache;
+mod case;
 mod compare;
 mod data;
 mod digest;
 mod engine;
 mod error;
 pub mod files;
+pub mod function;
 mod judgement;
 mod language;
+mod limits;
 mod parallel;
 mod problem;
 mod program;
@@ -35,6 +38,7 @@ pub mod text;
 mod trial;
 
 pub use assize_sandbox::Walls;
+pub use case::{TestCase, ValidationCase};
 pub use compare::{Comparator, Mismatch, TokenRules};
 pub use data::{Data, Spool};
 pub use digest::Digest;
@@ -45,8 +49,9 @@ pub use judgement::{
     round_score,
 };
 pub use language::{Language, Toolchain};
+pub use limits::Limits;
 pub use problem::{
-    Example, Expectation, Format, Limits, Note, Problem, Sample, Severity, Subtask, TestCase, TimeBound, ValidationCase,
+    Conventions, Example, Expectation, Format, IcpcVersion, Kind, Note, Problem, Sample, Severity, Subtask, TimeBound,
 };
 pub use program::{
     Build, Candidate, Observation, Outputs, PYTHON_DRIVER, Program, Recipe, Source, is_set_aside, litter,

@@ -87,7 +87,8 @@ impl Versions<'_, '_> {
     fn compare_tables(&self, before: &Table, after: &Table, changes: &mut Changes) -> Result<u64> {
         let trial = self.after.trial;
         let like = self.after.unanswered(&Data::default());
-        let (old_model, model) = (before.grid.model, after.grid.model);
+        let old_model = before.grid.model;
+        let model = after.grid.model;
         let count_runs = after.grid.counter("Comparing the two answer tables", self.progress);
         let mut compared = 0;
         for number in 0..after.grid.inputs() {
@@ -150,7 +151,7 @@ impl Versions<'_, '_> {
     fn compare_stored(&self, changes: &mut Changes) -> Result<()> {
         let trial = self.after.trial;
         // An interactive problem's answer files are its validator's own affair.
-        if trial.problem.interactive || trial.problem.limits.is_multi_pass() {
+        if !trial.problem.has_plain_answers() {
             return Ok(());
         }
         let key = |case: &TestCase| (case.input.digest(), case.args.clone());

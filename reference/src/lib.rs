@@ -18,9 +18,9 @@
 //! ```
 
 mod changes;
+mod constants;
 mod culprit;
 mod exam;
-mod genome;
 mod hunt;
 mod model;
 mod mutants;
@@ -32,14 +32,15 @@ mod sheet;
 mod shrink;
 mod strengthen;
 mod table;
+mod telling;
+mod tokens;
 mod verify;
-mod witnesses;
 
 pub use changes::{Change, Changes, Versions};
-pub use exam::{Draw, EarlierInput, Exam};
-pub use genome::{Gene, Genome, Role};
-pub use hunt::{Constants, Counterexample, Fault, Guide, Hunt, Hunter, Scouting};
-pub use model::{Input, InputModel};
+pub use constants::Constants;
+pub use exam::{Counterexample, Draw, EarlierInput, Exam, Fault};
+pub use hunt::{Guide, Hunt, Hunter, Scouting};
+pub use model::{Gene, Genome, Input, InputModel, Role};
 pub use oracle::Oracle;
 pub use prepared::Prepared;
 pub use random::Random;

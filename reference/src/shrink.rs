@@ -68,14 +68,16 @@ impl<T: Shrinkable> Shrinker<'_, T> {
         let weight = weight(&candidate, &text);
         let is_better = weight < self.weight && self.tried.insert(Digest::of_bytes(&text)) && (self.fails)(&text)?;
         if is_better {
-            (self.best, self.weight) = (candidate, weight);
+            self.best = candidate;
+            self.weight = weight;
         }
         Some(is_better)
     }
 
     /// From the end, so that of several elements that fail, the first stays.
     fn drop_elements(&mut self, most_pieces: usize) -> Option<()> {
-        let (mut lists, mut list) = (self.best.lists(), 0);
+        let mut lists = self.best.lists();
+        let mut list = 0;
         while let Some(&length) = lists.get(list) {
             let mut piece = length;
             while piece > 0 && lists.get(list).is_some_and(|length| length / piece <= most_pieces) {

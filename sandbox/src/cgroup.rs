@@ -114,11 +114,13 @@ fn mounted_folder(cgroup: &Path, unified: bool) -> Option<PathBuf> {
     fs::read_to_string("/proc/self/mountinfo").ok()?.lines().find_map(|line| {
         let (mount, filesystem) = line.split_once(" - ")?;
         let mut filesystem = filesystem.split(' ');
-        let (kind, options) = (filesystem.next()?, filesystem.nth(1)?);
+        let kind = filesystem.next()?;
+        let options = filesystem.nth(1)?;
         let wanted =
             if unified { kind == "cgroup2" } else { kind == "cgroup" && options.split(',').any(|o| o == "memory") };
         let mut mount = mount.split(' ').skip(3);
-        let (root, mount_point) = (mount.next()?, mount.next()?);
+        let root = mount.next()?;
+        let mount_point = mount.next()?;
         wanted.then_some(Path::new(mount_point).join(cgroup.strip_prefix(root).ok()?))
     })
 }

@@ -2,6 +2,7 @@
 
 use crate::{
     cgroup::CgroupParent,
+    error::Fault,
     spec::{Layout, RunLimits, RunReport},
 };
 use nix::{
@@ -65,7 +66,7 @@ pub(crate) enum Reply {
     OutOfMemory,
     /// The kernel killed the program for memory that others took.
     Starved,
-    Failed(String),
+    Failed(Fault),
 }
 
 pub(crate) struct Channel {

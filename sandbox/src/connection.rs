@@ -2,7 +2,7 @@
 
 use crate::{
     channel::{Channel, Launch, Reply, Request, Setup},
-    error::{Error, Step},
+    error::{Error, Obstacle, Step},
     identity,
     scratch::Scratch,
     spec::{Exceeded, Layout, Output, RunReport, RunSpec},
@@ -156,7 +156,8 @@ impl Connection {
         attention: &mut Attention,
         is_abandoned: &dyn Fn() -> bool,
     ) -> Result<bool, Error> {
-        let (mut abandoned, mut stopping) = (false, false);
+        let mut abandoned = false;
+        let mut stopping = false;
         // Waking the judge for every small write would be charged to the program, so a trickle is read on a timer.
         let mut trickling = true;
         loop {
@@ -198,7 +199,9 @@ fn handshake(channel: &mut Channel, launcher: u32, setup: Setup) -> Result<Welco
         let (reply, mut descriptors): (Reply, Vec<OwnedFd>) = channel.receive().map_err(lost)?;
         match (reply, descriptors.pop()) {
             (Reply::MapIds, _) => {
-                identity::write_maps(launcher, switch_user).step("mapping user ids").map_err(Error::Setup)?;
+                identity::write_maps(launcher, switch_user)
+                    .step_blaming(Obstacle::UserIds, "mapping user ids")
+                    .map_err(Error::Setup)?;
                 channel.send(&Request::IdsMapped, &[]).map_err(lost)?;
             }
             (Reply::Scratch { prefix }, Some(folder)) => {

@@ -45,7 +45,7 @@ mod spec;
 mod streams;
 mod zygote;
 
-pub use error::Error;
+pub use error::{Error, Fault, Obstacle};
 pub use inherited::{limit_to_blame, lowered_limits};
 pub use pool::{Isolation, Pool, Sandbox};
 pub use scratch::Scratch;

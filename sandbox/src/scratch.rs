@@ -92,7 +92,8 @@ impl Scratch {
 
     /// The regular files under a folder, relative to it and sorted.
     pub fn files(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
-        let (mut found, mut pending) = (Vec::new(), vec![PathBuf::new()]);
+        let mut found = Vec::new();
+        let mut pending = vec![PathBuf::new()];
         while let Some(relative) = pending.pop() {
             let Ok(descriptor) = self.resolve(&folder.join(&relative), OFlag::O_DIRECTORY) else { continue };
             for entry in Dir::from_fd(descriptor)? {

@@ -1,10 +1,10 @@
 //! Runs each case again on the original program, in a process of its own. A case is reported as that run went.
 
 use crate::{
-    Aim, Call, Case, Coverage, Listing, Missing, Settings, Stop, Way,
+    Aim, Call, Case, Coverage, Ending, Listing, Missing, Settings, Stop, Way,
     outline::Outline,
-    search::{Ending, Outcome, Point, Sight},
-    targets::{Route, Targets},
+    search::Outcome,
+    targets::{Point, Route, Sight, Targets},
 };
 use assize_judge::{Judge, Result, text};
 use std::rc::Rc;
@@ -63,7 +63,8 @@ impl Confirmer<'_> {
         }
         let firsts: Vec<(&[u8], Route)> =
             points.iter().map(|point| (&point.sight.input[..], point.sight.taken())).collect();
-        let (run_original, retrace) = (self.run_original, self.retrace);
+        let run_original = self.run_original;
+        let retrace = self.retrace;
         let seconds = self.judge.for_each(&firsts, |(input, first)| {
             let again = retrace.map_or_else(|| Ok(first.clone()), |retrace| retrace(input))?;
             let differing = first.iter().chain(&again).filter(|part| !first.contains(part) || !again.contains(part));

@@ -2,7 +2,8 @@
 
 use crate::{
     outline::{Condition, Outline, Relation, Role},
-    trace::{Event, Value, Walk},
+    step::Value,
+    trace::{Event, Walk},
 };
 
 /// The cost of a part that was not evaluated. It is above that of any part that was.

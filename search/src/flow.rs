@@ -1,6 +1,6 @@
 //! A function's control flow as a list of tests and jumps, and the paths through it.
 
-use crate::{outline::SiteId, trace::Step};
+use crate::step::{SiteId, Step};
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 /// Loops are enumerated for up to this many turns.
@@ -88,7 +88,8 @@ impl Flow {
 
     /// Every path on which no loop turns more than twice, unless there are more than `most`.
     pub fn paths(&self, most: usize) -> Option<Vec<Path>> {
-        let (mut paths, mut known) = (Vec::new(), BTreeSet::new());
+        let mut paths = Vec::new();
+        let mut known = BTreeSet::new();
         let mut pending = vec![(0, Path::new(), HashMap::<Label, u8>::new())];
         for _ in 0..WORK_PER_PATH.saturating_mul(most) {
             let Some((at, path, mut turns)) = pending.pop() else { return Some(paths) };
@@ -126,11 +127,13 @@ impl Flow {
         for (at, edges) in forward.iter().enumerate() {
             edges.iter().for_each(|&(next, step)| backward[next].push((at, step)));
         }
-        let (from_entry, to_exit) = (Tree::grown(&forward, 0), Tree::grown(&backward, end));
+        let from_entry = Tree::grown(&forward, 0);
+        let to_exit = Tree::grown(&backward, end);
         let edges =
             forward.into_iter().enumerate().flat_map(|(at, edges)| edges.into_iter().map(move |edge| (at, edge)));
         edges.filter_map(move |(at, (next, step))| {
-            let (step, before) = (step?, from_entry.steps(at)?);
+            let step = step?;
+            let before = from_entry.steps(at)?;
             join(before.into_iter().rev().chain([step]).collect(), [at, next].map(|place| to_exit.steps(place)))
         })
     }
@@ -154,7 +157,8 @@ struct Tree(HashMap<usize, Option<(usize, Option<Step>)>>);
 
 impl Tree {
     fn grown(edges: &[Vec<(usize, Option<Step>)>], root: usize) -> Self {
-        let (mut parents, mut queue) = (HashMap::from([(root, None)]), VecDeque::from([root]));
+        let mut parents = HashMap::from([(root, None)]);
+        let mut queue = VecDeque::from([root]);
         while let Some(at) = queue.pop_front() {
             for &(next, step) in &edges[at] {
                 parents.entry(next).or_insert_with(|| {

@@ -2,18 +2,23 @@
 
 use crate::{
     Aim, Call, Coverage, Domain, Executor, Listing, Settings,
+    arguments::Arguments,
     confirm::Confirmer,
-    function::{Arguments, Scalar, Shape, driver},
-    instrument::{Rewritten, dialect_of},
+    instrument::{Rewritten, grammar_of},
+    methods,
     outline::Outline,
     runtime::{self, Part},
-    search::{Ground, Outcome, Search},
+    search::{Ground, Outcome},
     server::Service,
-    syntax::Dialect,
     targets::Paths,
 };
-use assize_judge::{Build, Error, Limits, Program, Recipe, Result, Source, text};
+use assize_judge::{
+    Build, Error, Limits, Program, Recipe, Result, Source,
+    function::{Scalar, Shape, driver},
+    text,
+};
 use assize_reference::{Constants, Progress};
+use assize_syntax::tree::Grammar;
 use std::collections::BTreeSet;
 
 /// A decision is recorded for this many turns of a loop.
@@ -23,7 +28,7 @@ const MAX_PRINTED_BYTES: usize = 4 << 10;
 /// A source whose functions can be listed and covered.
 pub struct Functions<'a> {
     recipe: Recipe<'a>,
-    dialect: Dialect,
+    grammar: Grammar,
     outline: Outline,
     constants: Constants,
     name: String,
@@ -50,10 +55,14 @@ pub struct Instrumented {
     pub notes: Vec<String>,
 }
 
+fn not_compiling(name: &str, message: &str) -> Error {
+    Error::Input(format!("{name} does not compile:\n{message}"))
+}
+
 pub(crate) fn built(recipe: &Recipe, name: &str) -> Result<Program> {
     match recipe.build()? {
         Build::Ready(program) => Ok(*program),
-        Build::Failed(message) => Err(Error::Input(format!("{name} does not compile:\n{message}"))),
+        Build::Failed(message) => Err(not_compiling(name, &message)),
     }
 }
 
@@ -61,8 +70,9 @@ impl<'a> Functions<'a> {
     /// Nothing is built yet.
     pub fn read(judge: &'a assize_judge::Judge, source: &Source) -> Result<Self> {
         let recipe = Recipe::alone(judge, source)?;
-        let (dialect, outline) = (dialect_of(&recipe)?, Rewritten::new(&recipe, true)?.outline);
-        Ok(Self { recipe, dialect, outline, constants: Constants::of([source]), name: source.name.clone() })
+        let grammar = grammar_of(&recipe)?;
+        let outline = Rewritten::new(&recipe, true)?.outline;
+        Ok(Self { recipe, grammar, outline, constants: Constants::of([source]), name: source.name.clone() })
     }
 
     pub fn list(&self) -> Vec<Listing> {
@@ -96,11 +106,21 @@ impl<'a> Functions<'a> {
         }))
     }
 
+    fn attach_driver(&self, recipe: &mut Recipe, outline: &Outline, functions: &[usize]) {
+        let numbers = BTreeSet::from_iter(functions.iter().copied());
+        let callees: Vec<_> = numbers.into_iter().map(|number| outline.callee(number)).collect();
+        driver::attach(recipe, self.grammar, &outline.declarations, &callees);
+    }
+
+    /// The source as it is, with a driver for these functions.
+    fn driven(&self, functions: &[usize]) -> Recipe<'a> {
+        let mut recipe = self.recipe.clone();
+        self.attach_driver(&mut recipe, &self.outline, functions);
+        recipe
+    }
+
     fn original(&self, functions: &[usize]) -> Result<Program> {
-        let (mut recipe, functions) = (self.recipe.clone(), BTreeSet::from_iter(functions.iter().copied()));
-        driver::attach(&mut recipe, self.dialect, &self.outline, &Vec::from_iter(functions));
-        runtime::add(&mut recipe, self.dialect, Part::Probe);
-        built(&recipe, &self.name)
+        built(&self.driven(functions), &self.name)
     }
 
     /// Fails, with the compiler's message, unless the source compiles. It needs no `main`.
@@ -112,11 +132,11 @@ impl<'a> Functions<'a> {
     pub fn sift(&self, functions: &mut Vec<usize>) -> Result<Vec<String>> {
         let mut refusals = Vec::new();
         loop {
-            let Err(error) = self.original(functions) else { return Ok(refusals) };
-            let mut uncallable = driver::uncallable(&error.to_string());
+            let Build::Failed(message) = self.driven(functions).build()? else { return Ok(refusals) };
+            let mut uncallable = driver::uncallable(&message);
             uncallable.retain(|(function, _)| functions.contains(function));
             if uncallable.is_empty() {
-                return Err(error);
+                return Err(not_compiling(&self.name, &message));
             }
             self.check()?;
             for (function, why) in uncallable {
@@ -131,13 +151,12 @@ impl<'a> Functions<'a> {
 
     pub fn instrumented(&self) -> Result<Instrumented> {
         self.check()?;
-        let attach =
-            |rewritten: &mut Rewritten| driver::attach(&mut rewritten.recipe, self.dialect, &rewritten.outline, &[]);
+        let attach = |rewritten: &mut Rewritten| self.attach_driver(&mut rewritten.recipe, &rewritten.outline, &[]);
         let (Rewritten { recipe, outline }, _) = Rewritten::build(&self.recipe, true, &attach)?;
         let is_wanted =
             |name: &str| !["assize_driver.", "assize_calls.", "AssizeDriver."].iter().any(|it| name.starts_with(it));
         // A Java file has to be named after its class.
-        let named = |name| if self.dialect == Dialect::Java { name } else { self.recipe.own_name(name) };
+        let named = |name| if self.grammar == Grammar::Java { name } else { self.recipe.own_name(name) };
         let files = recipe
             .files()
             .filter(|(name, _)| is_wanted(name))
@@ -148,8 +167,9 @@ impl<'a> Functions<'a> {
     fn arguments(&self, index: usize, domain: &Domain) -> Result<Arguments> {
         let function = &self.outline.functions[index];
         let refusal = function.signature.refusal().map_or(Ok(()), Err);
-        let arguments = refusal
-            .and_then(|()| Arguments::new(&function.signature, driver::header(self.dialect, index, function), domain));
+        let arguments = refusal.and_then(|()| {
+            Arguments::new(&function.signature, driver::header(self.grammar, self.outline.callee(index)), domain)
+        });
         arguments.map_err(|why| Error::Input(format!("{}: {why}", function.signature.full_name)))
     }
 
@@ -180,22 +200,21 @@ impl<'a> Functions<'a> {
 
     /// The cases have no ids yet.
     pub fn cover(&self, requests: &[Request], progress: Progress) -> Result<Vec<Coverage>> {
-        let (judge, functions) =
-            (self.recipe.judge(), Vec::from_iter(BTreeSet::from_iter(requests.iter().map(|it| it.function))));
+        let judge = self.recipe.judge();
+        let functions = Vec::from_iter(BTreeSet::from_iter(requests.iter().map(|it| it.function)));
         self.admit(requests)?;
         progress("Compiling", 0, 0);
         let original = self.original(&functions)?;
         let (Rewritten { outline, .. }, program) = Rewritten::build(&self.recipe, true, &|rewritten| {
-            driver::attach(&mut rewritten.recipe, self.dialect, &rewritten.outline, &functions);
-            runtime::add(&mut rewritten.recipe, self.dialect, Part::Server);
+            self.attach_driver(&mut rewritten.recipe, &rewritten.outline, &functions);
+            runtime::add(&mut rewritten.recipe, self.grammar, Part::Server);
         })?;
         let limits = Limits::default();
         let cover_one = |Request { function, settings, domain }: &Request| {
-            let (arguments, listing) = (self.arguments(*function, domain)?, self.listing(&outline, *function));
-            let (mut paths, label) = (
-                Paths::new(&outline.functions[*function].flow, settings.max_paths),
-                format!("Covering {}", listing.name),
-            );
+            let arguments = self.arguments(*function, domain)?;
+            let listing = self.listing(&outline, *function);
+            let mut paths = Paths::new(&outline.functions[*function].flow, settings.max_paths);
+            let label = format!("Covering {}", listing.name);
             let progress = |_, covered: usize, all: usize| progress(&label, covered as u64, all as u64);
             let ground = self.ground(&outline, *function, &arguments, settings, &progress);
             let service = Service {
@@ -205,7 +224,7 @@ impl<'a> Functions<'a> {
                 memory_mib: limits.memory_mib,
                 time_limit: settings.call_time,
             };
-            let outcome = service.with(|executor| Search::run(ground, &mut paths, executor))?;
+            let outcome = service.with(|executor| methods::search(ground, &mut paths, executor))?;
             // A new process has a runtime to start, too.
             let seconds = settings.call_time.as_secs_f64() + 1.0;
             let confirmer = Confirmer {
@@ -260,12 +279,10 @@ impl<'a> Functions<'a> {
     /// [`Self::instrumented`], in a way of its own.
     pub fn measure(&self, request: &Request, executor: &mut dyn Executor) -> Result<Option<u64>> {
         let Request { function, settings, domain } = request;
-        let (arguments, mut paths) = (
-            self.arguments(*function, domain)?,
-            Paths::new(&self.outline.functions[*function].flow, settings.max_paths),
-        );
+        let arguments = self.arguments(*function, domain)?;
+        let mut paths = Paths::new(&self.outline.functions[*function].flow, settings.max_paths);
         let ground = self.ground(&self.outline, *function, &arguments, settings, &|_, _, _| {});
-        let Outcome { stop, last_gain, .. } = Search::run(ground, &mut paths, executor)?;
+        let Outcome { stop, last_gain, .. } = methods::search(ground, &mut paths, executor)?;
         Ok((stop == crate::Stop::Covered).then_some(last_gain))
     }
 }

@@ -2,10 +2,11 @@
 
 use crate::{
     outline::Outline,
+    rewrite::{File, rewrite},
     runtime::{self, Part},
-    syntax::{self, Dialect, File},
 };
 use assize_judge::{Build, Error, Program, Recipe, Result, text};
+use assize_syntax::tree::Grammar;
 use regex::Regex;
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -24,8 +25,8 @@ pub(crate) struct Rewritten<'a> {
     pub outline: Outline,
 }
 
-pub(crate) fn dialect_of(recipe: &Recipe) -> Result<Dialect> {
-    Dialect::of(recipe.language).ok_or_else(|| {
+pub(crate) fn grammar_of(recipe: &Recipe) -> Result<Grammar> {
+    recipe.language.grammar().ok_or_else(|| {
         Error::Input(format!("{} cannot be instrumented; C, C++, Java and Python 3 can", recipe.language.name))
     })
 }
@@ -36,27 +37,31 @@ impl<'a> Rewritten<'a> {
     }
 
     fn sparing(original: &Recipe<'a>, is_driven: bool, spared: &Spared) -> Result<Self> {
-        let (dialect, mut recipe, mut outline) = (dialect_of(original)?, original.clone(), Outline::default());
+        let grammar = grammar_of(original)?;
+        let mut recipe = original.clone();
+        let mut outline = Outline::default();
         let rewrite_all = || {
             // Headers are left as they are, but they name types and macros.
             for (name, source) in original.files().filter(|(name, _)| original.language.is_header(name)) {
                 let header = File { name, own_name: name, source, spared: &BTreeSet::new(), is_driven };
-                let _ = syntax::rewrite(dialect, &header, &mut outline);
+                let _ = rewrite(grammar, &header, &mut outline);
             }
             (outline.sites, outline.comparisons, outline.functions, outline.notes) = Default::default();
             for (name, source) in original.sources() {
-                let (own_name, none) = (original.own_name(name), BTreeSet::new());
+                let own_name = original.own_name(name);
+                let none = BTreeSet::new();
                 let file = File { name, own_name, source, spared: spared.get(own_name).unwrap_or(&none), is_driven };
-                recipe.put(name, syntax::rewrite(dialect, &file, &mut outline).map_err(Error::Input)?);
+                recipe.put(name, rewrite(grammar, &file, &mut outline).map_err(Error::Input)?);
             }
             Result::<_>::Ok(())
         };
         thread::scope(|scope| {
-            let rewriter = thread::Builder::new().stack_size(syntax::STACK_BYTES).spawn_scoped(scope, rewrite_all)?;
+            let rewriter =
+                thread::Builder::new().stack_size(assize_syntax::tree::STACK_BYTES).spawn_scoped(scope, rewrite_all)?;
             rewriter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
-        runtime::add(&mut recipe, dialect, Part::Probe);
-        if dialect.is_c_like() {
+        runtime::add(&mut recipe, grammar, Part::Probe);
+        if grammar.is_c_like() {
             recipe.flags.push("-w".into());
         }
         Ok(Self { recipe, outline })
@@ -64,7 +69,8 @@ impl<'a> Rewritten<'a> {
 
     /// `finish` adds what starts the program. The original must be known to compile.
     pub fn build(original: &Recipe<'a>, is_driven: bool, finish: &dyn Fn(&mut Self)) -> Result<(Self, Program)> {
-        let (mut spared, mut message) = (Spared::new(), String::new());
+        let mut spared = Spared::new();
+        let mut message = String::new();
         for _ in 0..MAX_BUILDS {
             let mut rewritten = Self::sparing(original, is_driven, &spared)?;
             finish(&mut rewritten);

@@ -1,6 +1,6 @@
 //! Runs an instrumented MPI job: one real launch for each input, on every core.
 
-use crate::search::{Ending, Execution, Executor};
+use crate::{Ending, Execution, Executor};
 use assize_judge::{Judge, Limits, Observation, Program, Result};
 use std::time::Duration;
 
@@ -28,7 +28,8 @@ impl Launcher<'_> {
             format!("ASSIZE_TRACES={}/{}", assize_sandbox::SCRATCH, Observation::FOLDER),
             format!("ASSIZE_HITS={most_hits}"),
         ];
-        let (input, seconds) = (input.to_vec().into(), self.time_limit.as_secs_f64());
+        let input = input.to_vec().into();
+        let seconds = self.time_limit.as_secs_f64();
         let seen = self.program.observe(self.judge, &input, (&[], &environment), seconds, self.limits)?;
         let ending = match seen.failure {
             None => Ending::Finished,

@@ -20,11 +20,12 @@
 //! # Ok::<(), assize_judge::Error>(())
 //! ```
 
+mod arguments;
 mod confirm;
 mod distance;
+mod executor;
 pub mod export;
 mod flow;
-mod function;
 mod functions;
 mod instrument;
 mod launcher;
@@ -32,17 +33,18 @@ mod methods;
 mod outline;
 mod program;
 mod report;
+mod rewrite;
 mod runtime;
 mod search;
 mod server;
 mod settings;
-mod syntax;
+mod step;
 mod targets;
 mod trace;
 
-pub use function::{Bounds, Domain};
+pub use arguments::{Bounds, Domain};
+pub use executor::{Ending, Execution, Executor};
 pub use functions::{Functions, Instrumented, Request};
 pub use program::{BranchGuide, cover_program};
 pub use report::{Aim, Call, Case, Coverage, Listing, Missing, Parameter, Stop, SubPath, Turning, Way, number_cases};
-pub use search::{Ending, Execution, Executor};
 pub use settings::{Method, Settings};

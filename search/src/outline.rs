@@ -1,13 +1,11 @@
 //! What is known of a program without running it: its functions, its decisions and their conditions.
 
-use crate::{flow::Flow, function::Signature, trace::Value};
-use std::{
-    collections::{BTreeSet, HashMap},
-    ops::Range,
+use crate::{
+    flow::Flow,
+    step::{SiteId, Value},
 };
-
-/// The number of a place in the source that reports to the trace.
-pub(crate) type SiteId = u32;
+use assize_judge::function::{Declarations, Signature, driver::Callee};
+use std::ops::Range;
 
 /// The runtimes count hits in a table of this size.
 pub(crate) const MAX_SITES: usize = 1 << 16;
@@ -19,12 +17,7 @@ pub(crate) struct Outline {
     pub functions: Vec<Function>,
     /// What was left as it is and why, with the function that it is in.
     pub notes: Vec<(Option<usize>, String)>,
-    /// What each typedef, alias and plain macro stands for.
-    pub aliases: HashMap<String, String>,
-    pub macros: BTreeSet<String>,
-    /// The macros that make text of their arguments.
-    pub quoting_macros: BTreeSet<String>,
-    pub classes: BTreeSet<String>,
+    pub declarations: Declarations,
 }
 
 pub(crate) struct Site {
@@ -125,6 +118,11 @@ pub(crate) struct Function {
 impl Outline {
     pub fn site(&self, id: SiteId) -> &Site {
         &self.sites[id as usize]
+    }
+
+    pub fn callee(&self, number: usize) -> Callee<'_> {
+        let Function { file, signature, .. } = &self.functions[number];
+        Callee { number, file, signature }
     }
 
     /// On one function, or on the whole program.

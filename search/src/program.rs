@@ -4,11 +4,12 @@ use crate::{
     Aim, Call, Coverage, Listing, Settings,
     confirm::Confirmer,
     functions::built,
-    instrument::{Rewritten, dialect_of},
+    instrument::{Rewritten, grammar_of},
     launcher::Launcher,
+    methods,
     outline::Outline,
     runtime::{self, Part},
-    search::{Ground, Outcome, Search},
+    search::{Ground, Outcome},
     server::Service,
     targets::{Outcomes, Processes, Targets},
     trace::Walk,
@@ -42,10 +43,11 @@ struct Subject<'s> {
 
 impl<'s> Subject<'s> {
     fn build(recipe: &Recipe<'s>, original: &'s Program, limits: &'s Limits, time_limit: Duration) -> Result<Self> {
-        let (dialect, is_job) = (dialect_of(recipe)?, recipe.processes().is_some());
+        let grammar = grammar_of(recipe)?;
+        let is_job = recipe.processes().is_some();
         let part = if is_job { Part::Job } else { Part::Server };
         let (Rewritten { outline, .. }, program) =
-            Rewritten::build(recipe, false, &|it| runtime::add(&mut it.recipe, dialect, part))?;
+            Rewritten::build(recipe, false, &|it| runtime::add(&mut it.recipe, grammar, part))?;
         Ok(Self { judge: recipe.judge(), outline, program, main: original.main(), is_job, limits, time_limit })
     }
 
@@ -63,10 +65,10 @@ impl<'s> Subject<'s> {
         let Self { judge, outline, program, main, time_limit, .. } = self;
         let ground = Ground { outline, function: None, genome, constants, settings, most_hits: MOST_HITS, progress };
         if self.is_job {
-            return Search::run(ground, targets, &mut self.launcher());
+            return methods::search(ground, targets, &mut self.launcher());
         }
         let service = Service { judge, program, main, memory_mib: self.limits.memory_mib, time_limit: *time_limit };
-        service.with(|executor| Search::run(ground, targets, executor))
+        service.with(|executor| methods::search(ground, targets, executor))
     }
 }
 
@@ -80,14 +82,17 @@ pub fn cover_program(
     progress: Progress,
 ) -> Result<Coverage> {
     progress("Compiling", 0, 0);
-    let (judge, recipe) = (trial.judge, trial.recipe(source, trial.build(source)?.0)?);
-    dialect_of(&recipe)?;
+    let judge = trial.judge;
+    let recipe = trial.recipe(source, trial.build(source)?.0)?;
+    grammar_of(&recipe)?;
     let original = built(&recipe, &source.name)?;
     // Recording slows an interpreted program down. A job's time-outs are deadlocks, which more time only prolongs.
     let time_limit = Duration::from_secs_f64(if recipe.processes().is_some() { seconds } else { 4.0 * seconds });
     let subject = Subject::build(&recipe, &original, &trial.problem.limits, time_limit)?;
-    let (outline, label) = (&subject.outline, format!("Covering {}", source.name));
-    let (mut outcomes, mut paths) = (Outcomes::new(outline), Processes::new(outline, settings.max_paths));
+    let outline = &subject.outline;
+    let label = format!("Covering {}", source.name);
+    let mut outcomes = Outcomes::new(outline);
+    let mut paths = Processes::new(outline, settings.max_paths);
     let targets: &mut dyn Targets = if subject.is_job { &mut paths } else { &mut outcomes };
     let progress = |_, covered: usize, all: usize| progress(&label, covered as u64, all as u64);
     let outcome = subject.search((genome, &Constants::of([source])), settings, targets, &progress)?;
@@ -157,10 +162,8 @@ fn scout(scouting: &Scouting) -> Result<Vec<Vec<u8>>> {
     let subject = Subject::build(recipe, program, limits, SCOUTING_TIME)?;
     let time = Some(deadline.saturating_duration_since(Instant::now()));
     let budget = Some(if subject.is_job { executions / EXECUTIONS_PER_LAUNCH } else { *executions });
-    let (settings, mut targets) = (
-        Settings { seed: *seed, budget, time, ..Settings::default() },
-        Outcomes::new(&subject.outline).with_boundaries(),
-    );
+    let settings = Settings { seed: *seed, budget, time, ..Settings::default() };
+    let mut targets = Outcomes::new(&subject.outline).with_boundaries();
     let outcome = subject.search((&Unvalidated(*genome), constants), &settings, &mut targets, &|_, _, _| {})?;
     let mut seen = HashSet::new();
     let inputs = outcome.failures.iter().chain(targets.cases()).map(|point| &point.sight.input);

@@ -4,8 +4,8 @@ use crate::{
     Method,
     flow::Path,
     outline::{Function, Outline, Role},
+    step::Step,
     targets::Route,
-    trace::Step,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

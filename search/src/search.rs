@@ -1,15 +1,17 @@
 //! The loop that all methods share: run a candidate, keep it if it covers a target, and stop when it is time.
 
 use crate::{
-    Settings, Stop,
+    Ending, Execution, Executor, Settings, Stop,
     outline::Outline,
-    targets::{Route, Targets, similarity},
-    trace::{Step, Walk},
+    step::Step,
+    targets::{Point, Sight, Targets},
+    trace::Walk,
 };
 use assize_judge::{Error, Result};
 use assize_reference::{Constants, Genome, Random};
 use std::{
     collections::{BTreeMap, HashMap},
+    convert::Infallible,
     rc::Rc,
     time::Instant,
 };
@@ -21,72 +23,6 @@ const MAX_REPEATS: usize = 5000;
 /// Without a budget, a domain of at most this size is run whole before a target is given up.
 const SWEPT_DOMAIN: u64 = 20_000;
 const MAX_FAILURES: usize = 16;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ending {
-    Finished,
-    /// A crash, an exception or a status other than 0.
-    Failed,
-    TimedOut,
-}
-
-/// One run of an instrumented program.
-pub struct Execution {
-    pub(crate) ending: Ending,
-    pub(crate) output: Vec<u8>,
-    /// By the name of the process, which is empty where there is only one.
-    pub(crate) traces: Vec<(String, Vec<u8>)>,
-}
-
-impl Execution {
-    pub fn new(ending: Ending, output: Vec<u8>, trace: Vec<u8>) -> Self {
-        Self { ending, output, traces: vec![(String::new(), trace)] }
-    }
-}
-
-pub trait Executor {
-    /// Each site is recorded for its first `most_hits` hits.
-    fn run(&mut self, inputs: &[&[u8]], most_hits: usize) -> Result<Vec<Execution>>;
-
-    /// How many inputs it runs in the time of one.
-    fn width(&self) -> usize {
-        1
-    }
-}
-
-/// What came of one input.
-pub(crate) struct Sight {
-    pub input: Vec<u8>,
-    pub ending: Ending,
-    pub output: Vec<u8>,
-    pub walks: Vec<(String, Walk)>,
-}
-
-impl Sight {
-    pub fn walk(&self, process: &str) -> Option<&Walk> {
-        self.walks.iter().find(|(name, _)| name == process).map(|(_, walk)| walk)
-    }
-
-    /// The paths as they were taken, with every turn of their loops.
-    pub fn taken(&self) -> Route {
-        self.walks.iter().map(|(name, walk)| (name.clone(), walk.steps.clone())).collect()
-    }
-
-    /// For each process of a target.
-    pub fn similarities(&self, target: &Route) -> Vec<f64> {
-        target.iter().map(|(name, path)| self.walk(name).map_or(0.0, |walk| similarity(path, &walk.route))).collect()
-    }
-
-    pub fn route(&self) -> Route {
-        self.walks.iter().map(|(name, walk)| (name.clone(), walk.route.clone())).collect()
-    }
-}
-
-#[derive(Clone)]
-pub(crate) struct Point {
-    pub values: Vec<i64>,
-    pub sight: Rc<Sight>,
-}
 
 /// Why a method must return.
 pub(crate) enum Halt {
@@ -142,7 +78,13 @@ pub(crate) struct Outcome {
 }
 
 impl<'s> Search<'s> {
-    pub fn run(ground: Ground<'s>, targets: &'s mut dyn Targets, executor: &'s mut dyn Executor) -> Result<Outcome> {
+    /// `method` proposes inputs until it is told to stop.
+    pub fn run(
+        ground: Ground<'s>,
+        targets: &'s mut dyn Targets,
+        executor: &'s mut dyn Executor,
+        method: fn(&mut Search) -> Result<Infallible, Halt>,
+    ) -> Result<Outcome> {
         let mut search = Self {
             ground,
             targets,
@@ -158,7 +100,7 @@ impl<'s> Search<'s> {
             known_bytes: 0,
             failures: BTreeMap::new(),
         };
-        let Err(mut halt) = crate::methods::run(&mut search);
+        let Err(mut halt) = method(&mut search);
         if matches!(halt, Halt::Stopped(Stop::Stalled)) {
             halt = search.sweep().map_or_else(|halt| halt, Halt::Stopped);
         }
@@ -244,7 +186,8 @@ impl<'s> Search<'s> {
                 }
             }
             if self.known_bytes > REMEMBERED_BYTES {
-                (self.known, self.known_bytes) = (HashMap::new(), 0);
+                self.known = HashMap::new();
+                self.known_bytes = 0;
             }
         }
         Ok(points)
@@ -253,7 +196,8 @@ impl<'s> Search<'s> {
     fn learn(&mut self, values: Vec<i64>, input: Vec<u8>, execution: Execution) -> Result<Option<Point>> {
         let Ground { outline, function, genome, most_hits, progress, .. } = self.ground;
         let Execution { ending, output, traces } = execution;
-        (self.executions, self.repeats) = (self.executions + 1, 0);
+        self.executions = self.executions + 1;
+        self.repeats = 0;
         self.known_bytes +=
             400 + 2 * input.len() + output.len() + traces.iter().map(|(_, it)| 12 * it.len()).sum::<usize>();
         let walks = traces.into_iter().map(|(name, trace)| (name, Walk::read(&trace, outline, function, most_hits)));
@@ -262,7 +206,8 @@ impl<'s> Search<'s> {
         let place = (ending, sight.walks.first().and_then(|(_, walk)| walk.steps.last().copied()));
         let is_new_failure =
             ending != Ending::Finished && self.failures.len() < MAX_FAILURES && !self.failures.contains_key(&place);
-        let (point, is_gain) = (Point { values, sight: sight.clone() }, self.targets.would_gain(&sight));
+        let point = Point { values, sight: sight.clone() };
+        let is_gain = self.targets.would_gain(&sight);
         let is_valid = !(is_gain || is_new_failure) || genome.is_valid(&input)?;
         self.known.insert(input, is_valid.then_some(sight));
         if is_valid && is_new_failure {
@@ -282,7 +227,8 @@ impl<'s> Search<'s> {
     }
 
     fn reason_to_stop(&self) -> Option<Stop> {
-        let (settings, (covered, all)) = (self.ground.settings, self.targets.tally());
+        let settings = self.ground.settings;
+        let (covered, all) = self.targets.tally();
         let patience = || self.targets.patience(settings.method, all - covered);
         let is_stalled =
             self.repeats > MAX_REPEATS || settings.budget.is_none() && self.executions - self.last_gain > patience();

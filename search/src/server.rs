@@ -1,6 +1,6 @@
 //! Runs an instrumented program many times in one sandbox, through the server in its runtime.
 
-use crate::search::{Ending, Execution, Executor};
+use crate::{Ending, Execution, Executor};
 use assize_judge::{Error, Judge, Program, Result};
 use nix::{
     errno::Errno,
@@ -124,13 +124,13 @@ impl Running<'_> {
 
 impl<'scope> Server<'scope, '_> {
     fn start(&self) -> Result<Running<'scope>> {
-        let ((their_requests, requests), (replies, their_replies)) =
-            (assize_sandbox::connecting_pipe()?, assize_sandbox::connecting_pipe()?);
+        let (their_requests, requests) = assize_sandbox::connecting_pipe()?;
+        let (replies, their_replies) = assize_sandbox::connecting_pipe()?;
         for ours in [&requests, &replies] {
             fcntl(ours, FcntlArg::F_SETFL(OFlag::O_NONBLOCK)).map_err(io::Error::from)?;
         }
-        let (Service { judge, program, main, memory_mib, .. }, dismissed) =
-            (self.service, Arc::<AtomicBool>::default());
+        let Service { judge, program, main, memory_mib, .. } = self.service;
+        let dismissed = Arc::<AtomicBool>::default();
         let environment = [format!("ASSIZE_SERVE={}", assize_sandbox::SCRATCH), format!("ASSIZE_MAIN={main}")];
         let flag = dismissed.clone();
         let thread = self.scope.spawn(move || {
@@ -162,10 +162,12 @@ impl<'scope> Server<'scope, '_> {
     fn execute(&mut self, input: &[u8], most_hits: usize) -> Result<Execution> {
         let is_new = self.running.is_none();
         let running = self.running.take().map_or_else(|| self.start(), Ok)?;
-        let (started, time) = (Instant::now(), if is_new { self.service.time_limit } else { self.time_allowed() });
+        let started = Instant::now();
+        let time = if is_new { self.service.time_limit } else { self.time_allowed() };
         let reply = self.running.insert(running).exchange(input, time, most_hits);
         let Some((execution, is_spoilt)) = reply else {
-            let (is_late, ended) = (started.elapsed() > SILENCE, self.stop()?);
+            let is_late = started.elapsed() > SILENCE;
+            let ended = self.stop()?;
             self.barren_starts += if is_late || !self.has_answered { MAX_BARREN_STARTS / 2 } else { 1 };
             if !self.has_answered && self.barren_starts < MAX_BARREN_STARTS {
                 return self.execute(input, most_hits);
@@ -176,7 +178,8 @@ impl<'scope> Server<'scope, '_> {
             }
             return Ok(Execution::new(if is_late { Ending::TimedOut } else { Ending::Failed }, Vec::new(), Vec::new()));
         };
-        (self.barren_starts, self.has_answered) = (0, true);
+        self.barren_starts = 0;
+        self.has_answered = true;
         if execution.ending != Ending::TimedOut && self.times.len() < 8 * TIMED_RUNS {
             self.times.push(started.elapsed());
             self.times.sort();

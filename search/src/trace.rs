@@ -1,32 +1,15 @@
 //! Reads the one trace format that every language's runtime writes. A trace comes from untrusted code.
 
-use crate::outline::{Operand, Outline, Role, SiteId};
+use crate::{
+    outline::{Operand, Outline, Role},
+    step::{SiteId, Step, Value},
+};
 use std::collections::HashMap;
 
 /// Past this many bytes a runtime records no more. It may stop one record short of it.
 const FULL_BYTES: usize = (1 << 20) - 80;
 
 pub(crate) const HITS_IN_ROUTE: usize = 2;
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Value {
-    Whole(i64),
-    Real(f64),
-    Text(String),
-}
-
-/// One outcome of one decision.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Step {
-    pub site: SiteId,
-    pub taken: bool,
-}
-
-impl Step {
-    pub fn flipped(self) -> Self {
-        Self { taken: !self.taken, ..self }
-    }
-}
 
 pub(crate) fn common_length<T: PartialEq>(left: &[T], right: &[T]) -> usize {
     left.iter().zip(right).take_while(|(left, right)| left == right).count()
@@ -50,7 +33,8 @@ fn records(mut bytes: &[u8]) -> impl Iterator<Item = (SiteId, Record)> {
     }
     std::iter::from_fn(move || {
         let head = u32::from_le_bytes(take(&mut bytes)?);
-        let (site, kind) = (head >> 3, head & 7);
+        let site = head >> 3;
+        let kind = head & 7;
         let value = match kind {
             0 | 1 => return Some((site, Record::Event(Event::Step(Step { site, taken: kind == 1 })))),
             2 => return Some((site, Record::Mark(site))),
@@ -124,7 +108,8 @@ impl Walk {
 
 /// A switch marks its value and then the arm that it enters, if any. That becomes one decision for each arm tried.
 fn events(bytes: &[u8], outline: &Outline) -> Vec<Event> {
-    let (mut events, mut open_arms) = (Vec::with_capacity(bytes.len() / 8), &[][..]);
+    let mut events = Vec::with_capacity(bytes.len() / 8);
+    let mut open_arms = &[][..];
     let refuse = |arms: &[SiteId], events: &mut Vec<Event>| {
         events.extend(arms.iter().map(|&site| Event::Step(Step { site, taken: false })));
     };
@@ -172,7 +157,8 @@ fn folded(steps: Vec<(Step, usize)>, outline: &Outline) -> Vec<(Step, usize)> {
         /// The length of the route where the second turn starts.
         second_turn: usize,
     }
-    let (mut route, mut open) = (Vec::with_capacity(steps.len()), Vec::<OpenLoop>::new());
+    let mut route = Vec::with_capacity(steps.len());
+    let mut open = Vec::<OpenLoop>::new();
     for (step, place) in steps {
         let site = outline.site(step.site);
         while open.pop_if(|inner| !inner.span.contains(&site.offset)).is_some() {}

@@ -67,7 +67,8 @@ pub fn xlsx(sheets: &[(&str, Vec<Vec<Cell>>)]) -> Result<Vec<u8>> {
     let mut workbook = Workbook::new();
     // The text format keeps a name from becoming a formula when its cell is edited.
     let plain = Format::new().set_num_format("@");
-    let (bold, flagged) = (plain.clone().set_bold(), Format::new().set_background_color(Color::RGB(0xFFE699)));
+    let bold = plain.clone().set_bold();
+    let flagged = Format::new().set_background_color(Color::RGB(0xFFE699));
     for (name, rows) in sheets {
         let sheet = workbook.add_worksheet().set_name(*name)?;
         for (row, cells) in (0..).zip(rows) {

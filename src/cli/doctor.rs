@@ -7,6 +7,7 @@ use super::{
 use crate::app::App;
 use anyhow::Result;
 use assize_judge::{Error, Language};
+use assize_sandbox::Obstacle;
 use console::style;
 use serde_json::json;
 use std::{env, fs, os::unix::fs::MetadataExt, path::Path};
@@ -32,11 +33,14 @@ fn setting(name: &str) -> Option<String> {
 }
 
 /// What to change on this machine, given why the sandbox could not be set up.
-pub fn isolation_fixes(reason: &str) -> Vec<String> {
+pub fn isolation_fixes(error: &Error) -> Vec<String> {
     let is = |name, value: &str| setting(name).as_deref() == Some(value);
     let mut fixes = Vec::new();
-    // These say what to do themselves.
-    if ["without namespaces", "run: chmod", "takes namespaces"].iter().any(|words| reason.contains(words)) {
+    let obstacle = match error {
+        Error::Sandbox(assize_sandbox::Error::Setup(fault) | assize_sandbox::Error::Start(fault)) => fault.obstacle,
+        _ => Obstacle::Unknown,
+    };
+    if obstacle == Obstacle::Explained {
         return fixes;
     }
     if is("kernel/apparmor_restrict_unprivileged_userns", "1") {
@@ -46,14 +50,14 @@ pub fn isolation_fixes(reason: &str) -> Vec<String> {
     if is("kernel/unprivileged_userns_clone", "0") {
         fixes.push("User namespaces are off. Turn them on: sudo sysctl kernel.unprivileged_userns_clone=1".into());
     }
-    if is("user/max_user_namespaces", "0") || reason.contains("ENOSPC") {
+    if is("user/max_user_namespaces", "0") || obstacle == Obstacle::NamespaceLimit {
         fixes
             .push("No more namespaces are allowed. Raise the limit: sudo sysctl user.max_user_namespaces=15000".into());
     }
-    if reason.contains("creating a cgroup") {
+    if obstacle == Obstacle::Cgroup {
         fixes.push("The cgroup is no longer ours to use. In a systemd unit, set Delegate=yes.".into());
     }
-    if reason.contains("mapping user ids") {
+    if obstacle == Obstacle::UserIds {
         fixes.push(
             "As root, Assize needs CAP_SETUID, CAP_SETGID and CAP_SETFCAP. Or run it as an ordinary user.".into(),
         );
@@ -101,12 +105,14 @@ pub fn run(app: &App, terminal: &Terminal) -> Result<Status> {
     let line = |mark: console::StyledObject<&str>, text: &str| {
         terminal.say(format!("  {mark:7}  {}", indented(text, 11).trim_start()))
     };
-    let (ok, absent, failed) = (|| style("ok").green(), || style("missing").yellow(), || style("FAILED").red());
+    let ok = || style("ok").green();
+    let absent = || style("missing").yellow();
+    let failed = || style("FAILED").red();
     terminal.say(style("Isolation").bold());
     let isolation = match app.judge.isolation() {
         Ok(isolation) => isolation,
         Err(error) => {
-            let fixes = isolation_fixes(&error.to_string());
+            let fixes = isolation_fixes(&error);
             line(failed(), &format!("{error}\n{}", fixes.join("\n")));
             terminal.document(&json!({"format": 1, "ok": false, "isolation": null, "error": error.to_string(), "fixes": fixes, "languages": []}))?;
             return Ok(Status::JudgeFailed);

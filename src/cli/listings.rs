@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{app::App, bundled};
 use anyhow::Result;
-use assize_judge::{Error, Problem, text};
+use assize_judge::{Error, Kind, Problem, text};
 use assize_statement as statement;
 use serde_json::json;
 use std::path::Path;
@@ -15,10 +15,11 @@ const SAMPLE_BYTES: usize = 4 << 10;
 
 pub fn problems(app: &App, terminal: &Terminal) -> Result<Status> {
     let mut rows = vec![["Name", "Title", "Kind", "Limits"].map(String::from).to_vec()];
-    let (mut entries, cache) = (Vec::new(), app.judge.cache());
+    let mut entries = Vec::new();
+    let cache = app.judge.cache();
     for name in bundled::names() {
         let problem = Problem::load(&bundled::unpack(name, cache)?, cache)?;
-        let kind = if problem.interactive {
+        let kind = if problem.kind == Kind::Interactive {
             "interactive"
         } else if problem.gives_scores() {
             "scoring"
@@ -27,7 +28,8 @@ pub fn problems(app: &App, terminal: &Terminal) -> Result<Status> {
         } else {
             "pass-fail"
         };
-        let (seconds, memory_mib) = (problem.limits.seconds, problem.limits.memory_mib);
+        let seconds = problem.limits.seconds;
+        let memory_mib = problem.limits.memory_mib;
         let limits = format!("{}{memory_mib} MiB", seconds.map(|seconds| format!("{seconds} s, ")).unwrap_or_default());
         let missing = problem.missing_toolchain(&app.judge);
         let state = missing.as_ref().map(|why| format!("unavailable: {}", safe_line(why)));
@@ -70,8 +72,8 @@ pub fn languages(app: &App, terminal: &Terminal) -> Result<Status> {
     let mut rows = vec![["Id", "Language", "Extensions", "Toolchain"].map(String::from).to_vec()];
     let mut entries = Vec::new();
     for (language, toolchain) in languages.iter().zip(toolchains) {
-        let (version, why_not) =
-            (toolchain.as_ref().ok().map(|found| &found.version), toolchain.as_ref().err().map(Error::to_string));
+        let version = toolchain.as_ref().ok().map(|found| &found.version);
+        let why_not = toolchain.as_ref().err().map(Error::to_string);
         let state = version.cloned().or(why_not.clone()).unwrap_or_default();
         rows.push(
             [&language.id, &language.name, &format!(".{}", language.extensions.join(" .")), &state]

@@ -117,8 +117,8 @@ pub fn run() -> ExitCode {
         return ExitCode::from(INTERRUPTED);
     }
     terminal.error(&format!("{error:#}"));
-    if let Some(Error::Sandbox(assize_sandbox::Error::Setup(reason))) = cause {
-        doctor::isolation_fixes(reason).iter().for_each(|fix| terminal.remark(fix));
+    if let Some(cause @ Error::Sandbox(assize_sandbox::Error::Setup(_))) = cause {
+        doctor::isolation_fixes(cause).iter().for_each(|fix| terminal.remark(fix));
     }
     let is_bad_input = matches!(cause, Some(Error::Input(_) | Error::Unavailable(_)));
     ExitCode::from(if is_bad_input { Status::BadInput } else { Status::JudgeFailed } as u8)

@@ -21,7 +21,8 @@ pub fn run(terminal: &Terminal, Arguments { name: folder }: &Arguments) -> Resul
         return Err(bad_input(format!("{shown} exists already; choose another name")));
     }
     // JSON's quoting is valid in YAML too.
-    let (title, uuid) = (serde_json::to_string(&files::file_name(folder))?, uuid::Uuid::new_v4().to_string());
+    let title = serde_json::to_string(&files::file_name(folder))?;
+    let uuid = uuid::Uuid::new_v4().to_string();
     files::create_folder_once(folder, |unfinished| {
         bundled::write_starter(unfinished, &[("STARTER_UUID", &uuid), ("STARTER_NAME", &title)])
     })

@@ -21,14 +21,16 @@ pub struct Arguments {
 }
 
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
-    let (started, built) = (Instant::now(), AtomicBool::new(false));
+    let started = Instant::now();
+    let built = AtomicBool::new(false);
     let problem = app.problem(&arguments.problem)?;
     let trial = Trial::prepare(&app.judge, &problem, None)?;
     let rows = Oracle::new(&trial)?.precompute(&app.tables(), &|label, done, total| {
         built.store(true, Relaxed);
         terminal.progress(label, done, total);
     })?;
-    let (built, name) = (built.into_inner(), safe_line(&problem.name));
+    let built = built.into_inner();
+    let name = safe_line(&problem.name);
     terminal.say(match built {
         true => format!("Stored {rows} answers for {name} in {:.1} s.", started.elapsed().as_secs_f64()),
         false => format!("The {rows} answers for {name} are already stored."),

@@ -21,14 +21,16 @@ pub fn print(terminal: &Terminal, judgement: &Judgement) {
         .map(|case| format!(" on {}", safe_line(case)));
     let headline = coloured(*verdict, format!("{verdict}  {}", verdict.meaning())).bold();
     terminal.say(format!("{headline}{}", place.unwrap_or_default()));
-    let (submission, problem) = (safe_line(&judgement.submission), safe_line(&judgement.problem));
+    let submission = safe_line(&judgement.submission);
+    let problem = safe_line(&judgement.problem);
     let seed = if record.draw > 0 { format!(", seed {}", judgement.seed) } else { String::new() };
     terminal.say(format!("    {submission} ({}) for {problem}{seed}", judgement.language));
     if !cases.is_empty() {
         let passed = cases.iter().filter(|case| case.verdict == Verdict::AC).count();
         let seconds = cases.iter().map(|case| case.cpu_ms).fold(0.0, f64::max) / 1000.0;
         let mib = cases.iter().map(|case| case.memory_kib).max().unwrap_or(0) as f64 / 1024.0;
-        let (limits, run) = (&record.limits, counted(cases.len(), "case"));
+        let limits = &record.limits;
+        let run = counted(cases.len(), "case");
         terminal.say(format!(
             "    passed {passed} of {run} run; time {seconds:.3} s of {} s; memory {mib:.1} MiB of {} MiB",
             limits.seconds, limits.memory_mib

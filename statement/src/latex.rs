@@ -24,7 +24,9 @@ const SILENT: &[&str] =
 
 /// Takes a group such as `{…}` from the front, and returns its inside.
 fn group<'t>(text: &mut &'t str, [open, close]: [char; 2]) -> Option<&'t str> {
-    let (inside, mut depth, mut is_escaped) = (text.strip_prefix(open)?, 1, false);
+    let inside = text.strip_prefix(open)?;
+    let mut depth = 1;
+    let mut is_escaped = false;
     let (end, _) = inside.char_indices().find(|&(_, letter)| {
         if !std::mem::replace(&mut is_escaped, letter == '\\') {
             depth += i32::from(letter == open) - i32::from(letter == close);
@@ -69,7 +71,10 @@ pub(super) fn to_markdown(latex: &str) -> String {
         [r"\\(?:def|(?:re|provide)?(?:new)?command\*?)\s*\{?\\([a-zA-Z]+)\}?\s*(\[\d\])?", r"\\([a-zA-Z]+)"]
             .map(|it| Regex::new(it).expect("a valid pattern"))
     });
-    let ([definition, name], mut macros, mut rest, mut kept) = (&*PATTERNS, HashMap::new(), latex, String::new());
+    let [definition, name] = &*PATTERNS;
+    let mut macros = HashMap::new();
+    let mut rest = latex;
+    let mut kept = String::new();
     while let Some(found) = definition.captures(rest) {
         kept += &rest[..found.get_match().start()];
         rest = &rest[found.get_match().end()..];
@@ -90,7 +95,8 @@ fn convert(mut text: &str, depth: usize) -> String {
         }
         let ligatures = [("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("`", "‘"), ("~", "\u{a0}")];
         if let Some((written, meant)) = ligatures.iter().find(|(written, _)| text.starts_with(written)) {
-            (text, markdown) = (&text[written.len()..], markdown + meant);
+            text = &text[written.len()..];
+            markdown = markdown + meant;
             continue;
         }
         text = &text[letter.len_utf8()..];
@@ -189,7 +195,9 @@ fn command(text: &mut &str, depth: usize) -> String {
 
 /// Takes an environment's inside, past any of the same name within it.
 fn body<'t>(text: &mut &'t str, name: &str) -> &'t str {
-    let (whole, begin, end) = (*text, format!("\\begin{{{name}}}"), format!("\\end{{{name}}}"));
+    let whole = *text;
+    let begin = format!("\\begin{{{name}}}");
+    let end = format!("\\end{{{name}}}");
     let mut open = 1;
     while open > 0 && !text.is_empty() {
         open += until(text, &end).matches(&begin).count();
@@ -210,7 +218,8 @@ fn environment(name: &str, mut inside: &str, depth: usize) -> String {
         "equation" | "displaymath" => formula(inside, "$$"),
         "align" | "eqnarray" => formula(&format!("\\begin{{aligned}}{inside}\\end{{aligned}}"), "$$"),
         "itemize" | "enumerate" | "description" => {
-            let (items, bullet) = (convert(inside, depth), if name == "enumerate" { "1." } else { "- " });
+            let items = convert(inside, depth);
+            let bullet = if name == "enumerate" { "1." } else { "- " };
             items
                 .split('\u{1}')
                 .skip(1)

@@ -66,8 +66,8 @@ fn find(problem: &Problem, extensions: &[&str]) -> Option<PathBuf> {
         .flat_map(|folder| files::entries(&problem.root.join(folder)).unwrap_or_default());
     let ranked = all.filter_map(|path| {
         let name = files::file_name(&path).to_lowercase();
-        let (kind, parts) =
-            (extensions.iter().position(|it| *it == extension(&path))?, name.split('.').collect::<Vec<_>>());
+        let kind = extensions.iter().position(|it| *it == extension(&path))?;
+        let parts = name.split('.').collect::<Vec<_>>();
         let is_foreign = parts.len() > 2 && parts[1] != "en";
         (["problem", "statement"].contains(&parts[0]) && parts.len() <= 3 && path.is_file())
             .then_some(((is_foreign, kind), path))
@@ -106,7 +106,8 @@ pub fn transcript(log: &str) -> String {
 
 /// A formula that cannot be read is shown as it was written.
 fn mathematics(formula: &str, display_mode: DisplayMode) -> Event<'static> {
-    let (storage, mut markup) = (Storage::new(), String::new());
+    let storage = Storage::new();
+    let mut markup = String::new();
     let events = pulldown_latex::Parser::new(formula, &storage).collect::<Result<Vec<_>, _>>();
     let config = RenderConfig { display_mode, ..RenderConfig::default() };
     let render = |events: Vec<_>| {

@@ -95,7 +95,8 @@ fn nothing_of_the_judges_process_is_inherited_or_reachable() {
 #[test]
 fn no_socket_can_be_reached() {
     let desk = Desk::new();
-    let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+    let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
     let name = desk.path("socket").display().to_string();
     let _listeners =
         [UnixListener::bind(&name), UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap())]

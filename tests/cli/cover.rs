@@ -80,7 +80,8 @@ fn a_file_that_one_run_leaves_is_gone_in_the_next() {
 
 #[test]
 fn each_method_covers_the_triangle_and_repeats_with_its_seed() {
-    let (desk, triangle) = (Desk::new(), case_file("cover/triangle.c"));
+    let desk = Desk::new();
+    let triangle = case_file("cover/triangle.c");
     for method in ["guided", "random", "pso --population=20", "ga", "ga --fixed-rates --mutation=0.3 --crossover=0.9"] {
         let flags = format!("--function=classify --range=0..15 --method={method}");
         let found = cover(&desk, &triangle, &flags);
@@ -92,7 +93,8 @@ fn each_method_covers_the_triangle_and_repeats_with_its_seed() {
 
 #[test]
 fn a_path_is_infeasible_only_when_every_input_was_run() {
-    let (desk, program) = (Desk::new(), "int f(int a) { if (a > 5) a = 5;\n if (a > 7) return 1; return 0; }");
+    let desk = Desk::new();
+    let program = "int f(int a) { if (a > 5) a = 5;\n if (a > 7) return 1; return 0; }";
     let missing = |flags| cover(desk.write("a.c", program), "a.c", flags)[0]["not_found"].clone();
     assert_eq!(each(&missing("--all --range=-20..20"), "infeasible"), [true, true]);
     let wide = missing("--all --range a=-20..2000000 --budget=50");
@@ -163,8 +165,8 @@ fn cases_are_exported_under_their_ids_and_text_stays_text() {
     assert_eq!(each(&found[0]["cases"], "id"), ["R1-D2-P3-001", "R1-D2-P3-002"]);
     assert_eq!(serde_json::from_str::<Value>(&desk.read("a.json")).unwrap()["functions"], found);
     assert!(desk.read("a.csv").contains("R1-D2-P3-001,f,\"s=\"\"x\"\"\",'=1+1,1,2T\r\n"), "{}", desk.read("a.csv"));
-    let (mut workbook, mut strings) =
-        (zip::ZipArchive::new(std::fs::File::open(desk.path("a.XLSX")).unwrap()).unwrap(), String::new());
+    let mut workbook = zip::ZipArchive::new(std::fs::File::open(desk.path("a.XLSX")).unwrap()).unwrap();
+    let mut strings = String::new();
     workbook.by_name("xl/sharedStrings.xml").unwrap().read_to_string(&mut strings).unwrap();
     assert!(strings.contains("R1-D2-P3-002") && strings.contains("<t>=1+1</t>"));
 }

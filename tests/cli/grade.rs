@@ -47,7 +47,8 @@ fn exercises_are_matched_by_file_name() {
 fn a_rerun_keeps_the_seed_and_judges_only_what_changed() {
     let desk = Desk::with_sum();
     desk.write_all("class", &[("a.py", SUM_PY), ("b.py", HALF_PY)]);
-    let (first, again) = (grade(&desk, "sum", &[]), grade(&desk, "sum", &[]));
+    let first = grade(&desk, "sum", &[]);
+    let again = grade(&desk, "sum", &[]);
     assert_eq!((&first["judged"], &again["judged"], &again["seed"]), (&json!(2), &json!(0), &first["seed"]));
 
     let mended = grade(desk.write("class/b.py", format!("{SUM_PY}\n")), "sum", &[]);

@@ -96,7 +96,8 @@ fn an_input_that_the_reference_fails_on_is_the_problems_fault() {
 #[test]
 fn a_reference_that_the_other_solutions_contradict_is_the_problems_fault() {
     let config = PAIR.replace("right.c", "submissions/accepted/bent.c");
-    let (bent, other) = (sum_after("if (a == 0) b++"), sum_after("0"));
+    let bent = sum_after("if (a == 0) b++");
+    let other = sum_after("0");
     let files = [
         ("assize.toml", &config[..]),
         ("submissions/accepted/bent.c", &bent),

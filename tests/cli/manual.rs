@@ -19,7 +19,8 @@ fn sessions(page: &str) -> Vec<(&str, Vec<&str>)> {
 }
 
 fn follow(file: &str) {
-    let (desk, page) = (Desk::new(), fs::read_to_string(format!("{ROOT}/{file}")).unwrap());
+    let desk = Desk::new();
+    let page = fs::read_to_string(format!("{ROOT}/{file}")).unwrap();
     symlink(format!("{ROOT}/examples"), desk.path("examples")).unwrap();
     let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), env::var("PATH").unwrap());
     assert!(!sessions(&page).is_empty());

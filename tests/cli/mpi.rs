@@ -65,7 +65,8 @@ fn ranks_that_wait_or_poll_do_not_use_up_the_time() {
 
 #[test]
 fn a_job_reaches_no_socket_outside_and_leaves_no_process() {
-    let (desk, listener) = (Desk::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let desk = Desk::new();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
     assert_verdict(&trouble(&desk, &format!("10 {}", listener.local_addr().unwrap().port())), "AC");
     assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
@@ -96,7 +97,8 @@ fn a_class_is_graded_with_each_students_spawned_programs() {
 
 #[test]
 fn a_hunt_finds_the_fault_of_one_rank_in_cpp() {
-    let (desk, wrong) = (Desk::new(), source("four_ranks/program.c").replace("given[0] > 50", "given[0] > 90"));
+    let desk = Desk::new();
+    let wrong = source("four_ranks/program.c").replace("given[0] > 50", "given[0] > 90");
     let hunt = ["hunt", &case_file("mpi/four_ranks"), "mine.cpp", "--seed=1", "--seconds=60", "--json"];
     let found = desk.write("mine.cpp", wrong).run(&hunt).expect(1, "").json();
     assert_eq!([&found["input"], &found["expected"], &found["got"]], ["51 0\n", "1\n", "0\n"]);
@@ -125,7 +127,9 @@ fn every_feasible_path_of_spawned_processes_is_covered() {
 
 #[test]
 fn each_method_covers_four_static_ranks() {
-    let (desk, program, problem) = (Desk::new(), case_file("mpi/four_ranks/program.c"), case_file("mpi/four_ranks"));
+    let desk = Desk::new();
+    let program = case_file("mpi/four_ranks/program.c");
+    let problem = case_file("mpi/four_ranks");
     let guided = cover(&desk, &program, &problem, &[]);
     assert_eq!((&guided["covered"], &guided["targets"], &guided["notes"]), (&json!(7), &json!(8), &json!([])));
     assert_eq!(guided["cases"][0]["processes"].as_array().unwrap().len(), 4);

@@ -194,8 +194,8 @@ fn a_statement_shows_constants_and_the_samples_meant_for_it() {
 
 #[test]
 fn verify_names_what_the_format_forbids() {
-    let (scoring, one) =
-        (format!("{CURRENT}type: scoring"), [("data/secret/a/1.in", "1 1\n"), ("data/secret/a/1.ans", "2\n")]);
+    let scoring = format!("{CURRENT}type: scoring");
+    let one = [("data/secret/a/1.in", "1 1\n"), ("data/secret/a/1.ans", "2\n")];
     let other = [("data/secret/b/1.in", "1 1\n"), ("data/secret/b/1.ans", "2\n")];
     let sum = ("data/secret/a/test_group.yaml", "max_score: 50\nscore_aggregation: sum");
     let needing = ("data/secret/b/test_group.yaml", "max_score: 50\nrequire_pass: secret/a");

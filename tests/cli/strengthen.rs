@@ -42,7 +42,8 @@ fn new_tests_kill_the_mutants_and_overwrite_nothing() {
 fn one_test_serves_a_whole_class_and_the_package_still_verifies() {
     let config = MODEL.replace('9', "22");
     let desk = Desk::with_package(CURRENT, &[("assize.toml", &config), ("submissions/accepted/z.py", SUM_PY)]);
-    let (first, second) = (sum_after("if (a == 7) b++"), sum_after("if (a == 7 && b == 3) return 1"));
+    let first = sum_after("if (a == 7) b++");
+    let second = sum_after("if (a == 7 && b == 3) return 1");
     desk.write_all("class", &[("ann.c", &first), ("bo.c", &second), ("cy.c", SUM_C), ("di.c", "int main(void) {}")]);
     let ran = desk.run(&["strengthen", "p", "class", "--write", "--seconds=60"]).expect(0, "ann: AC → WA on test 1");
     ran.expect(0, "bo: AC → RTE on test 1")

@@ -4,12 +4,13 @@ use std::fs;
 
 #[test]
 fn every_twin_prime_program_gets_its_expected_verdict() {
-    let (desk, table) = (Desk::new(), fs::read_to_string(case_file("twinprimes/expected.tsv")).unwrap());
+    let desk = Desk::new();
+    let table = fs::read_to_string(case_file("twinprimes/expected.tsv")).unwrap();
     let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
     assert_eq!(rows.len() + 1, fs::read_dir(case_file("twinprimes")).unwrap().count());
     for row in rows {
-        let (path, (verdict, flag)) =
-            (case_file(&format!("twinprimes/{}", row[0])), row[1].split_once(" with ").unwrap_or((row[1], "--jobs=2")));
+        let path = case_file(&format!("twinprimes/{}", row[0]));
+        let (verdict, flag) = row[1].split_once(" with ").unwrap_or((row[1], "--jobs=2"));
         let ran = desk.run(&["submit", "twinprimes", &path, "--json", "--seed=1", flag]);
         assert_verdict(&ran.json(), verdict);
         assert_eq!(ran.status, i32::from(verdict != "AC"), "{}", row[0]);

@@ -37,7 +37,8 @@ fn the_whole_twin_prime_table_agrees_with_trial_division() {
         .output()
         .expect("sqlite3 is installed");
     let is_prime = |n: i32| n >= 2 && (2..).take_while(|d| d * d <= n).all(|d| n % d != 0);
-    let (dump, mut pairs) = (String::from_utf8(dump.stdout).unwrap(), 0);
+    let dump = String::from_utf8(dump.stdout).unwrap();
+    let mut pairs = 0;
     assert_eq!(dump.lines().count(), 1_000_001);
     for (m, line) in (0..).zip(dump.lines()) {
         pairs += i32::from(is_prime(m) && (is_prime(m - 1) || is_prime(m - 2)));

@@ -260,3 +260,7 @@ impl Intake<'_> {
         Ok(class)
     }
 }
+
+fn is_folder(path: &Path) -> bool {
+    path.is_dir() && !path.is_symlink()
+}

@@ -1,10 +1,10 @@
 //! Says which platform a download is from, and whose each of its entries is.
 
 use super::{
-    Handed, Intake, Platform, Student,
+    Handed, Intake, Platform, Student, is_folder,
     plain_names::PlainNames,
     platform::{Label, read_receipt, shared_prefix, without_resubmission},
-    unpack::{Top, Unpacker, has_extension, is_folder},
+    unpack::{Top, Unpacker, has_extension},
 };
 use crate::{bad_input, names::best_exercise};
 use anyhow::Result;
@@ -147,6 +147,7 @@ fn name_by_user(
     for (student, _) in owners {
         let user = student.name.strip_prefix(&prefix).unwrap_or(&student.name).to_owned();
         let name = receipts.get(&student.name).map_or_else(|| user.clone(), |(name, _)| name.clone());
-        (student.name, student.id) = (name, Some(user));
+        student.name = name;
+        student.id = Some(user);
     }
 }

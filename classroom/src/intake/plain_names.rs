@@ -1,10 +1,6 @@
 //! Tells the student from the exercise in names that no platform gave, such as `alice_ex1.py`.
 
-use super::{
-    Handed, Intake,
-    platform::Label,
-    unpack::{has_extension, is_folder},
-};
+use super::{Handed, Intake, is_folder, platform::Label, unpack::has_extension};
 use crate::names::{best_exercise, find_exercise, find_last_exercise};
 use assize_judge::archive;
 use std::{fs, ops::Range};

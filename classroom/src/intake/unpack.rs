@@ -1,6 +1,6 @@
 //! Opens the download, and the folders and archives that students put in it.
 
-use super::{Handed, Intake, PassedOver, Platform, Student, bad_input, wrapper::wraps_a_class};
+use super::{Handed, Intake, PassedOver, Platform, Student, bad_input, is_folder, wrapper::wraps_a_class};
 use anyhow::Result;
 use assize_judge::{
     Error,
@@ -50,10 +50,6 @@ struct Gathering {
 
 pub(super) fn has_extension(name: &str, extensions: &[&str]) -> bool {
     name.rsplit_once('.').is_some_and(|(_, found)| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
-}
-
-pub(super) fn is_folder(path: &Path) -> bool {
-    path.is_dir() && !path.is_symlink()
 }
 
 fn joined(folder: &str, name: &str) -> String {

@@ -1,6 +1,6 @@
 //! Tells the folder that a class was packed from, from the folder of a class's only student.
 
-use super::{Intake, Platform, bad_input, unpack::is_folder};
+use super::{Intake, Platform, bad_input, is_folder};
 use crate::{names::find_exercise, start::Telling};
 use anyhow::Result;
 use assize_judge::{archive, files, is_set_aside};

@@ -3,6 +3,7 @@
 mod feedback;
 mod findings;
 pub mod gradescope;
+mod publication;
 mod publish;
 mod report;
 mod state;
@@ -10,7 +11,7 @@ mod tables;
 
 pub use feedback::ResultView;
 pub use findings::Findings;
-pub use publish::Publication;
+pub use publication::Publication;
 pub use state::{Flags, State};
 
 use super::{Attempt, ByHand, Class, Grade, Gradebook, Ledger, bad_input};
@@ -215,7 +216,8 @@ impl OutFolder {
         let moved = gradebook.grades.iter().filter_map(|grade| {
             let earlier =
                 self.state.grades.get(&grade.key).or_else(|| renamed.get(grade.student.id.as_deref()?).copied());
-            let (from, to) = (*earlier?, grade.score());
+            let from = *earlier?;
+            let to = grade.score();
             (from != to).then(|| Moved {
                 label: grade.student.label(),
                 student: grade.student.name.clone(),

@@ -1,12 +1,12 @@
 //! Writes the pages and the tables, and never over what the teacher has changed.
 
 use super::{
-    CANVAS, FEEDBACK, Findings, GRADES_CSV, GRADES_XLSX, MARKS, MOODLE, OutFolder, REPORT, VERDICTS, feedback, report,
-    tables,
+    CANVAS, FEEDBACK, GRADES_CSV, GRADES_XLSX, MARKS, MOODLE, OutFolder, Publication, REPORT, VERDICTS, feedback,
+    report, tables,
 };
-use crate::{Gradebook, Platform, Secrecy, Worksheet, bad_input, by_hand};
+use crate::{Gradebook, Platform, bad_input, by_hand};
 use anyhow::{Context, Result};
-use assize_judge::{Digest, Problem, TestCase, files};
+use assize_judge::{Digest, files};
 use std::{
     collections::{BTreeMap, HashSet},
     fs::{self, File},
@@ -17,18 +17,6 @@ use tempfile::{NamedTempFile, TempPath};
 
 /// With a number, it holds the files that were in the way, and are not known to be ours.
 const EARLIER: &str = "earlier";
-
-pub struct Publication<'a> {
-    /// Each with its drawn cases.
-    pub exercises: Vec<(&'a Problem, &'a [TestCase])>,
-    pub secrecy: Secrecy,
-    pub worksheet: Option<&'a Worksheet>,
-    /// The assignment's heading in `canvas.csv`.
-    pub canvas_heading: &'a str,
-    /// The points that Canvas has for it, which an import must not change.
-    pub canvas_points: Option<f64>,
-    pub findings: &'a Findings,
-}
 
 pub struct Published {
     /// The names to tell the teacher.

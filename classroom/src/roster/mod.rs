@@ -98,7 +98,8 @@ pub struct Roster {
 }
 
 pub(super) fn full_name(header: &Row) -> impl Fn(&Row) -> String + use<> {
-    let (first, last) = (column(header, FIRST_NAME), column(header, LAST_NAME));
+    let first = column(header, FIRST_NAME);
+    let last = column(header, LAST_NAME);
     // Beside a first name, "Name" or "Nombre" is the other half.
     let whole = column(header, NAME);
     let parts = match (first, last) {

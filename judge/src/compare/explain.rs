@@ -46,7 +46,8 @@ fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
 
 fn line_number(stream: &mut (impl Read + Seek), offset: u64) -> io::Result<u64> {
     stream.rewind()?;
-    let (mut reader, mut number) = (BufReader::new(stream.take(offset)), 1);
+    let mut reader = BufReader::new(stream.take(offset));
+    let mut number = 1;
     while let buffer @ [_, ..] = reader.fill_buf()? {
         let length = buffer.len();
         number += memchr::memchr_iter(b'\n', buffer).count() as u64;
@@ -60,14 +61,16 @@ pub(crate) fn explain(
     expected: &mut (impl Read + Seek),
     got: &mut (impl Read + Seek),
 ) -> io::Result<Failure> {
-    let (mut want, mut have) = (Excerpt::around(expected, mismatch.expected)?, Excerpt::around(got, mismatch.got)?);
+    let mut want = Excerpt::around(expected, mismatch.expected)?;
+    let mut have = Excerpt::around(got, mismatch.got)?;
     let mut line = line_number(got, mismatch.got)?;
-    let (expected_ended, got_ended) =
-        (expected.seek(SeekFrom::End(0))? == mismatch.expected, got.seek(SeekFrom::End(0))? == mismatch.got);
+    let expected_ended = expected.seek(SeekFrom::End(0))? == mismatch.expected;
+    let got_ended = got.seek(SeekFrom::End(0))? == mismatch.got;
     // A last line without a newline is complete, and what differs is the line after it.
     let expected_line = line_number(expected, mismatch.expected)?;
     if got_ended && expected_line > line {
-        (have.line, line) = (None, expected_line);
+        have.line = None;
+        line = expected_line;
     } else if expected_ended && line > expected_line {
         want.line = None;
     }

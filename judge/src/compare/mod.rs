@@ -64,7 +64,8 @@ impl<'a> Stream<'a> {
     fn skip_while(&mut self, skipped: impl Fn(u8) -> bool) -> io::Result<()> {
         loop {
             let buffer = self.reader.fill_buf()?;
-            let (run, available) = (buffer.iter().take_while(|&&byte| skipped(byte)).count(), buffer.len());
+            let run = buffer.iter().take_while(|&&byte| skipped(byte)).count();
+            let available = buffer.len();
             self.advance(run);
             if run < available || available == 0 {
                 return Ok(());
@@ -99,8 +100,10 @@ impl Pair<'_> {
 
     /// The bytes with which both buffers start.
     fn common_prefix(&mut self) -> io::Result<&[u8]> {
-        let (expected, got) = (self.expected.reader.fill_buf()?, self.got.reader.fill_buf()?);
-        let (left, right) = (expected.as_chunks::<32>().0, got.as_chunks::<32>().0);
+        let expected = self.expected.reader.fill_buf()?;
+        let got = self.got.reader.fill_buf()?;
+        let left = expected.as_chunks::<32>().0;
+        let right = got.as_chunks::<32>().0;
         let blocks = 32 * left.iter().zip(right).take_while(|(left, right)| left == right).count();
         let rest = expected[blocks..].iter().zip(&got[blocks..]).take_while(|(left, right)| left == right).count();
         Ok(&expected[..blocks + rest])

@@ -43,7 +43,8 @@ proptest! {
         let same = |comparator: Comparator| {
             comparator.compare(Dribble(expected.as_bytes(), left), Dribble(got.as_bytes(), right)).unwrap().is_none()
         };
-        let (lower_expected, lower_got) = (expected.to_lowercase(), got.to_lowercase());
+        let lower_expected = expected.to_lowercase();
+        let lower_got = got.to_lowercase();
         prop_assert_eq!(same(Comparator::Exact), expected == got);
         prop_assert_eq!(same(Comparator::Lines), normal_lines(&expected) == normal_lines(&got));
         prop_assert_eq!(same(tokens("")), lower_expected.split_whitespace().eq(lower_got.split_whitespace()));

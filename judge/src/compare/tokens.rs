@@ -30,7 +30,8 @@ pub(crate) fn parse_float(token: &[u8]) -> Option<f64> {
 impl TokenRules {
     /// Reads the validator's flags, such as `float_tolerance 1e-6`.
     pub fn parse(flags: &[String]) -> Result<Self, String> {
-        let (mut rules, mut flags) = (Self::default(), flags.iter());
+        let mut rules = Self::default();
+        let mut flags = flags.iter();
         while let Some(flag) = flags.next() {
             let tolerances = match flag.as_str() {
                 "case_sensitive" => {
@@ -56,7 +57,8 @@ impl TokenRules {
     }
 
     pub(super) fn compare(&self, pair: &mut Pair) -> io::Result<Option<Mismatch>> {
-        let (mut expected, mut got) = (Vec::new(), Vec::new());
+        let mut expected = Vec::new();
+        let mut got = Vec::new();
         loop {
             let whole_tokens =
                 pair.common_prefix()?.iter().rposition(|&byte| is_space(byte)).map_or(0, |last| last + 1);

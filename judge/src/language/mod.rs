@@ -1,14 +1,17 @@
 //! Languages are data: `languages.toml` here, with the user's own file laid over it.
 
-pub(crate) mod jvm;
 mod libraries;
 mod probe;
+mod sightings;
 mod standards;
 mod toolchain;
 
+pub(crate) use probe::PROBES;
+pub(crate) use sightings::Step;
 pub use toolchain::Toolchain;
 
-use crate::{Error, Judge, Result, program::Driver, text};
+use crate::{Error, Result, text};
+use assize_syntax::{Dialect, tree::Grammar};
 use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
@@ -99,7 +102,7 @@ pub struct Language {
     pub(crate) out_of_memory: Vec<String>,
     /// What runs a problem's own program on many inputs after one start.
     #[serde(skip_serializing)]
-    pub(crate) warm: Option<Driver>,
+    pub(crate) warm: Option<WarmDriver>,
     pub(crate) valid_status: Option<i32>,
     for_submissions: Option<bool>,
     /// A program that prints the sum of two numbers.
@@ -125,10 +128,32 @@ pub(crate) struct ToolchainCache {
     pub flags: Vec<String>,
 }
 
+/// What runs a program of a language on many inputs after one start.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum WarmDriver {
+    Python,
+}
+
 impl Language {
     /// The id of the language that this is a variant of, or its own.
     pub fn family(&self) -> &str {
         self.family.as_deref().unwrap_or(&self.id)
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        Dialect::of_extension(&self.extensions[0])
+    }
+
+    /// `None` for a language that cannot be parsed.
+    pub fn grammar(&self) -> Option<Grammar> {
+        match self.family() {
+            "c" => Some(Grammar::C),
+            "cpp" => Some(Grammar::Cpp),
+            "java" => Some(Grammar::Java),
+            "python3" => Some(Grammar::Python),
+            _ => None,
+        }
     }
 
     pub(crate) fn for_submissions(&self) -> bool {
@@ -213,6 +238,28 @@ impl Languages {
         self.0.iter().map(|(language, _)| language)
     }
 
+    /// Finds a language by its id, name or alias.
+    pub fn named(&self, name: &str) -> Result<&Language> {
+        let is_named = |language: &&Language| {
+            [&language.id, &language.name]
+                .into_iter()
+                .chain(&language.aliases)
+                .any(|known| known.eq_ignore_ascii_case(name))
+        };
+        self.all().find(is_named).ok_or_else(|| {
+            let known: Vec<&str> =
+                self.all().filter(|it| it.for_submissions()).map(|language| language.id.as_str()).collect();
+            Error::Unavailable(format!("there is no language `{name}`; choose from {}", known.join(", ")))
+        })
+    }
+
+    /// Each is looked for once.
+    pub fn toolchain(&self, language: &str, cache: &Path) -> Result<Arc<Toolchain>> {
+        let id = &self.named(language)?.id;
+        let (language, found) = self.0.iter().find(|(known, _)| known.id == *id).expect("just found");
+        found.get_or_init(|| Toolchain::find(language, self, cache).map(Arc::new)).clone().map_err(Error::Unavailable)
+    }
+
     /// The language that takes a file by default.
     pub fn of_file(&self, name: &str, content: &[u8]) -> Option<&Language> {
         let first_line = text::head(content.split(|&byte| byte == b'\n').next().unwrap_or_default(), 200);
@@ -222,47 +269,5 @@ impl Languages {
             None => 1 + u8::from(language.family.is_some()),
         };
         self.all().filter(|language| language.extension_of(name).is_some()).min_by_key(|language| rank(language))
-    }
-}
-
-impl Judge {
-    /// The languages that a submission may be in, installed or not.
-    pub fn languages(&self) -> impl Iterator<Item = &Language> + Clone {
-        self.languages.all().filter(|language| language.for_submissions())
-    }
-
-    /// With those for MPI problems and for a package's own programs.
-    pub fn all_languages(&self) -> impl Iterator<Item = &Language> {
-        self.languages.all()
-    }
-
-    /// The language that a submitted file of this name would be judged in.
-    pub fn language_of(&self, file: &str) -> Option<&Language> {
-        self.languages.of_file(file, b"").filter(|language| language.for_submissions())
-    }
-
-    /// Finds a language by its id, name or alias.
-    pub fn language(&self, name: &str) -> Result<&Language> {
-        let is_named = |language: &&Language| {
-            [&language.id, &language.name]
-                .into_iter()
-                .chain(&language.aliases)
-                .any(|known| known.eq_ignore_ascii_case(name))
-        };
-        self.languages.all().find(is_named).ok_or_else(|| {
-            let known: Vec<&str> = self.languages().map(|language| language.id.as_str()).collect();
-            Error::Unavailable(format!("there is no language `{name}`; choose from {}", known.join(", ")))
-        })
-    }
-
-    pub fn toolchain(&self, language: &str) -> Result<Arc<Toolchain>> {
-        let id = &self.language(language)?.id;
-        let (language, found) = self.languages.0.iter().find(|(known, _)| known.id == *id).expect("just found");
-        found.get_or_init(|| Toolchain::find(self, language).map(Arc::new)).clone().map_err(Error::Unavailable)
-    }
-
-    /// Forgets where toolchains were found, for when a version manager has switched them.
-    pub fn forget_toolchains(&self) {
-        self.memos(probe::PROBES).forget_all();
     }
 }

@@ -15,7 +15,7 @@ use std::{
 };
 use wait_timeout::ChildExt;
 
-pub(super) const PROBES: &str = "probes";
+pub(crate) const PROBES: &str = "probes";
 /// What makes a shim choose another version.
 const SELECTORS: &[&str] =
     &["PATH", "PYENV_VERSION", "RUSTUP_TOOLCHAIN", "RUSTUP_HOME", "JAVA_HOME", "HOME", "PYTHONUSERBASE"];

@@ -1,7 +1,7 @@
 //! A language as it is installed: its tool, the folders that it needs, and its commands.
 
-use super::{Language, libraries::Libraries, probe::Probe};
-use crate::{Digest, Judge, files, program::Sightings};
+use super::{Language, Languages, libraries::Libraries, probe::Probe, sightings::Sightings};
+use crate::{Digest, files};
 use assize_sandbox::{Bind, SCRATCH};
 use std::{
     collections::BTreeSet,
@@ -34,9 +34,9 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    pub(super) fn find(judge: &Judge, language: &Language) -> Result<Self, String> {
-        let probe = Probe::cached(judge.cache(), language)
-            .map_err(|cause| format!("{} is not available: {cause}", language.name))?;
+    pub(super) fn find(language: &Language, others: &Languages, cache: &Path) -> Result<Self, String> {
+        let probe =
+            Probe::cached(cache, language).map_err(|cause| format!("{} is not available: {cause}", language.name))?;
         let bin = probe.tool.parent().unwrap_or(Path::new("/")).to_owned();
         let root = bin.parent().unwrap_or(&bin);
         // A virtual environment's tool is a link into the installation that it was made from.
@@ -53,12 +53,13 @@ impl Toolchain {
         paths.retain(|path| path.exists() && seen.insert(path.clone()));
         let mut binds: Vec<Bind> = paths.into_iter().map(|path| Bind { source: path.clone(), target: path }).collect();
 
-        let (mut search_path, mut digests) = (vec![bin], Vec::new());
+        let mut search_path = vec![bin];
+        let mut digests = Vec::new();
         let needed = language
             .needs
             .iter()
-            .map(|id| judge.toolchain(id).map_err(|why| format!("{} needs it too: {why}", language.name)));
-        for other in needed.chain(language.uses.iter().filter_map(|id| judge.toolchain(id).ok().map(Ok))) {
+            .map(|id| others.toolchain(id, cache).map_err(|why| format!("{} needs it too: {why}", language.name)));
+        for other in needed.chain(language.uses.iter().filter_map(|id| others.toolchain(id, cache).ok().map(Ok))) {
             let other = other?;
             binds.extend(other.binds.iter().filter(|bind| !binds.contains(bind)).cloned().collect::<Vec<_>>());
             search_path.extend(other.search_path.iter().cloned());
@@ -104,8 +105,8 @@ impl Toolchain {
         lists: &[(&str, &[String])],
         texts: &[(&str, &str)],
     ) -> Vec<String> {
-        let (tool, root) =
-            (self.tool.to_string_lossy(), self.tool.ancestors().nth(2).unwrap_or(Path::new("/")).to_string_lossy());
+        let tool = self.tool.to_string_lossy();
+        let root = self.tool.ancestors().nth(2).unwrap_or(Path::new("/")).to_string_lossy();
         let own = [("{tool}", tool.as_ref()), ("{root}", root.as_ref())];
         let expand = |word: &String| match lists.iter().find(|(name, _)| name == word) {
             Some((_, list)) => list.to_vec(),

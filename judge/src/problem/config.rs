@@ -65,6 +65,19 @@ pub(super) struct Mpi {
     pub processes: u32,
 }
 
+/// What usually mends a line that is refused.
+fn hint_for(line: &str, text: &str) -> &'static str {
+    let key = line.split('=').next().unwrap_or_default().trim();
+    let sounds_like_a_limit = ["time", "seconds", "memory"].iter().any(|word| key.starts_with(word));
+    match text.parse::<toml::Table>() {
+        Err(_) if key.starts_with("values") => "; a bound that uses a name needs quotes, as in [1, \"n\"]",
+        Ok(top) if sounds_like_a_limit && top.contains_key(key) => {
+            "; limits go under [limits], as `seconds` and `memory_mib`"
+        }
+        _ => "",
+    }
+}
+
 impl Config {
     pub fn read(reader: &mut Reader) -> Self {
         let Some(text) = reader.text(FILE) else { return Self::default() };
@@ -73,18 +86,7 @@ impl Config {
             Err(cause) => {
                 let line = cause.span().map_or(1, |span| 1 + text[..span.start].matches('\n').count());
                 let written = text.lines().nth(line - 1).unwrap_or_default().trim_start();
-                let hint = match cause.message() {
-                    why if written.starts_with("values") && why.contains("expected") => {
-                        "; a bound that uses a name needs quotes, as in [1, \"n\"]"
-                    }
-                    why if why.starts_with("unknown field")
-                        && ["time", "seconds", "memory"].iter().any(|it| written.starts_with(it))
-                        && !why.contains("`seconds`") =>
-                    {
-                        "; limits go under [limits], as `seconds` and `memory_mib`"
-                    }
-                    _ => "",
-                };
+                let hint = hint_for(written, &text);
                 reader.fatal(FILE, format!("line {line}: {}{hint}", cause.message()));
                 return Self::default();
             }

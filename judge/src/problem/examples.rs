@@ -1,11 +1,9 @@
 //! The example submissions, and what each is expected to get: by its folder, and by `submissions.yaml`.
 
 use super::{
-    Format,
     config::{self, Config},
+    formats::{Metadata, TestData},
     layout::is_remark,
-    metadata::Metadata,
-    package_data::TestData,
     reader::{Reader, Severity},
     yaml::{self, Table},
 };
@@ -72,7 +70,8 @@ fn covers(glob: &GlobMatcher, path: &str) -> bool {
 
 impl Expectation {
     fn new(permitted: &[Verdict], required: &[Verdict]) -> Self {
-        let (permitted, required) = (permitted.to_vec(), required.to_vec());
+        let permitted = permitted.to_vec();
+        let required = required.to_vec();
         let bounds = implied_bound(&permitted, &required);
         Self { overall: false, permitted, required, score: None, message: None, bounds, scope: None }
     }
@@ -142,11 +141,13 @@ fn glob(pattern: &str, table: &mut Table) -> Option<GlobMatcher> {
 }
 
 fn sections(reader: &mut Reader, metadata: &Metadata, data: &TestData) -> Vec<Section> {
-    let (start, mut sections) = (reader.notes.len(), Vec::new());
+    let start = reader.notes.len();
+    let mut sections = Vec::new();
     let mut file = Table::parse(Path::new(RULES_FILE), reader.text(RULES_FILE).as_deref());
     for pattern in file.keys() {
         let mut table = file.table(&pattern);
-        let (language, entry) = (table.text("language"), table.text("entrypoint"));
+        let language = table.text("language");
+        let entry = table.text("entrypoint");
         let whole = folder_default(pattern.trim_end_matches('/')).unwrap_or_else(|| Expectation::new(ANY, ANY));
         let mut expectations = vec![whole.update(&mut table)];
         let unused = ["authors", "model_solution"];
@@ -171,7 +172,8 @@ fn sections(reader: &mut Reader, metadata: &Metadata, data: &TestData) -> Vec<Se
 }
 
 pub(super) fn read(reader: &mut Reader, metadata: &Metadata, data: &TestData) -> Result<Vec<Example>> {
-    let (sections, mut examples) = (sections(reader, metadata, data), Vec::new());
+    let sections = sections(reader, metadata, data);
+    let mut examples = Vec::new();
     for folder_path in reader.entries(SUBMISSIONS)? {
         let folder = file_name(&folder_path);
         if !reader.is_folder(&folder_path) && folder_path != Path::new(RULES_FILE) && !is_remark(&folder_path) {
@@ -185,7 +187,7 @@ pub(super) fn read(reader: &mut Reader, metadata: &Metadata, data: &TestData) ->
             if let Some(mut default) =
                 folder_default(&folder).filter(|_| !matching.iter().any(|section| section.glob.glob().glob() == folder))
             {
-                default.overall = metadata.format != Format::Current;
+                default.overall = metadata.format.conventions().labels_the_verdict;
                 if default.overall && folder != "accepted" && default.bounds == Some(TimeBound::Lower) {
                     default.bounds = None;
                 }

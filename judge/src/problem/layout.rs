@@ -1,15 +1,15 @@
 //! Finds a package's validators and grader, and checks that its parts are where they belong.
 
 use super::{
-    CheckerKind, Format, INCLUDE, TestCase, Tree,
+    CheckerKind, INCLUDE,
     config::{self, Compare, Config},
+    formats::{Metadata, TestData},
     groups::Rule,
-    metadata::Metadata,
-    package_data::TestData,
     reader::{Reader, program_boundary},
 };
 use crate::{
-    Result, TokenRules,
+    Result, TestCase, TokenRules,
+    case::Tree,
     files::{self, file_name},
 };
 use std::path::{Path, PathBuf};
@@ -23,10 +23,11 @@ pub(super) struct Programs {
 }
 
 pub(super) fn programs(reader: &mut Reader, metadata: &Metadata, config: &Config, data: &TestData) -> Result<Programs> {
+    let conventions = metadata.format.conventions();
     let checker = checker(reader, metadata, config)?;
     let fault = |flags: &[String]| match TokenRules::parse(flags) {
         Ok(rules) => {
-            (rules.repeats_a_tolerance && metadata.format == Format::Current).then(|| "a tolerance is set twice".into())
+            (rules.repeats_a_tolerance && conventions.refuses_two_tolerances).then(|| "a tolerance is set twice".into())
         }
         Err(why) => Some(why),
     };
@@ -43,16 +44,11 @@ pub(super) fn programs(reader: &mut Reader, metadata: &Metadata, config: &Config
     let mut input_validators = reader.entries("input_validators")?;
     input_validators.extend(reader.entries("input_format_validators")?);
     input_validators.retain(|path| !is_remark(path) && !path.extension().is_some_and(|it| it == "h" || it == "hpp"));
-    if metadata.format != Format::Plain {
-        if input_validators.is_empty() && !config.has_format() {
-            reader.error("input_validators", "the package has no input validator, and no `[input]` in assize.toml");
-        }
-        check_parts(reader, metadata)?;
-    }
+    metadata.format.check_parts(reader, !input_validators.is_empty() || config.has_format())?;
 
     let mut decisive: Vec<PathBuf> = grader.iter().chain(&config.reference).cloned().collect();
     decisive.extend(config.input.as_ref().and_then(|input| input.generator.clone()));
-    decisive.extend((metadata.format != Format::Plain).then(|| INCLUDE.into()));
+    decisive.extend(conventions.has_includes.then(|| INCLUDE.into()));
     if let CheckerKind::Programs(validators) = &checker {
         decisive.extend(validators.iter().cloned());
     }
@@ -62,6 +58,7 @@ pub(super) fn programs(reader: &mut Reader, metadata: &Metadata, config: &Config
 }
 
 fn checker(reader: &mut Reader, metadata: &Metadata, config: &Config) -> Result<CheckerKind> {
+    let conventions = metadata.format.conventions();
     let must_be_custom = metadata.interactive || metadata.limits.is_multi_pass();
     match config.compare {
         Some(_) if must_be_custom => {
@@ -92,16 +89,16 @@ fn checker(reader: &mut Reader, metadata: &Metadata, config: &Config) -> Result<
             let text = "this would not be used; move it into output_validator/, or set `compare` in assize.toml";
             reader.unsound(file_name(path), text);
         }
-        return Ok(if metadata.format == Format::Plain { CheckerKind::Lines } else { CheckerKind::Tokens });
+        return Ok(if conventions.compares_tokens { CheckerKind::Tokens } else { CheckerKind::Lines });
     }
-    if metadata.format == Format::Legacy && !declared {
+    if conventions.declares_validators && !declared {
         reader.unsound(
             &validators[0],
             "this validator is not used, because problem.yaml does not say `validation: custom`",
         );
         return Ok(CheckerKind::Tokens);
     }
-    if validators.len() > 1 && (must_be_custom || metadata.format != Format::Legacy) {
+    if validators.len() > 1 && (must_be_custom || !conventions.declares_validators) {
         reader.fatal("output_validators", "this kind of problem must have exactly one output validator");
     }
     Ok(CheckerKind::Programs(validators))
@@ -127,25 +124,4 @@ fn grader(reader: &mut Reader, data: &TestData) -> Result<Option<PathBuf>> {
         );
     }
     Ok(graders.pop())
-}
-
-fn check_parts(reader: &mut Reader, metadata: &Metadata) -> Result<()> {
-    if reader.has("static_validator") {
-        reader.fatal("static_validator", "static validators are not supported");
-    }
-    let (proper, other) = match metadata.format {
-        Format::Legacy => ("problem_statement", "statement"),
-        _ => ("statement", "problem_statement"),
-    };
-    let mut holds_statement = |folder| {
-        let is_statement =
-            |name: &str| name.starts_with("problem.") && [".tex", ".md", ".pdf"].iter().any(|end| name.ends_with(end));
-        Result::<_>::Ok(reader.entries(folder)?.iter().any(|file| is_statement(&file_name(file))))
-    };
-    match (holds_statement(proper)?, holds_statement(other)?) {
-        (true, _) => {}
-        (false, true) => reader.warn(other, format!("this version of the format keeps the statement in {proper}/")),
-        (false, false) => reader.error(proper, "there is no statement, such as problem.en.md or problem.en.tex"),
-    }
-    Ok(())
 }

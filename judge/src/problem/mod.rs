@@ -1,34 +1,27 @@
 //! One model for every form of problem: an ICPC package of any version, a plain folder of tests, or an `assize.toml`.
 
-mod case;
 mod config;
 mod examples;
-mod group_rules;
+mod formats;
 mod groups;
 mod languages;
 mod layout;
-mod metadata;
-mod package_data;
-mod plain;
 mod reader;
-mod samples;
 mod unpack;
-mod unread;
 mod yaml;
 
-pub use case::{TestCase, ValidationCase};
-pub(crate) use case::{Tree, ValidatorArgs};
 pub use config::Subtask;
 pub use examples::{Example, Expectation, TimeBound};
+pub(crate) use formats::is_public_name;
+pub use formats::{Conventions, Format, IcpcVersion, Sample};
 pub(crate) use groups::{Aggregate, Group, Item, LegacyRule, ModernRule, Rule, VerdictRule};
-pub use metadata::Limits;
-pub(crate) use plain::is_public_name;
 pub use reader::{Note, Severity};
-pub use samples::Sample;
 
-use crate::{Data, Digest, Error, Language, Result, Source, cache, files};
-use config::{Compare, Config};
-use metadata::Metadata;
+use crate::{
+    Data, Digest, Error, Language, Limits, Result, Source, TestCase, ValidationCase, cache, case::Tree, files,
+};
+use config::Config;
+use formats::Metadata;
 use reader::Reader;
 use serde::Serialize;
 use std::{
@@ -38,16 +31,13 @@ use std::{
 
 const INCLUDE: &str = "include";
 
+/// How a submission meets a case. Each kind has a module in `trial/kinds`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Format {
-    /// No `problem.yaml`.
-    Plain,
-    /// `legacy` and `legacy-icpc`.
-    Legacy,
-    /// `2023-07-draft`, in which real packages still use much of the legacy layout.
-    Draft,
-    /// `2025-09`.
-    Current,
+pub enum Kind {
+    /// It reads the input, and its output is then checked.
+    Batch,
+    /// It talks with the problem's validator.
+    Interactive,
 }
 
 /// What decides whether an output is right.
@@ -68,7 +58,7 @@ pub struct Problem {
     pub root: PathBuf,
     pub format: Format,
     pub limits: Limits,
-    pub interactive: bool,
+    pub kind: Kind,
     /// Whether the package scores its own groups of stored cases.
     pub scoring: bool,
     /// The `[[groups]]` of `assize.toml`, which only a problem without `scoring` may have.
@@ -131,14 +121,8 @@ impl Problem {
         };
         let mut reader = Reader::new(&root, cache);
         let config = Config::read(&mut reader);
-        let metadata = Metadata::read(&mut reader, &config);
-        reader.is_package = metadata.format != Format::Plain;
-        let mut data = match metadata.format {
-            Format::Plain => plain::read(&mut reader, config.compare == Some(Compare::Exact))?,
-            _ => package_data::read(&mut reader, &metadata)?,
-        };
-        let samples = samples::read(&mut reader, &metadata, &mut data)?;
-        unread::check(&mut reader, metadata.format, &data.cases);
+        let metadata = formats::read_metadata(&mut reader, &config);
+        let data = formats::read_tests(&mut reader, &metadata, &config)?;
         let programs = layout::programs(&mut reader, &metadata, &config, &data)?;
         let examples = examples::read(&mut reader, &metadata, &data)?;
         let references = examples::references(&mut reader, &config, &examples);
@@ -175,13 +159,13 @@ impl Problem {
             name,
             format: metadata.format,
             limits: metadata.limits.clone(),
-            interactive: metadata.interactive,
+            kind: if metadata.interactive { Kind::Interactive } else { Kind::Batch },
             scoring: metadata.scoring,
             subtasks: config.groups,
             processes: config.mpi.map(|mpi| mpi.processes),
             digest,
             cases: data.cases,
-            samples,
+            samples: data.samples,
             validation_cases: data.validation_cases,
             examples,
             config_text: config.text,
@@ -208,12 +192,20 @@ impl Problem {
     /// Whether the path looks like one problem, and not like a folder of them.
     pub fn is_at(path: &Path) -> bool {
         let holds = |names: &[&str]| names.iter().any(|name| path.join(name).exists());
-        unpack::is_archive(path) || holds(&["problem.yaml", config::FILE]) || plain::holds_tests(path)
+        unpack::is_archive(path) || holds(&["problem.yaml", config::FILE]) || formats::holds_tests(path)
     }
 
     /// Whether it gives scores of its own, by the package's groups or by those of `assize.toml`.
     pub fn gives_scores(&self) -> bool {
         self.scoring || !self.subtasks.is_empty()
+    }
+
+    /// Whether a case is one input and one output, so that a reference's output can serve as an answer.
+    pub fn has_plain_answers(&self) -> bool {
+        match self.kind {
+            Kind::Batch => !self.limits.is_multi_pass(),
+            Kind::Interactive => false,
+        }
     }
 
     /// A case that is not in the package, checked as the secret ones are.
@@ -226,7 +218,7 @@ impl Problem {
         let source = Source::read_within(&self.root.join(path), reader::program_boundary(&self.root));
         self.require_unchanged(path)?;
         let mut source = source?;
-        if self.format != Format::Plain && source.files.len() > 1 {
+        if self.format.conventions().is_package && source.files.len() > 1 {
             source.files.retain(|path, _| path.split('/').all(reader::is_proper_name));
         }
         source.files.values_mut().for_each(|content| self.fill_constants(content));
@@ -253,7 +245,7 @@ impl Problem {
     pub(crate) fn includes(&self, language: &Language) -> Result<Option<Source>> {
         let names = [language.family()].into_iter().chain(language.aliases.iter().map(String::as_str));
         let mut folders = names.chain(["default"]).map(|name| Path::new(INCLUDE).join(name));
-        match folders.find(|folder| self.format != Format::Plain && self.root.join(folder).is_dir()) {
+        match folders.find(|folder| self.format.conventions().has_includes && self.root.join(folder).is_dir()) {
             Some(folder) => self.source(&folder).map(Some),
             None => Ok(self.require_unchanged(Path::new(INCLUDE)).map(|()| None)?),
         }

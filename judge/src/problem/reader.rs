@@ -1,6 +1,6 @@
 //! Reads a problem's files without leaving its folder, and collects what is wrong with them.
 
-use crate::{Data, Digest, Error, Result, Spool, files, text};
+use crate::{Data, Error, Result, Spool, files, text};
 use std::{
     collections::{HashMap, HashSet},
     fs::{self, File},
@@ -212,17 +212,4 @@ fn read_data(path: &Path, tidy: Tidy) -> io::Result<Data> {
         bytes = (0..bytes.len()).filter(kept).map(|at| bytes[at]).collect();
     }
     Ok(bytes.into())
-}
-
-/// The names and contents of the files under a path.
-pub(super) fn tree_digest(path: &Path) -> io::Result<Digest> {
-    let mut parts = Vec::new();
-    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
-        let file = entry?.into_path();
-        if file.is_file() {
-            let name = file.strip_prefix(path).unwrap_or(&file).to_string_lossy().into_owned();
-            parts.push((name, Digest::of_reader(File::open(&file)?)?));
-        }
-    }
-    Ok(Digest::of(&parts))
 }

@@ -1,10 +1,11 @@
 //! Lets a program find its files as it does on Windows, on macOS and in an IDE: in any letter case, and in `include/`.
 
 use super::{
-    outline::{included_paths, is_set_aside, shared_depth, split_folder},
+    outline::{is_set_aside, shared_depth, split_folder},
     staging::Staged,
 };
 use crate::Language;
+use assize_syntax::facts::included_paths;
 use regex::Regex;
 use std::{collections::BTreeSet, path::Path, sync::LazyLock};
 

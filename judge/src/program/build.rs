@@ -1,17 +1,18 @@
 //! Compiles a source in the sandbox, once for each digest.
 
 use super::{
+    belongings::Belongings,
     builds::{Entry, Manifest},
     outline::split_folder,
+    places::PROGRAM,
+    products::Product,
     recipe::Recipe,
-    run::{PROGRAM, Program},
-    self_test::Step,
+    run::Program,
     staging::restore_names,
     toolchain_cache::{self, CompilerCache},
-    working_folder::Belongings,
     workshop::{self, Workshop},
 };
-use crate::{Digest, Error, Result, Toolchain, engine::despite_mishaps, parallel::lock};
+use crate::{Digest, Error, Result, Toolchain, engine::despite_mishaps, language::Step, parallel::lock};
 use assize_sandbox::{Exceeded, Exit};
 use std::{io, path::Path, time::Instant};
 
@@ -80,37 +81,12 @@ impl Recipe<'_> {
     }
 }
 
-/// One product's name, and its sources.
-pub(super) type Product = (String, Vec<String>);
-
 /// A leading dash or at-sign would make a file name an option.
 fn as_argument(file: &String) -> String {
     if file.starts_with(['-', '@']) { format!("./{file}") } else { file.clone() }
 }
 
 impl Recipe<'_> {
-    fn mentions(&self, placeholder: &str) -> bool {
-        self.language.compile.iter().chain(&self.language.run).any(|word| word.contains(placeholder))
-    }
-
-    /// The ways to build it, in the order in which they are tried. In each, the first product is the one to start.
-    fn plans(&self) -> Result<Vec<Vec<Product>>, String> {
-        let Self { language, staged, .. } = self;
-        let needs_main_file = self.mentions("{main}") && !language.is_mpi();
-        let main = needs_main_file.then(|| staged.main_file(language, self.entry.as_deref())).transpose()?;
-        let start = main.as_deref().or(staged.start(language));
-        let mut selections = staged.selections(language, start);
-        if language.is_mpi() {
-            // The first has the programs that are spawned, whose absence would show only in a run.
-            selections.truncate(2);
-            return selections.iter().map(|sources| self.executables(sources)).collect();
-        }
-        if !self.mentions("{sources}") {
-            selections.truncate(1);
-        }
-        Ok(selections.into_iter().map(|sources| vec![(main.clone().unwrap_or_default(), sources)]).collect())
-    }
-
     /// A failure stands only if the compiler's cache is whole, and the toolchain builds its self-test.
     fn compile_beyond_doubt(&self, toolchain: &Toolchain, products: &Path) -> Result<Manifest> {
         let compile = |cache| despite_mishaps(|| self.compile(toolchain, cache, products));

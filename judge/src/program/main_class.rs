@@ -1,10 +1,11 @@
 //! Chooses the class that the JVM starts.
 
 use super::{
+    class_files,
     outline::{Outline, stem},
     recipe::Recipe,
 };
-use crate::language::jvm;
+use assize_syntax::facts;
 use std::{fs, io, path::Path};
 
 impl Recipe<'_> {
@@ -16,7 +17,7 @@ impl Recipe<'_> {
             let handed_in =
                 path.strip_prefix(products).is_ok_and(|name| self.staged.files.contains_key(&*name.to_string_lossy()));
             if path.extension().is_some_and(|extension| extension == "class") {
-                classes.extend(jvm::startable_class(&fs::read(&path)?).map(|class| (handed_in, class)));
+                classes.extend(class_files::startable_class(&fs::read(&path)?).map(|class| (handed_in, class)));
             }
         }
         if classes.iter().any(|(handed_in, _)| !handed_in) {
@@ -31,7 +32,9 @@ impl Recipe<'_> {
         let mut declared = Vec::from_iter(text.names);
         declared.sort_by_key(|name| (!self.language.entry.contains(name), name.clone()));
         let simple = [stem(file).to_owned(), format!("{}Kt", stem(file))].into_iter().chain(declared);
-        let package = jvm::package(&text.text).map(|package| format!("{package}.")).unwrap_or_default();
+        let package = facts::package(&text.text, self.language.dialect())
+            .map(|package| format!("{package}."))
+            .unwrap_or_default();
         simple.map(|name| format!("{package}{name}")).collect()
     }
 

@@ -1,14 +1,18 @@
 //! Programs: submissions, references and validators alike, read as a [`Source`] and built once for each digest.
 
 mod aliases;
+mod belongings;
 mod build;
 mod builds;
+mod class_files;
 mod discover;
 mod ending;
 pub mod litter;
 mod main_class;
 mod mpi;
 mod outline;
+mod places;
+mod products;
 mod recipe;
 mod renaming;
 mod run;
@@ -26,11 +30,8 @@ pub use discover::Candidate;
 pub(crate) use ending::under_ulimit;
 pub(crate) use mpi::MAX_PROCESSES;
 pub use outline::is_set_aside;
-pub(crate) use outline::starts_processes;
 pub use recipe::Recipe;
 pub(crate) use run::{Invocation, Seat};
 pub use run::{Observation, Program};
-pub(crate) use self_test::Sightings;
 pub use source::Source;
-pub(crate) use warm::Driver;
 pub use warm::{Outputs, PYTHON_DRIVER};

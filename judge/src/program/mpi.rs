@@ -1,12 +1,6 @@
-//! What is particular to MPI programs: one executable for each `main`, a job's sandbox, and mpirun's last words.
+//! What is particular to MPI programs: a job's sandbox, and mpirun's last words.
 
-use super::{
-    build::Product,
-    ending::describe_exit,
-    outline::{defines_main, stem},
-    recipe::Recipe,
-};
-use crate::{Judge, Language, text};
+use super::ending::describe_exit;
 use assize_sandbox::{Exit, Layout, RunReport};
 use nix::sys::signal::Signal;
 use regex::{Captures, Regex};
@@ -37,45 +31,6 @@ const SETTINGS: &[(&str, &str)] = &[
     ("orte_base_help_aggregate", "0"),
     ("opal_signal", ""),
 ];
-const LAUNCHED: &str = "main";
-
-impl Judge {
-    /// The languages that MPI programs are built as, installed or not.
-    pub fn mpi_languages(&self) -> impl Iterator<Item = &Language> {
-        self.languages().filter_map(|language| self.language(language.mpi.as_ref()?).ok())
-    }
-}
-
-impl Recipe<'_> {
-    /// Makes it a job of this many processes. Its language must be an MPI variant.
-    pub(crate) fn launch_as_job(&mut self, processes: u32) {
-        self.processes = Some(processes);
-        self.put(&format!("assize_mpi_wait.{}", self.language.extensions[0]), include_str!("mpi_wait.c"));
-    }
-
-    /// How many processes it starts with, if it is an MPI program.
-    pub fn processes(&self) -> Option<u32> {
-        self.processes
-    }
-
-    /// Each executable's name and sources: one with a `main`, and all those without. The one to launch is first.
-    pub(super) fn executables(&self, sources: &[String]) -> Result<Vec<Product>, String> {
-        let has_main = |file: &String| defines_main(&text::decode(&self.staged.files[file]));
-        let (mains, shared): (Vec<String>, Vec<String>) = sources.iter().cloned().partition(has_main);
-        let mut all: Vec<_> =
-            mains.iter().map(|file| (stem(file).to_owned(), [std::slice::from_ref(file), &shared].concat())).collect();
-        all.sort_by_key(|(name, _)| !name.eq_ignore_ascii_case(LAUNCHED));
-        match &all[..] {
-            // The linker says what is missing.
-            [] => Ok(vec![(LAUNCHED.into(), shared)]),
-            [(first, _), _, ..] if !first.eq_ignore_ascii_case(LAUNCHED) => {
-                let extension = &self.language.extensions[0];
-                Err(format!("{} each have a `main`; name the one to launch {LAUNCHED}.{extension}", mains.join(", ")))
-            }
-            _ => Ok(all),
-        }
-    }
-}
 
 pub(super) fn environment() -> impl Iterator<Item = String> {
     let others = [
@@ -89,7 +44,8 @@ pub(super) fn environment() -> impl Iterator<Item = String> {
 }
 
 pub(super) fn make_room(layout: &mut Layout, processes: u32) {
-    (layout.may_fork, layout.loopback) = (true, true);
+    layout.may_fork = true;
+    layout.loopback = true;
     layout.tasks += TASKS_PER_PROCESS * u64::from(MAX_PROCESSES);
     layout.memory_bytes += (MIB_PER_PROCESS * u64::from(processes)) << 20;
 }
@@ -135,7 +91,8 @@ pub(super) fn describe_rank(stderr: &[u8]) -> Option<String> {
 
 /// Standard error without Open MPI's log. Its notices, between lines of dashes, go too once they have been read.
 pub(super) fn own_words(stderr: &[u8]) -> Vec<u8> {
-    let (is_explained, mut is_notice) = (describe_rank(stderr).is_some(), false);
+    let is_explained = describe_rank(stderr).is_some();
+    let mut is_notice = false;
     let is_own = |line: &&[u8]| {
         let is_rule = line.starts_with(&[b'-'; 70]);
         is_notice ^= is_rule;

@@ -1,14 +1,18 @@
 //! What a source file defines and what it names, as far as its words tell.
 
 use crate::{Language, language::split_extension, text};
+use assize_syntax::{Dialect, facts};
 use regex::Regex;
 use std::{collections::HashSet, sync::LazyLock};
+
+const SPAWN: &str = "MPI_Comm_spawn";
 
 pub(super) struct Outline<'a> {
     pub path: &'a str,
     pub text: String,
     /// `None` for a header.
     pub language: Option<&'a Language>,
+    dialect: Dialect,
     pub has_main: bool,
     pub is_set_aside: bool,
     /// What other files would call it.
@@ -22,17 +26,6 @@ pub(super) struct Outline<'a> {
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
 }
-
-static NOT_CODE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"//[^\n]*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#));
-static MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|[^.\w])main\s*\("));
-static DECLARATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:class|interface|enum|record)\s+(\w+)"));
-/// A line that loads another file, with the lines that a bracket or a backslash joins to it.
-static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-    let keyword = r"\b(?:import|import_module|__import__|require|mod|include)\b";
-    pattern(&format!(r"(?m)^.*{keyword}[ \t]*(?:\([^)]*\)|\{{[^}}]*\}})?(?:.*\\\r?\n)*.*"))
-});
-static INCLUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)""#));
 
 /// The folder keeps its slash.
 pub(super) fn split_folder(path: &str) -> (&str, &str) {
@@ -71,57 +64,36 @@ pub(super) fn listed_stems<'f>(files: impl Iterator<Item = (&'f str, &'f [u8])>)
     stems
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
-}
-
-pub(super) fn imported_words(text: &str) -> impl Iterator<Item = &str> {
-    IMPORT.find_iter(text).flat_map(|statement| words(statement.as_str()))
-}
-
-/// What C's `#include "…"` names.
-pub(super) fn included_paths(text: &str) -> impl Iterator<Item = &str> {
-    INCLUDE.captures_iter(text).map(|found| found.extract::<1>().1[0])
-}
-
-pub(super) fn defines_main(text: &str) -> bool {
-    MAIN.is_match(&NOT_CODE.replace_all(text, " "))
-}
-
-/// Whether a source's code, apart from its comments and texts, starts a process.
-pub(crate) fn starts_processes(content: &[u8], language: &Language) -> bool {
-    static NOT_PYTHON: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"#[^\n]*|(?s:""".*?"""|'''.*?''')|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#));
-    static START: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"\b(?:v?fork|ProcessBuilder)\s*\(|\b(?:import|from)\b.*\b(?:subprocess|multiprocessing)\b")
-    });
-    let not_code = if language.extension_of("a.py").is_some() { &NOT_PYTHON } else { &NOT_CODE };
-    START.is_match(&not_code.replace_all(&text::decode(content), " "))
+/// What an import may call a file, in lower case.
+fn module_names(path: &str) -> HashSet<String> {
+    let folder = split_folder(split_folder(path).0.trim_end_matches('/')).1;
+    let module = match stem(path) {
+        "__init__" | "mod" => folder,
+        stem => stem,
+    };
+    // `my-util.h` is mentioned as two words, of which the last will do.
+    let name = facts::words_in(module).last();
+    let as_package = (module == "index" && !matches!(folder, "" | "src")).then_some(folder);
+    name.into_iter().chain(as_package).map(str::to_lowercase).collect()
 }
 
 impl<'a> Outline<'a> {
     pub fn new(path: &'a str, content: &[u8], language: Option<&'a Language>) -> Self {
         let text = text::decode(content).into_owned();
-        let code = NOT_CODE.replace_all(&text, " ");
-        let module = match stem(path) {
-            "__init__" | "mod" => split_folder(split_folder(path).0.trim_end_matches('/')).1,
-            stem => stem,
-        };
+        // Only C and C++ have headers.
+        let dialect = language.map_or(Dialect::C, Language::dialect);
         let (names, mentions) = if language.is_some_and(|found| found.named_after_class) {
-            let declared = DECLARATION.captures_iter(&code).map(|found| found[1].to_owned());
-            (declared.collect(), words(&code).map(String::from).collect())
+            let declared = facts::declared_types(&text, dialect).map(String::from);
+            (declared.collect(), facts::words(&text, dialect).map(String::from).collect())
         } else {
-            // `my-util.h` is mentioned as two words, of which the last will do.
-            let name = words(module).last().map(str::to_lowercase);
-            let folder = split_folder(split_folder(path).0.trim_end_matches('/')).1;
-            let as_package = (module == "index" && !matches!(folder, "" | "src")).then(|| folder.to_lowercase());
-            (name.into_iter().chain(as_package).collect(), imported_words(&text).map(str::to_lowercase).collect())
+            (module_names(path), facts::imported_words(&text, dialect).map(str::to_lowercase).collect())
         };
-        let has_main = language.is_some_and(|found| found.has_main) && MAIN.is_match(&code);
-        let literals = code.contains("MPI_Comm_spawn").then(|| NOT_CODE.find_iter(&text)).into_iter().flatten();
-        let quoted = literals.map(|it| it.as_str()).filter(|it| it.starts_with('"'));
-        let spawned = quoted.flat_map(words).map(str::to_lowercase).collect();
-        Self { path, language, has_main, is_set_aside: is_set_aside(path), names, mentions, spawned, text }
+        let mut spawned = HashSet::new();
+        if text.contains(SPAWN) && facts::words(&text, dialect).any(|word| word.starts_with(SPAWN)) {
+            spawned.extend(facts::texts(&text, dialect).flat_map(facts::words_in).map(str::to_lowercase));
+        }
+        let has_main = language.is_some_and(|found| found.has_main) && facts::defines_main(&text, dialect);
+        Self { path, language, has_main, is_set_aside: is_set_aside(path), names, mentions, spawned, dialect, text }
     }
 
     pub fn is_in(&self, language: &Language) -> bool {
@@ -145,7 +117,8 @@ impl<'a> Outline<'a> {
         let (folder, name) = split_folder(&path);
         folder.split('/').any(|part| matches!(part, "test" | "tests"))
             || name.starts_with("test_")
-            || name.contains("test") && imported_words(&self.text).any(|word| FRAMEWORKS.contains(&word))
+            || name.contains("test")
+                && facts::imported_words(&self.text, self.dialect).any(|word| FRAMEWORKS.contains(&word))
     }
 
     pub fn reads_input(&self) -> bool {

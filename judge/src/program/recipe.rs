@@ -1,7 +1,7 @@
 //! A program as its compiler will see it. A caller may rewrite its files before it is built.
 
-use super::{self_test::Step, staging::Staged};
-use crate::{Judge, Language, Result, Source};
+use super::staging::Staged;
+use crate::{Judge, Language, Result, Source, language::Step};
 
 #[derive(Clone)]
 pub struct Recipe<'a> {
@@ -52,6 +52,17 @@ impl<'a> Recipe<'a> {
 
     pub fn judge(&self) -> &'a Judge {
         self.judge
+    }
+
+    /// Makes it a job of this many processes. Its language must be an MPI variant.
+    pub(crate) fn launch_as_job(&mut self, processes: u32) {
+        self.processes = Some(processes);
+        self.put(&format!("assize_mpi_wait.{}", self.language.extensions[0]), include_str!("mpi_wait.c"));
+    }
+
+    /// How many processes it starts with, if it is an MPI program.
+    pub fn processes(&self) -> Option<u32> {
+        self.processes
     }
 
     /// Every file, under the name that it is built with.

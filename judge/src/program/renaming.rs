@@ -1,10 +1,11 @@
 //! Gives a file back the name by which another asks for it. A browser or a platform makes `stats (2).py` of `stats.py`.
 
 use super::{
-    outline::{imported_words, included_paths, split_folder, stem},
+    outline::{split_folder, stem},
     staging::Staged,
 };
 use crate::{Language, text};
+use assize_syntax::facts::{imported_words, included_paths};
 use regex::Regex;
 use std::{collections::HashSet, sync::LazyLock};
 
@@ -21,8 +22,8 @@ impl Staged {
         if language.named_after_class || included.is_empty() && !own.iter().any(has_mark) {
             return;
         }
-        let asked_by_driver = self.stems_asked_for(included.into_iter());
-        let asked_by_author = self.stems_asked_for(own.iter().copied().filter(|name| !has_mark(name)));
+        let asked_by_driver = self.stems_asked_for(language, included.into_iter());
+        let asked_by_author = self.stems_asked_for(language, own.iter().copied().filter(|name| !has_mark(name)));
         let mut renamings = Vec::new();
         // Of several copies, the one with the highest number is the latest.
         for name in own.into_iter().rev() {
@@ -40,11 +41,13 @@ impl Staged {
         renamings.into_iter().for_each(|(old, new)| self.rename(old, new));
     }
 
-    fn stems_asked_for<'s>(&self, sources: impl Iterator<Item = &'s String>) -> HashSet<String> {
+    fn stems_asked_for<'s>(&self, language: &Language, sources: impl Iterator<Item = &'s String>) -> HashSet<String> {
         let mut stems = HashSet::new();
         for source in sources {
             let text = text::decode(&self.files[source]);
-            stems.extend(imported_words(&text).chain(included_paths(&text).map(stem)).map(String::from));
+            stems.extend(
+                imported_words(&text, language.dialect()).chain(included_paths(&text).map(stem)).map(String::from),
+            );
         }
         stems
     }

@@ -1,11 +1,12 @@
 //! Runs a built program in the sandbox.
 
 use super::{
+    belongings::Belongings,
     builds::Entry,
     ending::describe_end,
     mpi,
+    places::{PROGRAM, WORKING_FOLDER},
     staging::restore_names,
-    working_folder::{self, Belongings},
 };
 use crate::{Data, Digest, Error, Failure, Judge, Limits, Result, Toolchain, engine::despite_mishaps, text};
 use assize_sandbox::{Bind, Exceeded, Exit, Layout, Output, RunLimits, RunReport, RunSpec, SCRATCH, Sandbox};
@@ -17,7 +18,6 @@ use std::{
     time::Duration,
 };
 
-pub(super) const PROGRAM: &str = "/program";
 /// What a server may use beside the program that it runs.
 const SERVER_MIB: u64 = 64;
 /// Textbooks start a thousand.
@@ -176,7 +176,8 @@ impl Program {
     ) -> Result<Observation> {
         let _shared = judge.share_machine();
         despite_mishaps(|| {
-            let (mut seat, mut output) = (self.seat(judge, limits.memory_mib, Limits::SCRATCH_MIB)?, Vec::new());
+            let mut seat = self.seat(judge, limits.memory_mib, Limits::SCRATCH_MIB)?;
+            let mut output = Vec::new();
             seat.environment = environment.to_vec();
             let report = seat.run(Invocation {
                 args,
@@ -185,7 +186,9 @@ impl Program {
                 limits: RunLimits::new(Duration::from_secs_f64(seconds), limits.output_mib << 20),
                 cancelled: &|| false,
             })?;
-            let (scratch, folder, mut files) = (seat.sandbox.scratch(), Path::new(Observation::FOLDER), Vec::new());
+            let scratch = seat.sandbox.scratch();
+            let folder = Path::new(Observation::FOLDER);
+            let mut files = Vec::new();
             for name in scratch.files(folder)?.into_iter().take(MAX_OBSERVED_FILES) {
                 let mut content = Vec::new();
                 scratch
@@ -238,7 +241,7 @@ impl Seat<'_> {
     pub fn run(&mut self, invocation: Invocation) -> Result<RunReport> {
         let Program { toolchain, main, flags, .. } = self.program;
         let memory = self.memory_mib.to_string();
-        let has_copy = self.directory == working_folder::FOLDER && !self.program.belongings.names.is_empty();
+        let has_copy = self.directory == WORKING_FOLDER && !self.program.belongings.names.is_empty();
         let path = format!("{}/{main}", if has_copy { self.directory } else { PROGRAM });
         let processes = self.program.processes.unwrap_or(1).to_string();
         let texts = [

@@ -1,10 +1,11 @@
 //! Which of a program's sources go to the compiler. Every file is there, but drafts and tests must not fail the build.
 
 use super::{
-    outline::{Outline, included_paths, is_set_aside, listed_stems, reached, split_folder, stem},
+    outline::{Outline, is_set_aside, listed_stems, reached, split_folder, stem},
     staging::Staged,
 };
 use crate::Language;
+use assize_syntax::facts::included_paths;
 use std::collections::HashSet;
 
 impl Staged {

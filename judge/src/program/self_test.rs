@@ -1,38 +1,9 @@
 //! Before a failure is held against a program, the language's own small program must work under the same conditions.
 
 use super::{Build, Program, Recipe};
-use crate::{Error, Judge, Language, Result, Source, Toolchain, parallel::lock, text};
-use std::{
-    collections::HashMap,
-    sync::Mutex,
-    time::{Duration, Instant},
-};
+use crate::{Error, Judge, Language, Result, Source, Toolchain, language::Step, parallel::lock, text};
 
-const TRUSTED_FOR: Duration = Duration::from_secs(60);
 const SECONDS: f64 = 10.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Step {
-    Building,
-    Running,
-}
-
-/// When each step was last seen to work, with some flags of a problem's.
-#[derive(Debug, Default)]
-pub(crate) struct Sightings {
-    seen: Mutex<HashMap<(Step, Vec<String>), Instant>>,
-    testing: Mutex<()>,
-}
-
-impl Sightings {
-    pub(super) fn record(&self, step: Step, flags: &[String]) {
-        lock(&self.seen).insert((step, flags.to_vec()), Instant::now());
-    }
-
-    fn is_recent(&self, step: Step, flags: &[String]) -> bool {
-        lock(&self.seen).get(&(step, flags.to_vec())).is_some_and(|time| time.elapsed() < TRUSTED_FOR)
-    }
-}
 
 impl Judge {
     /// Builds and runs the language's own small program, and says what went wrong if anything did.

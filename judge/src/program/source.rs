@@ -58,7 +58,8 @@ impl Source {
     /// `is_left_out` takes an entry's name and its folder.
     fn read_but(path: &Path, boundary: &Path, is_left_out: &dyn Fn(&str, &Path) -> bool) -> Result<Self> {
         let name = files::file_name(&path.file_name().map_or_else(|| path.canonicalize(), |_| Ok(path.to_owned()))?);
-        let (mut source, mut bytes) = (Self::from_files(&name, []), 0);
+        let mut source = Self::from_files(&name, []);
+        let mut bytes = 0;
         let is_kept = |entry: &walkdir::DirEntry| {
             entry.depth() == 0
                 || !is_left_out(&entry.file_name().to_string_lossy(), entry.path().parent().unwrap_or(path))
@@ -135,7 +136,8 @@ impl Source {
                     judge.languages().map(|language| format!(".{}", language.extensions[0])).collect();
                 extensions.sort();
                 extensions.dedup();
-                let (name, extensions) = (&self.name, extensions.join(" "));
+                let name = &self.name;
+                let extensions = extensions.join(" ");
                 Err(Error::Unavailable(format!(
                     "{name} is in no known language ({extensions}); name one with --language, or add one to languages.toml"
                 )))
@@ -154,7 +156,8 @@ impl Source {
 
     /// Refuses what cannot be a submission at all, which is bad input and not a compile error.
     pub(crate) fn check_submission(&self, language: &Language, code_kib: Option<u64>) -> Result<()> {
-        let (name, limit) = (&self.name, code_kib.unwrap_or(DEFAULT_CODE_KIB));
+        let name = &self.name;
+        let limit = code_kib.unwrap_or(DEFAULT_CODE_KIB);
         let headers = self.files.iter().filter(|(name, _)| self.files.len() > 1 && language.is_header(name));
         let kib =
             self.code(language).chain(headers).map(|(_, content)| content.len() as u64).sum::<u64>().div_ceil(1024);

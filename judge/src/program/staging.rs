@@ -1,7 +1,11 @@
 //! Turns files as people save and name them into files that a compiler accepts.
 
-use super::outline::{defines_main, imported_words, split_folder, stem};
-use crate::{Digest, Language, Source, language::jvm, text};
+use super::{
+    outline::{split_folder, stem},
+    places::{BUILD_FOLDER, PROGRAM, WORKING_FOLDER},
+};
+use crate::{Digest, Language, Source, text};
+use assize_syntax::facts::{defines_main, imported_words, public_type};
 use std::collections::{BTreeMap, HashSet};
 
 #[derive(Clone, Default)]
@@ -65,7 +69,7 @@ impl Staged {
     /// The file that starts the program, as far as that is known: a driver that the problem includes, or the author's.
     pub fn start(&self, language: &Language) -> Option<&str> {
         let is_driver = |file: &&String| match language.has_main {
-            true => defines_main(&text::decode(&self.files[*file])),
+            true => defines_main(&text::decode(&self.files[*file]), language.dialect()),
             false => has_usual_name(file, language),
         };
         let included = self.included.iter().filter(|file| language.extension_of(file).is_some()).filter(is_driver);
@@ -107,7 +111,9 @@ impl Staged {
         // The program that no other mentions is the one that imports the rest.
         let is_mentioned = |file: &str| {
             let module = stem(file);
-            let imports = |other: &String| imported_words(&text::decode(&self.files[other])).any(|word| word == module);
+            let imports = |other: &String| {
+                imported_words(&text::decode(&self.files[other]), language.dialect()).any(|word| word == module)
+            };
             module == "__init__" || own.iter().any(|other| *other != file && imports(other))
         };
         match (usual, &own.iter().filter(|file| !is_mentioned(file)).collect::<Vec<_>>()[..]) {
@@ -135,7 +141,7 @@ fn normalised(content: &[u8], language: &Language) -> Vec<u8> {
 /// A lone source becomes `main`, so that `random.py` does not hide a library and equal sources share one build.
 fn staged_name(name: &str, extension: &str, content: &[u8], language: &Language, alone: bool) -> String {
     let content = String::from_utf8_lossy(content);
-    let stem = match language.named_after_class.then(|| jvm::public_type(&content)).flatten() {
+    let stem = match language.named_after_class.then(|| public_type(&content)).flatten() {
         Some(class) => class,
         None if alone => "main",
         None => stem(name),
@@ -145,7 +151,7 @@ fn staged_name(name: &str, extension: &str, content: &[u8], language: &Language,
 
 /// Puts the author's own file names back into a tool's message.
 pub(super) fn restore_names(message: &str, renamed: &[(String, String)]) -> String {
-    let folders = [super::run::PROGRAM, super::workshop::FOLDER, super::working_folder::FOLDER];
+    let folders = [PROGRAM, BUILD_FOLDER, WORKING_FOLDER];
     let message = folders.iter().fold(message.to_owned(), |message, folder| message.replace(&format!("{folder}/"), ""));
     renamed.iter().rev().fold(message, |message, (staged, own)| message.replace(staged, own))
 }

@@ -6,9 +6,8 @@
 //! or a length of -1 for a run that failed. It may stop after any run.
 
 use super::{Invocation, Program};
-use crate::{Data, Judge, Limits, Result, engine::despite_mishaps};
+use crate::{Data, Judge, Limits, Result, engine::despite_mishaps, language::WarmDriver};
 use assize_sandbox::{Output, RunLimits, sealed_input};
-use serde::{Deserialize, Serialize};
 use std::{os::fd::AsFd, time::Duration};
 
 /// The Python driver, which can also be imported as a module.
@@ -16,12 +15,6 @@ pub const PYTHON_DRIVER: &str = include_str!("assize_warm.py");
 /// What a driver may use beside the program that it runs.
 const DRIVER_MIB: u64 = 64;
 const DRIVER_SECONDS: f64 = 10.0;
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Driver {
-    Python,
-}
 
 /// What a program made of the first of some inputs.
 #[derive(Default)]
@@ -63,7 +56,7 @@ impl Program {
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Outputs> {
         let starter = match self.toolchain.language.warm {
-            Some(Driver::Python) => ["-S".to_owned(), "-c".to_owned(), PYTHON_DRIVER.to_owned()],
+            Some(WarmDriver::Python) => ["-S".to_owned(), "-c".to_owned(), PYTHON_DRIVER.to_owned()],
             None => return Ok(Outputs::default()),
         };
         let mut requests = Vec::new();

@@ -1,45 +1,10 @@
 //! A submission works in a copy of its own folder, which it may write in as it does at home.
 
-use super::{litter::EMPTY_FOLDER, run::Seat};
-use crate::problem::Tree;
-use std::{
-    collections::BTreeSet,
-    fs::File,
-    io,
-    path::{Path, PathBuf},
-};
+use super::{litter::EMPTY_FOLDER, places::WORKING_FOLDER, run::Seat};
+use crate::case::Tree;
+use std::{fs::File, io, path::Path};
 
-pub(super) const FOLDER: &str = "/scratch/work";
 const IN_SCRATCH: &str = "work";
-
-/// The files of a build that each run gets a copy of.
-#[derive(Default)]
-pub(super) struct Belongings {
-    pub names: Vec<PathBuf>,
-    pub bytes: u64,
-    /// The folder of the file that starts the program. `None` for a problem's driver, which may count the files.
-    pub home: Option<PathBuf>,
-}
-
-impl Belongings {
-    pub fn among(built: &Path, home: Option<&str>, is_kept: impl Fn(&str) -> bool) -> io::Result<Self> {
-        let mut belongings = Self { home: home.map(PathBuf::from), ..Self::default() };
-        for entry in walkdir::WalkDir::new(built) {
-            let entry = entry?;
-            let name = entry.path().strip_prefix(built).unwrap_or(entry.path());
-            if entry.file_type().is_file() && is_kept(&name.to_string_lossy()) {
-                belongings.names.push(name.into());
-                belongings.bytes += entry.metadata()?.len().next_multiple_of(4096);
-            }
-        }
-        Ok(belongings)
-    }
-
-    /// The files and folders that lie directly in a folder.
-    fn entries_of<'b>(&'b self, folder: &Path) -> BTreeSet<&'b Path> {
-        self.names.iter().filter_map(|name| name.strip_prefix(folder).ok()?.iter().next()).map(Path::new).collect()
-    }
-}
 
 impl Seat<'_> {
     pub(super) fn move_in(&mut self) -> io::Result<()> {
@@ -55,7 +20,7 @@ impl Seat<'_> {
                 None => scratch.put(&folder.join(name), &mut File::open(self.program.entry.files.join(name))?)?,
             }
         }
-        self.directory = FOLDER;
+        self.directory = WORKING_FOLDER;
         let Some(home) = belongings.home.as_ref().filter(|_| belongings.names.len() > 1) else { return Ok(()) };
         // One IDE starts a program in the project's folder, another in that of its main file, and a third in a
         // build folder, from which the files are `../`. Links make all three find them.
@@ -83,7 +48,7 @@ impl Seat<'_> {
             let _ = scratch.remove(&name);
             if entry.file_type().is_file() {
                 scratch.put(&name, &mut File::open(entry.path())?)?;
-                self.directory = FOLDER;
+                self.directory = WORKING_FOLDER;
             }
         }
         tree.require_unchanged()

@@ -1,6 +1,9 @@
 //! The sandbox in which a toolchain builds.
 
-use super::ending::{describe_end, under_ulimit};
+use super::{
+    ending::{describe_end, under_ulimit},
+    places::BUILD_FOLDER,
+};
 use crate::{Error, Failure, Judge, Result, Toolchain, text};
 use assize_sandbox::{Bind, Exit, Layout, Output, RunLimits, RunReport, RunSpec, Sandbox, sealed_input};
 use std::{
@@ -11,7 +14,6 @@ use std::{
     time::Duration,
 };
 
-pub(super) const FOLDER: &str = "/scratch/build";
 const IN_SCRATCH: &str = "build";
 pub(super) const MAX_PRODUCT_BYTES: u64 = 256 << 20;
 
@@ -26,8 +28,10 @@ impl<'a> Workshop<'a> {
     pub fn open(judge: &'a Judge, toolchain: &'a Toolchain, extra: Option<Bind>, memory_mib: u64) -> Result<Self> {
         let mut layout = Layout::new(memory_mib << 20);
         layout.binds = toolchain.binds.iter().cloned().chain(extra).collect();
-        (layout.may_fork, layout.tasks) = (true, 256);
-        (layout.scratch_bytes, layout.scratch_inodes) = (2 * MAX_PRODUCT_BYTES, 16 << 10);
+        layout.may_fork = true;
+        layout.tasks = 256;
+        layout.scratch_bytes = 2 * MAX_PRODUCT_BYTES;
+        layout.scratch_inodes = 16 << 10;
         let mut sandbox = judge.pool.lease(&layout)?;
         sandbox.use_once();
         sandbox.scratch().create_folder(Path::new(IN_SCRATCH))?;
@@ -47,7 +51,7 @@ impl<'a> Workshop<'a> {
         let report = self.sandbox.run(RunSpec {
             argv,
             env: &self.toolchain.environment(),
-            directory: FOLDER,
+            directory: BUILD_FOLDER,
             stdin: sealed_input(&mut io::empty())?.as_fd(),
             stdout: Output::Capture(&mut printed),
             limits,
@@ -78,7 +82,8 @@ impl<'a> Workshop<'a> {
 
     /// Copies the build folder's regular files out, for anyone to read and run. False if they are too large.
     pub fn collect(self, destination: &Path) -> io::Result<bool> {
-        let (scratch, mut total) = (self.sandbox.scratch(), 0);
+        let scratch = self.sandbox.scratch();
+        let mut total = 0;
         let open_to_all = |path: &Path| fs::set_permissions(path, Permissions::from_mode(0o755));
         fs::create_dir_all(destination).and_then(|()| open_to_all(destination))?;
         for name in scratch.files(Path::new(IN_SCRATCH))? {

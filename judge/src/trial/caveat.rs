@@ -1,25 +1,15 @@
 //! What a verdict may owe to the files that were handed in, and not to what the program does.
 
 use crate::{Data, Failure, Judgement, Language, Problem, Program, Source, Verdict, text};
-use regex::{Captures, Regex};
-use std::{collections::HashSet, sync::LazyLock};
-
-const QUOTED: &str = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
-
-fn with_quoted(comments: &str) -> Regex {
-    Regex::new(&format!("({QUOTED})|{comments}")).expect("a valid pattern")
-}
+use assize_syntax::code_tokens;
+use std::collections::HashSet;
 
 fn has_bad_bytes_in_code(content: &[u8], language: &Language) -> bool {
-    static LIKE_C: LazyLock<Regex> = LazyLock::new(|| with_quoted(r"//[^\n]*|(?s:/\*.*?\*/)"));
-    static LIKE_PYTHON: LazyLock<Regex> = LazyLock::new(|| with_quoted(r"#[^\n]*"));
     let text = text::decode(content);
     if !text.contains(char::REPLACEMENT_CHARACTER) || text::declares_encoding(content) {
         return false;
     }
-    let comments = if language.extensions.iter().any(|it| it == "py") { &LIKE_PYTHON } else { &LIKE_C };
-    let quoted_only = |found: &Captures| found.get(1).map_or("", |quoted| quoted.as_str()).to_owned();
-    comments.replace_all(&text, quoted_only).contains(char::REPLACEMENT_CHARACTER)
+    code_tokens(&text, language.dialect()).any(|token| token.text.contains(char::REPLACEMENT_CHARACTER))
 }
 
 /// A source, or a text file that one names, whose bytes are not UTF-8 where that can matter.

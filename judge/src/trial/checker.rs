@@ -2,7 +2,7 @@
 
 use super::{Outcome, Trial, build_own, outcome::Award};
 use crate::{
-    Comparator, Data, Error, Failure, Judge, Problem, Program, Result, TestCase, TokenRules, Verdict,
+    Comparator, Conventions, Data, Error, Failure, Judge, Problem, Program, Result, TestCase, TokenRules, Verdict,
     compare::{explain, parse_float},
     engine::despite_mishaps,
     problem::CheckerKind,
@@ -17,8 +17,6 @@ use std::{
     time::Duration,
 };
 
-const ACCEPT: Exit = Exit::Code(42);
-const REJECT: Exit = Exit::Code(43);
 const FEEDBACK: &str = "feedback";
 const NEXT_PASS: &str = "nextpass.in";
 const MAX_NEXT_PASS_BYTES: usize = 256 << 20;
@@ -49,6 +47,7 @@ pub(super) struct Referee<'a> {
     args: Vec<String>,
     /// A sample's score counts for nothing.
     is_of_sample: bool,
+    conventions: Conventions,
     pub limits: RunLimits,
 }
 
@@ -69,7 +68,8 @@ impl<'a> Referee<'a> {
         let args = [&paths[..], &case.output_validator_args].concat();
         let limits =
             RunLimits::new(Duration::from_secs_f64(limits.validation_seconds), limits.validation_output_mib << 20);
-        Ok(Self { seat, program, args, is_of_sample: case.name.starts_with("sample/"), limits })
+        let conventions = trial.problem.format.conventions();
+        Ok(Self { seat, program, args, conventions, is_of_sample: case.name.starts_with("sample/"), limits })
     }
 
     pub fn run(
@@ -83,8 +83,14 @@ impl<'a> Referee<'a> {
         self.seat.run(Invocation { args: &self.args, stdin, stdout, limits: self.limits, cancelled })
     }
 
-    pub fn accepted(report: &RunReport) -> bool {
-        report.exit == ACCEPT && report.exceeded.is_none()
+    /// Whether it has accepted the output. `None` if it ended in any other way than its format knows.
+    pub fn accepted(&self, report: &RunReport) -> Option<bool> {
+        match report.exit {
+            _ if report.exceeded.is_some() => None,
+            Exit::Code(status) if status == self.conventions.accept_status => Some(true),
+            Exit::Code(status) if status == self.conventions.reject_status => Some(false),
+            _ => None,
+        }
     }
 
     fn feedback(&self, name: &str, limit: usize) -> io::Result<Option<Vec<u8>>> {
@@ -112,20 +118,24 @@ impl<'a> Referee<'a> {
             _ => Err("must write one number, to score.txt or else from 0 to 1 to score_multiplier.txt"),
         };
         let fault = |what: &str| Outcome::judge_error(format!("The output validator {what}"));
-        let mut outcome = match (report.exit, award) {
+        let mut outcome = match (self.accepted(report), award) {
             _ if report.exceeded.is_some() => fault(&self.program.describe_failure(report)),
-            (ACCEPT | REJECT, Err(what)) => fault(what),
-            (ACCEPT, _) if next_input.as_ref().is_some_and(|input| input.len() > MAX_NEXT_PASS_BYTES) => {
+            (Some(_), Err(what)) => fault(what),
+            (Some(true), _) if next_input.as_ref().is_some_and(|input| input.len() > MAX_NEXT_PASS_BYTES) => {
                 fault(&format!("wrote more than {} MiB to {NEXT_PASS}", MAX_NEXT_PASS_BYTES >> 20))
             }
-            (ACCEPT, Ok(award)) => Outcome { award, ..Outcome::new(Verdict::AC, None) },
-            (REJECT, _) if next_input.is_some() => fault("rejected the output, and yet asked for another pass"),
-            (REJECT, Ok(Some(_))) if !self.is_of_sample => fault("rejected the output, and yet gave it a score"),
-            (REJECT, _) => Outcome::new(
+            (Some(true), Ok(award)) => Outcome { award, ..Outcome::new(Verdict::AC, None) },
+            (Some(false), _) if next_input.is_some() => fault("rejected the output, and yet asked for another pass"),
+            (Some(false), Ok(Some(_))) if !self.is_of_sample => fault("rejected the output, and yet gave it a score"),
+            (Some(false), _) => Outcome::new(
                 Verdict::WA,
                 Some(Failure { message: self.message("teammessage.txt")?, ..Failure::default() }),
             ),
-            _ => fault(&format!("must exit with 42 or 43, but {}", self.program.describe_failure(report))),
+            (None, _) => {
+                let Conventions { accept_status, reject_status, .. } = self.conventions;
+                let ending = self.program.describe_failure(report);
+                fault(&format!("must exit with {accept_status} or {reject_status}, but {ending}"))
+            }
         };
         outcome.judge_message = self.message("judgemessage.txt")?;
         Ok(Ruling { next_input: next_input.filter(|_| outcome.verdict == Verdict::AC).map(Data::from), outcome })

@@ -2,7 +2,7 @@
 
 use super::{Outcome, Trial, outcome::Award};
 use crate::{
-    Digest, Error, Format, GroupResult, Problem, Result,
+    Digest, Error, Format, GroupResult, IcpcVersion, Problem, Result,
     Verdict::{self, AC, JE, MLE, OLE, RTE, TLE, WA},
     compare::parse_float,
     problem::{Aggregate, Group, Item, LegacyRule, ModernRule, Rule, VerdictRule},
@@ -72,7 +72,8 @@ impl Problem {
 
     /// Under legacy grading. A draft package has no key to say so.
     fn validator_may_score(&self) -> bool {
-        self.metadata.validator_scores || self.format == Format::Draft && self.scoring && self.has_output_validator()
+        self.metadata.validator_scores
+            || self.format == Format::Icpc(IcpcVersion::Draft) && self.scoring && self.has_output_validator()
     }
 }
 
@@ -169,7 +170,8 @@ impl Grading<'_> {
             && graded.0 == AC
             && !(rule.range.0 - slack(graded.1)..=rule.range.1 + slack(graded.1)).contains(&graded.1)
         {
-            let (name, (least, most)) = (&group.name, rule.range);
+            let name = &group.name;
+            let (least, most) = rule.range;
             return Err(Error::Problem(format!(
                 "data/{name}: the score {} is outside the group's range, {least} to {most}",
                 graded.1

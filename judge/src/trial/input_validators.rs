@@ -2,8 +2,8 @@
 
 use super::{Outcome, Trial};
 use crate::{
-    Digest, Error, Failure, Limits, Program, Result, TestCase, Verdict, engine::despite_mishaps,
-    problem::ValidatorArgs, program::Invocation, text,
+    Digest, Error, Failure, Limits, Program, Result, TestCase, Verdict, case::ValidatorArgs, engine::despite_mishaps,
+    program::Invocation, text,
 };
 use assize_sandbox::{Exit, Output, RunLimits};
 use std::{os::fd::AsFd, path::PathBuf, time::Duration};
@@ -105,7 +105,9 @@ impl InputValidators<'_> {
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Outcome> {
         // A package's limits on validation are for judging, which runs no input validator.
-        let (judge, stated, usual) = (self.trial.judge, &self.trial.problem.limits, Limits::default());
+        let judge = self.trial.judge;
+        let stated = &self.trial.problem.limits;
+        let usual = Limits::default();
         let memory_mib = stated.validation_memory_mib.max(usual.validation_memory_mib);
         let _shared = judge.share_machine();
         let mut seat = program.seat(judge, memory_mib, Limits::SCRATCH_MIB + stated.memory_mib)?;
@@ -123,13 +125,14 @@ impl InputValidators<'_> {
             ),
             cancelled,
         })?;
+        let accept_status = self.trial.problem.format.conventions().accept_status;
         Ok(if report.exceeded.is_some() {
             Outcome::judge_error(program.describe_failure(&report))
-        } else if report.exit == Exit::Code(program.toolchain().language.valid_status.unwrap_or(42)) {
+        } else if report.exit == Exit::Code(program.toolchain().language.valid_status.unwrap_or(accept_status)) {
             Outcome::new(Verdict::AC, None)
         } else {
             let hint = match report.exit {
-                Exit::Code(0) => " (a validator accepts with 42)",
+                Exit::Code(0) => &format!(" (a validator accepts with {accept_status})"),
                 _ if case.input.read(Failure::INPUT_BYTES)?.contains(&b'\r') => " (the input has Windows line ends)",
                 _ => "",
             };

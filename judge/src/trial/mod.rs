@@ -5,9 +5,10 @@ mod checker;
 mod execute;
 mod grading;
 mod input_validators;
-mod interact;
+mod kinds;
 mod new_tests;
 mod outcome;
+mod pass;
 mod session;
 mod stray;
 mod subtasks;
@@ -19,9 +20,10 @@ pub use outcome::{Outcome, OutcomeCache};
 pub use subtasks::Membership;
 
 use crate::{
-    Build, CaseResult, Digest, Error, Failure, Format, Judge, Judgement, Language, Problem, Program, Recipe, Record,
-    RecordedLimits, Result, Source, TestCase, Verdict, program::starts_processes,
+    Build, CaseResult, Digest, Error, Failure, Judge, Judgement, Language, Problem, Program, Recipe, Record,
+    RecordedLimits, Result, Source, TestCase, Verdict, text,
 };
+use assize_syntax::facts;
 use checker::Checker;
 use outcome::Memory;
 use session::Session;
@@ -101,7 +103,7 @@ impl<'a> Trial<'a> {
         };
         let mut limits = problem.limits.clone();
         limits.seconds = None;
-        let rules = (problem.format, problem.interactive);
+        let rules = (problem.format, problem.kind);
         let validators: Vec<Digest> = checker.iter().flat_map(Checker::programs).map(Program::digest).collect();
         let context = Digest::of(&(
             judge.own_digest()?,
@@ -143,8 +145,9 @@ impl<'a> Trial<'a> {
     /// Checks that a source can be a submission to this problem, and that its language is installed.
     pub fn admit(&self, source: &Source) -> Result<&'a Language> {
         let language = self.problem.admit(self.judge, source)?;
-        let for_contest =
-            source.language.is_none() && self.problem.format != Format::Plain && self.problem.config_text.is_none();
+        let for_contest = source.language.is_none()
+            && self.problem.format.conventions().is_package
+            && self.problem.config_text.is_none();
         match language.in_contests.as_ref().filter(|id| for_contest && self.judge.toolchain(id).is_ok()) {
             Some(id) => self.judge.language(id),
             None => self.judge.toolchain(&self.problem.built_as(self.judge, language)?.id).map(|_| language),
@@ -167,24 +170,28 @@ impl<'a> Trial<'a> {
 
     /// A submission with the problem's flags and included files.
     pub fn recipe(&self, source: &Source, language: &'a Language) -> Result<Recipe<'a>> {
-        let (includes, limits) = (self.problem.includes(language)?, &self.problem.limits);
+        let includes = self.problem.includes(language)?;
+        let limits = &self.problem.limits;
         let mut recipe =
             Recipe::new(self.judge, source, self.problem.built_as(self.judge, language)?, includes.as_ref());
         self.problem.processes.into_iter().for_each(|processes| recipe.launch_as_job(processes));
         recipe.flags = self.flags(language);
-        (recipe.seconds, recipe.memory_mib) = (limits.compile_seconds, limits.compile_memory_mib);
+        recipe.seconds = limits.compile_seconds;
+        recipe.memory_mib = limits.compile_memory_mib;
         if includes.is_none() {
             recipe.doubted_flags.clone_from(&recipe.flags);
         }
         // The package format has no key for it, and published contests' drivers start the submission several times.
-        let driver_forks = |includes: Source| includes.code(language).any(|(_, code)| starts_processes(code, language));
+        let forks = |code: &[u8]| facts::starts_processes(&text::decode(code), language.dialect());
+        let driver_forks = |includes: Source| includes.code(language).any(|(_, code)| forks(code));
         recipe.may_fork = self.problem.may_fork.unwrap_or_else(|| includes.is_some_and(driver_forks));
         Ok(recipe)
     }
 
     pub fn build(&self, source: &Source) -> Result<(&'a Language, Build)> {
         let build_as = |language: &'a Language| Result::<_>::Ok((language, self.recipe(source, language)?.build()?));
-        let (preferred, default) = (self.admit(source)?, source.detect_language(self.judge, true)?);
+        let preferred = self.admit(source)?;
+        let default = source.detect_language(self.judge, true)?;
         match build_as(preferred)? {
             // PyPy trails CPython's syntax by some versions.
             (_, Build::Failed(_)) if preferred.id != default.id && self.judge.toolchain(&default.id).is_ok() => {

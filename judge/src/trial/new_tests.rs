@@ -2,7 +2,7 @@
 
 use super::{InputCheck, Trial};
 use crate::{
-    Data, Error, Format, Problem, Result, TestCase, files,
+    Data, Error, Format, IcpcVersion, Problem, Result, TestCase, files,
     problem::{Aggregate, Rule, is_public_name},
 };
 use std::{
@@ -121,7 +121,7 @@ impl Placement<'_> {
 
     /// The extension and the content of the file that describes a test.
     fn note(&self, case: &TestCase, description: &str) -> (&'static str, Vec<u8>) {
-        if !matches!(self.problem.format, Format::Current | Format::Draft) {
+        if !matches!(self.problem.format, Format::Icpc(IcpcVersion::Current | IcpcVersion::Draft)) {
             return ("desc", format!("{description}\n").into());
         }
         // JSON is YAML too.

@@ -2,8 +2,7 @@
 
 use super::Trial;
 use crate::{
-    Digest, Failure, Format, Program, Result, TestCase, Verdict, engine::despite_mishaps, parallel::lock,
-    problem::CheckerKind,
+    Digest, Failure, Program, Result, TestCase, Verdict, engine::despite_mishaps, parallel::lock, problem::CheckerKind,
 };
 use serde::{Deserialize, Serialize};
 use std::{collections::HashMap, sync::Mutex};
@@ -214,7 +213,8 @@ impl Trial<'_> {
     ) -> Result<Outcome> {
         let execute = |case: &TestCase| despite_mishaps(|| self.execute(program, case, seconds, cancelled));
         let outcome = execute(case)?;
-        let is_lenient = self.problem.format == Format::Plain && !matches!(self.problem.checker, CheckerKind::Exact);
+        let is_lenient = self.problem.format.conventions().forgives_last_line_break
+            && !matches!(self.problem.checker, CheckerKind::Exact);
         if matches!(outcome.verdict, Verdict::AC | Verdict::JE) || !is_lenient || !case.input.lacks_last_line_break()? {
             return Ok(outcome);
         }

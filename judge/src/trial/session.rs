@@ -122,7 +122,8 @@ impl<'a> Session<'a> {
             Verdict::AC => grading::PASS_SCORE,
             _ => 0.0,
         };
-        (judgement.cases, judgement.groups) = (cases, groups);
+        judgement.cases = cases;
+        judgement.groups = groups;
         Ok(())
     }
 }
@@ -132,8 +133,8 @@ impl Cases for Tally<'_> {
         let options = self.session.options;
         let (case, mut outcome) = (self.next)(index)?;
         let score = score(&outcome).unwrap_or_else(|why| {
-            (outcome.verdict, outcome.failure) =
-                (Verdict::JE, Some(Failure::saying(format!("The output validator {why}"))));
+            outcome.verdict = Verdict::JE;
+            outcome.failure = Some(Failure::saying(format!("The output validator {why}")));
             0.0
         });
         self.standing.record(self.session.membership(index), outcome.verdict);
@@ -154,7 +155,8 @@ impl Cases for Tally<'_> {
             !self.failures.iter().any(|(verdict, _)| (*verdict == Verdict::JE) == (outcome.verdict == Verdict::JE));
         if outcome.verdict != Verdict::AC && is_first_of_its_kind {
             let input = text::head(&case.input.read(Failure::INPUT_BYTES + 1)?, Failure::INPUT_BYTES);
-            let (name, hint) = (case.name.clone(), case.hint.clone());
+            let name = case.name.clone();
+            let hint = case.hint.clone();
             let failure = Failure {
                 case: Some(name),
                 input: Some(input),

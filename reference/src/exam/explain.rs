@@ -1,7 +1,7 @@
 //! Makes a judgement's failure as small and as plain as it can be. The verdict stands, whatever comes of it.
 
 use super::Exam;
-use crate::{Counterexample, hunt::Probe};
+use crate::{Counterexample, exam::Probe};
 use assize_judge::{Error, Failure, Judgement, Program, Result, Verdict, text};
 use std::time::{Duration, Instant};
 

@@ -4,9 +4,13 @@ mod cases;
 mod credit;
 mod doubts;
 mod explain;
+mod minimise;
 mod plan;
+mod probe;
 
 pub use cases::EarlierInput;
+pub use probe::{Counterexample, Fault};
+pub(crate) use probe::{Matters, Probe, Sighting};
 
 use crate::{Oracle, Progress, TableStore, oracle::Lazy, table::Table};
 use assize_judge::{

@@ -57,7 +57,8 @@ impl Hunter<'_> {
         let is_sweeping = hunt.swept.is_some_and(|(swept, rows)| swept < rows) && effort < LATER_BY * LATER_BY;
         let Some(guide) = self.guide.filter(|_| is_due && !is_sweeping) else { return Ok(Vec::new()) };
         let Some(genome) = self.genome()? else { return Ok(Vec::new()) };
-        let (oracle, trial) = (self.exam.oracle, self.exam.oracle.trial);
+        let oracle = self.exam.oracle;
+        let trial = self.exam.oracle.trial;
         // What is found has yet to be tried, so half of the time is kept for that.
         let deadline = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
         let look_into = |source: &Source, program: &Program, constants: &Constants| {

@@ -1,12 +1,13 @@
 //! What a hunt tries next. It depends only on the seed and on the results of earlier rounds, not on timing.
 
-use super::{Hunter, tokens::Tokens};
+use super::Hunter;
 use crate::{
     InputModel,
     model::{Shape, Style, Taste},
     random::Random,
     sampler,
     shrink::Shrinkable,
+    tokens::Tokens,
 };
 use assize_judge::{Data, Digest, Result};
 use std::collections::{BTreeMap, HashSet, VecDeque};
@@ -102,9 +103,10 @@ impl<'h, 'a> Inputs<'h, 'a> {
     }
 
     pub fn next_round(&mut self, length: usize) -> Result<Vec<Plan>> {
-        let (exam, has_parents) = (self.hunter.exam, !self.corpus.is_empty());
-        let (has_model, has_generator) =
-            (self.hunter.model()?.is_some(), exam.oracle.model().is_some_and(|model| model.generator.is_some()));
+        let exam = self.hunter.exam;
+        let has_parents = !self.corpus.is_empty();
+        let has_model = self.hunter.model()?.is_some();
+        let has_generator = exam.oracle.model().is_some_and(|model| model.generator.is_some());
         let may_edit_tokens = exam.oracle.format()?.is_none() && !exam.oracle.validators()?.is_empty();
         let shares = [
             (has_model, 400),
@@ -141,16 +143,19 @@ impl<'h, 'a> Inputs<'h, 'a> {
 
     /// `None` where the attempt gave nothing, or nothing new.
     pub fn make(&self, way: Way, number: u64) -> Result<Option<Data>> {
-        let (mut random, model) = (Random::new(self.hunter.seed, number), self.hunter.model()?);
+        let mut random = Random::new(self.hunter.seed, number);
+        let model = self.hunter.model()?;
         if way == Way::Generate {
             let input = self.hunter.exam.oracle.generate(random.between(0, i32::MAX.into()) as u64)?;
             return Ok(input.filter(|input| !self.seen.contains(&input.digest())));
         }
         let attempt = |_| {
-            let (parent, donor) = (self.any_parent(&mut random), self.any_parent(&mut random));
+            let parent = self.any_parent(&mut random);
+            let donor = self.any_parent(&mut random);
             let size = size_for(number, &mut random);
             let mut style = Style::varied(&mut random, size);
-            (style.constants, style.words) = (&self.constants.numbers, &self.constants.words);
+            style.constants = &self.constants.numbers;
+            style.words = &self.constants.words;
             let text = match way {
                 Way::Sample => sample(model?, number, &mut style)?,
                 Way::Mutate => model?.render(&model?.mutate(&model?.parse(parent?).ok()?, &mut style)?),
@@ -182,7 +187,8 @@ impl<'h, 'a> Inputs<'h, 'a> {
     pub fn learn(&mut self, plan: &Plan, input: Option<&Data>, answer: Option<&Data>) -> Result<()> {
         if let Plan::Make(way, _) = plan {
             let (made, useful) = &mut self.tallies[*way as usize];
-            (*made, *useful) = (*made + 1, *useful + u32::from(answer.is_some()));
+            *made = *made + 1;
+            *useful = *useful + u32::from(answer.is_some());
         }
         self.seen.extend(input.map(Data::digest));
         match (plan, input.zip(answer)) {
@@ -194,7 +200,8 @@ impl<'h, 'a> Inputs<'h, 'a> {
     fn keep(&mut self, input: &Data, answer: &Data) -> Result<()> {
         // A package with only long tests still needs one to start from.
         let most = if self.corpus.is_empty() { 256 * SMALL_BYTES } else { SMALL_BYTES };
-        let (text, look) = (input.read(most + 1)?, look_of(answer)?);
+        let text = input.read(most + 1)?;
+        let look = look_of(answer)?;
         if text.len() <= most && (self.corpus.len() < MAX_KINDS_OF_ANSWER || self.corpus.contains_key(&look)) {
             match self.corpus.entry(look).or_default() {
                 // The first few stay, since they are the package's own or the smallest.
@@ -222,7 +229,8 @@ fn size_for(number: u64, random: &mut Random) -> u64 {
 }
 
 fn sample(model: &InputModel, number: u64, style: &mut Style) -> Option<Vec<u8>> {
-    let (most, is_large) = (model.batch().1, is_large(number));
+    let most = model.batch().1;
+    let is_large = is_large(number);
     style.full = is_large && number != 160 || style.random.one_in(6);
     if number == 48 {
         style.taste = Taste::Greatest;
@@ -232,7 +240,8 @@ fn sample(model: &InputModel, number: u64, style: &mut Style) -> Option<Vec<u8>>
         ..16 => 1,
         _ => *style.random.pick(&[1, 2, 3, 20, 100, most]),
     };
-    let (mut queries, mut values) = (Vec::new(), 0);
+    let mut queries = Vec::new();
+    let mut values = 0;
     while queries.len() < count.min(most) && values < if is_large { sampler::LARGEST_SIZE as usize } else { 2000 } {
         values += queries.push_mut(model.sample_any_figure(style).ok()?).size().max(1);
         if !is_large && style.random.one_in(4) {

@@ -1,19 +1,16 @@
 //! Searches for an input on which a program and the reference part, and makes it small.
 
-mod constants;
 mod guess;
 mod guidance;
 mod inputs;
-mod minimise;
-mod probe;
-mod tokens;
 
-pub use constants::Constants;
 pub use guidance::{Guide, Scouting};
-pub use probe::{Counterexample, Fault};
-pub(crate) use probe::{Matters, Probe, Sighting, is_soon_valid};
 
-use crate::{Exam, Genome, InputModel, Progress, model::ModelGenome};
+use crate::{
+    Constants, Counterexample, Exam, Fault, Genome, InputModel, Progress,
+    exam::{Matters, Probe, Sighting},
+    oracle::is_soon_valid,
+};
 use assize_judge::{Data, Error, Program, Result, Source, TestCase, Verdict};
 use guidance::Scouted;
 use inputs::{Inputs, Plan, SMALL_BYTES};
@@ -74,9 +71,10 @@ impl<'a> Hunter<'a> {
         seed: u64,
         patience: Duration,
     ) -> Result<Self> {
-        let (oracle, problem) = (exam.oracle, exam.oracle.trial.problem);
+        let oracle = exam.oracle;
+        let problem = exam.oracle.trial.problem;
         let refuse = |why: &str| Err(Error::Input(format!("no input can be made for {}: {why}", problem.name)));
-        if problem.interactive || problem.limits.is_multi_pass() {
+        if !problem.has_plain_answers() {
             return refuse("it is interactive or multi-pass, so the reference gives no answer to compare with");
         }
         let mut sources = vec![oracle.chosen()?.1.clone()];
@@ -113,7 +111,8 @@ impl<'a> Hunter<'a> {
         };
         if oracle.format()?.is_none() && !validators.is_empty() {
             let started = Instant::now();
-            (hunter.guessed, hunter.guessing_time) = (hunter.guess(started + patience)?, started.elapsed());
+            hunter.guessed = hunter.guess(started + patience)?;
+            hunter.guessing_time = started.elapsed();
         }
         Ok(hunter)
     }
@@ -126,7 +125,8 @@ impl<'a> Hunter<'a> {
         let read = |case: &TestCase| case.input.read(SMALL_BYTES + 1);
         let mut tests = self.smallest_stored().take(TESTS_GUESSED_FROM).map(read).collect::<Result<Vec<_>, _>>()?;
         tests.retain(|test| test.len() <= SMALL_BYTES);
-        let (error, is_late) = (RefCell::new(None), || Instant::now() > deadline);
+        let error = RefCell::new(None);
+        let is_late = || Instant::now() > deadline;
         let is_valid = |text: &[u8]| {
             let ask = || {
                 is_soon_valid(self.exam.oracle, &self.like.with_data(text.to_vec().into(), Data::default()), &is_late)
@@ -143,7 +143,7 @@ impl<'a> Hunter<'a> {
 
     /// The inputs of the model, be it the problem's or a guess, for a search to move among.
     pub fn genome(&self) -> Result<Option<impl Genome>> {
-        Ok(self.model()?.map(|model| ModelGenome::new(model, self.exam.oracle, self.like.clone())))
+        Ok(self.model()?.map(|model| self.exam.oracle.genome_of(model, self.like.clone())))
     }
 
     /// `program` is the build of `source`.
@@ -172,8 +172,12 @@ impl<'a> Hunter<'a> {
         progress: Progress,
     ) -> Result<Option<Counterexample>> {
         let constants = Constants::of(self.sources.iter().chain([source]));
-        let (exam, started, mut inputs) = (self.exam, Instant::now(), Inputs::new(self, &constants)?);
-        let (is_guesswork, mut barren, mut length) = (exam.oracle.format()?.is_none(), 0, 32);
+        let exam = self.exam;
+        let started = Instant::now();
+        let mut inputs = Inputs::new(self, &constants)?;
+        let is_guesswork = exam.oracle.format()?.is_none();
+        let mut barren = 0;
+        let mut length = 32;
         hunt.swept = exam.table.as_ref().map(|table| (0, table.grid.rows));
         // A time-out takes the whole limit to show, so the first input gets that long whatever the budget.
         let first_deadline = deadline.max(started + Duration::from_secs_f64(4.0 * self.seconds + 2.0));
@@ -182,7 +186,8 @@ impl<'a> Hunter<'a> {
                 break;
             }
             inputs.try_next(self.scout(source, probe.program, &constants, number, deadline, hunt)?);
-            let (round, before) = (inputs.next_round(length)?, hunt.executions + hunt.invalid);
+            let round = inputs.next_round(length)?;
+            let before = hunt.executions + hunt.invalid;
             let look = |index: usize, is_unwanted: &dyn Fn() -> bool| {
                 let cancelled = || {
                     is_unwanted() || Instant::now() > if before == 0 && index == 0 { first_deadline } else { deadline }

@@ -24,7 +24,8 @@ impl Variable {
     }
 
     pub(super) fn check_value(&self, value: &Value, scope: &Scope) -> Result<(), String> {
-        let (name, (least, most)) = (&self.name, self.bounds(scope)?);
+        let name = &self.name;
+        let (least, most) = self.bounds(scope)?;
         if !(least..=most).contains(&value.measure()) {
             let shown = |number| {
                 let mut text = String::new();

@@ -4,11 +4,13 @@ use super::{
     InputModel, Kind, Line, Variable,
     expression::Expression,
     graph::{Graph, GraphShape},
-    groups::Group,
 };
 use assize_judge::{Error, Result};
 use regex::Regex;
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use std::{collections::BTreeMap, ops::Range, path::PathBuf, sync::LazyLock};
 use toml::Spanned;
 
@@ -67,6 +69,19 @@ pub(super) fn read_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
 
 pub(super) fn error_at(line: usize, why: impl std::fmt::Display) -> Error {
     Error::Input(format!("assize.toml: line {line}: {why}"))
+}
+
+/// One of the `[[groups]]`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Group {
+    pub name: String,
+    #[serde(rename = "points")]
+    _points: IgnoredAny,
+    pub queries: Option<Spanned<(usize, usize)>>,
+    #[serde(default)]
+    pub values: Definitions,
+    pub graph: Option<Spanned<GraphDefinition>>,
 }
 
 impl InputModel {
@@ -141,7 +156,8 @@ impl InputModel {
             LazyLock::new(|| Regex::new(r"^(\w+)(?:\[([^\]]*)\])?\s*").expect("a valid pattern"));
         let star = text[..text.find('[').unwrap_or(text.len())].rfind('*');
         let repeat = star.map(|star| self.expression(&text[..star])).transpose().map_err(|why| error_at(at, why))?;
-        let (mut rest, first) = (text[star.map_or(0, |star| star + 1)..].trim(), self.variables.len());
+        let mut rest = text[star.map_or(0, |star| star + 1)..].trim();
+        let first = self.variables.len();
         loop {
             let item = ITEM
                 .captures(rest)
@@ -216,7 +232,8 @@ impl InputModel {
         let scaled = match bound {
             toml::Value::Integer(number) => number.checked_mul(scale),
             toml::Value::Float(number) if decimals > 0 || number.fract() == 0.0 => {
-                let (scaled, nearest) = (number * scale as f64, (number * scale as f64).round());
+                let scaled = number * scale as f64;
+                let nearest = (number * scale as f64).round();
                 Some(if nearest / scale as f64 == *number { nearest } else { inwards(scaled) })
                     .filter(|scaled| scaled.abs() < i64::MAX as f64)
                     .map(|scaled| scaled as i64)
@@ -291,7 +308,8 @@ fn alphabet(text: &str) -> Result<Vec<char>, String> {
         ));
     }
     let written: Vec<char> = text.chars().collect();
-    let (mut rest, mut letters) = (&written[..], Vec::new());
+    let mut rest = &written[..];
+    let mut letters = Vec::new();
     while !rest.is_empty() && letters.len() <= MAX_ALPHABET {
         let (range, after) = match rest {
             [from, '-', to, after @ ..] if from <= to => (*from..=*to, after),

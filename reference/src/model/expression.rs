@@ -57,7 +57,8 @@ impl Expression {
             Self::Variable(index) => Some(scope.latest[*index].into()),
             Self::Position => Some(scope.position as i128),
             Self::Binary(operator, left, right) => {
-                let (left, right) = (left.wide(scope)?, right.wide(scope)?);
+                let left = left.wide(scope)?;
+                let right = right.wide(scope)?;
                 match operator {
                     '+' => left.checked_add(right),
                     '-' => left.checked_sub(right),

@@ -1,8 +1,8 @@
 //! One query of a model as genes. A variable with many values has a few genes, which repeat; the model mends the rest.
 
 use super::{InputModel, Kind, Query, Style, Taste, Value, Variable, expression::Scope, text::count};
-use crate::{Gene, Genome, Oracle, Random, Role};
-use assize_judge::{Data, Result, TestCase};
+use crate::{Gene, Genome, Random, Role};
+use assize_judge::Result;
 use std::ops::Range;
 
 /// How many values of an array or of repeated lines, and how many letters of a text, vary on their own.
@@ -13,19 +13,20 @@ const FREE_LETTERS: usize = 24;
 const COUNT_REACH: i64 = 1000;
 const MAX_DRAFTED_VALUES: usize = 50_000;
 
-pub(crate) struct ModelGenome<'m, 'a> {
+/// Whether the problem's validators accept an input.
+type Validity<'m> = Box<dyn Fn(&[u8]) -> Result<bool> + Send + Sync + 'm>;
+
+pub(crate) struct ModelGenome<'m> {
     model: &'m InputModel,
-    oracle: &'m Oracle<'a>,
-    /// The case whose arguments the validators get.
-    like: TestCase,
+    is_valid: Validity<'m>,
     genes: Vec<Gene>,
     /// For each variable, the first gene of each of its free values.
     slots: Vec<Vec<usize>>,
 }
 
-impl<'m, 'a> ModelGenome<'m, 'a> {
-    pub fn new(model: &'m InputModel, oracle: &'m Oracle<'a>, like: TestCase) -> Self {
-        let mut genome = Self { model, oracle, like, genes: Vec::new(), slots: Vec::new() };
+impl<'m> ModelGenome<'m> {
+    pub fn new(model: &'m InputModel, is_valid: Validity<'m>) -> Self {
+        let mut genome = Self { model, is_valid, genes: Vec::new(), slots: Vec::new() };
         // A bound that uses earlier values is taken at both of their extremes.
         let mut extremes = [Scope::new(model.variables.len()), Scope::new(model.variables.len())];
         for line in &model.lines {
@@ -37,7 +38,8 @@ impl<'m, 'a> ModelGenome<'m, 'a> {
                 let most = extremes.iter().filter_map(|scope| variable.most.evaluate(scope)).max().unwrap_or(least);
                 let reach = if variable.is_size { least.saturating_add(COUNT_REACH) } else { i64::MAX };
                 let most = most.clamp(least, reach);
-                (extremes[0].latest[index], extremes[1].latest[index]) = (least, most);
+                extremes[0].latest[index] = least;
+                extremes[1].latest[index] = most;
                 extremes[1].position = many[0].max(many[1]).max(extremes[1].position);
                 genome.add(variable, (least, most), many[0].saturating_mul(many[1]).max(1));
             }
@@ -71,7 +73,8 @@ impl<'m, 'a> ModelGenome<'m, 'a> {
 
     fn draft_row(&self, values: &[i64], variables: Range<usize>, scope: &mut Scope, draft: &mut Query) -> Option<()> {
         for index in variables {
-            let (variable, row) = (&self.model.variables[index], draft.0[index].len());
+            let variable = &self.model.variables[index];
+            let row = draft.0[index].len();
             let length = count(variable.length.as_ref(), scope).ok()?;
             if (row + 1) * length > MAX_DRAFTED_VALUES {
                 return None;
@@ -86,14 +89,16 @@ impl<'m, 'a> ModelGenome<'m, 'a> {
     }
 }
 
-impl Genome for ModelGenome<'_, '_> {
+impl Genome for ModelGenome<'_> {
     fn genes(&self) -> &[Gene] {
         &self.genes
     }
 
     fn express(&self, values: &[i64]) -> Option<Vec<u8>> {
-        let (model, variables) = (self.model, self.model.variables.len());
-        let (mut draft, mut scope) = (Query(vec![Vec::new(); variables]), Scope::new(variables));
+        let model = self.model;
+        let variables = self.model.variables.len();
+        let mut draft = Query(vec![Vec::new(); variables]);
+        let mut scope = Scope::new(variables);
         for line in &model.lines {
             for row in 0..count(line.repeat.as_ref(), &scope).ok()? {
                 scope.position = row + 1;
@@ -105,7 +110,7 @@ impl Genome for ModelGenome<'_, '_> {
     }
 
     fn is_valid(&self, input: &[u8]) -> Result<bool> {
-        crate::hunt::is_soon_valid(self.oracle, &self.like.with_data(input.to_vec().into(), Data::default()), &|| false)
+        (self.is_valid)(input)
     }
 
     fn is_complete(&self) -> bool {

@@ -62,7 +62,8 @@ impl Components {
 
     /// False if they were joined already.
     fn join(&mut self, (from, to): (i64, i64)) -> bool {
-        let (from, to) = (self.root(from), self.root(to));
+        let from = self.root(from);
+        let to = self.root(to);
         if from != to {
             self.parents.insert(from, to);
             self.joins += 1;
@@ -164,8 +165,10 @@ impl Graph {
     }
 
     pub fn check(&self, model: &InputModel, query: &Query, scope: &Scope) -> Result<(), Fault> {
-        let ((first, last), edges) = (self.nodes(model, scope)?, self.edges(query));
-        let (mut seen, mut components) = (HashSet::new(), Components::default());
+        let (first, last) = self.nodes(model, scope)?;
+        let edges = self.edges(query);
+        let mut seen = HashSet::new();
+        let mut components = Components::default();
         for &edge in &edges {
             if edge.0 == edge.1 || !seen.insert(unordered(edge)) {
                 return Err(self.fault("the graph may have no loop and no repeated edge"));
@@ -218,8 +221,10 @@ impl Graph {
         style: &mut Style,
     ) -> Result<(), Fault> {
         let random = &mut *style.random;
-        let ((first, last), mut edges) = (self.nodes(model, scope)?, self.edges(query));
-        let (others, count) = (last.abs_diff(first), edges.len() as u64);
+        let (first, last) = self.nodes(model, scope)?;
+        let mut edges = self.edges(query);
+        let others = last.abs_diff(first);
+        let count = edges.len() as u64;
         let joins_needed = if self.must_connect() { others } else { 0 };
         if count < joins_needed || u128::from(count) > u128::from(others) * (u128::from(others) + 1) / 2 {
             return Err(self.fault("no graph of this shape has that many nodes and edges"));
@@ -231,8 +236,10 @@ impl Graph {
             let drawn = figure.edges(nodes).chain(short_edges_first(nodes)).map(|(from, to)| (node(from), node(to)));
             edges = drawn.filter(|edge| seen.insert(unordered(*edge))).take(edges.len()).collect();
         }
-        let (mut seen, mut components, mut spare, mut unfit) =
-            (HashSet::new(), Components::default(), count - joins_needed, Vec::new());
+        let mut seen = HashSet::new();
+        let mut components = Components::default();
+        let mut spare = count - joins_needed;
+        let mut unfit = Vec::new();
         for (row, &edge) in edges.iter().enumerate() {
             let is_new = edge.0 != edge.1 && !seen.contains(&unordered(edge));
             let joins = is_new && self.must_connect() && components.join(edge);

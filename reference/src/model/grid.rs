@@ -34,7 +34,8 @@ impl<'a> Grid<'a> {
             first_rows: Vec::new(),
             rows: 0,
         };
-        let (mut total, mut visits) = (0.0, 0);
+        let mut total = 0.0;
+        let mut visits = 0;
         let complete = grid.enumerate(0, &mut Scope::new(model.variables.len()), &mut total, &mut visits);
         if !complete {
             return Err(format!(
@@ -78,7 +79,8 @@ impl<'a> Grid<'a> {
 
     pub fn query(&self, row: u64) -> Query {
         let block = self.first_rows.partition_point(|first| *first <= row) - 1;
-        let (mut scope, mut rest) = (self.scope_of(block), row - self.first_rows[block]);
+        let mut scope = self.scope_of(block);
+        let mut rest = row - self.first_rows[block];
         for (index, variable) in self.model.variables.iter().enumerate().skip(self.fixed).rev() {
             let (least, most) = variable.bounds(&scope).expect("an empty block is not kept");
             let width = most.abs_diff(least) + 1;
@@ -91,7 +93,8 @@ impl<'a> Grid<'a> {
     /// The row of a valid query.
     pub fn row(&self, query: &Query) -> u64 {
         let values: Vec<i64> = query.0.iter().map(|column| column[0][0].measure()).collect();
-        let (mut block, mut end) = (0, self.first_rows.len());
+        let mut block = 0;
+        let mut end = self.first_rows.len();
         while end - block > 1 {
             let middle = block.midpoint(end);
             if self.prefixes[middle * self.fixed..][..self.fixed] <= values[..self.fixed] {

@@ -2,11 +2,11 @@
 
 use super::{
     InputModel, Kind,
-    definition::{Definition, Definitions, GraphDefinition, Table, error_at, line_at, read_toml},
+    definition::{Definition, Group, Table, error_at, line_at, read_toml},
     expression::{Expression, Scope},
 };
 use assize_judge::{Digest, Error, Result};
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 use toml::Spanned;
 
 #[derive(Deserialize)]
@@ -14,18 +14,6 @@ struct File {
     input: Option<Spanned<Table>>,
     #[serde(default)]
     groups: Vec<Spanned<Group>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Group {
-    name: String,
-    #[serde(rename = "points")]
-    _points: IgnoredAny,
-    pub queries: Option<Spanned<(usize, usize)>>,
-    #[serde(default)]
-    pub values: Definitions,
-    pub graph: Option<Spanned<GraphDefinition>>,
 }
 
 impl InputModel {

@@ -5,6 +5,7 @@ mod definition;
 mod expression;
 mod figure;
 mod genes;
+mod genome;
 mod graph;
 mod grid;
 mod groups;
@@ -20,6 +21,7 @@ pub(crate) mod tests;
 mod text;
 
 pub(crate) use genes::ModelGenome;
+pub use genome::{Gene, Genome, Role};
 pub(crate) use grid::Grid;
 pub(crate) use shapes::Shape;
 pub(crate) use shrink::Modelled;

@@ -47,7 +47,8 @@ impl InputModel {
     }
 
     fn change(&self, query: &Query, index: usize, style: &mut Style) -> Option<Query> {
-        let (variable, mut draft) = (&self.variables[index], query.clone());
+        let variable = &self.variables[index];
+        let mut draft = query.clone();
         let place = any_place(query, index, style.random)?;
         let (least, most) = variable.bounds(&self.scope_at(query, place)).ok()?;
         let bound =
@@ -93,13 +94,14 @@ impl InputModel {
         };
         for line in &self.lines {
             for index in line.variables.clone() {
-                let (variable, column) = (&self.variables[index], &mut draft.0[index]);
+                let variable = &self.variables[index];
+                let column = &mut draft.0[index];
                 length(line.repeat.as_ref()).inspect(|rows| repeat_to(column, *rows));
                 let rows = self.rows_under(place, column.len());
                 // Anything larger is refused when the draft is mended.
                 let fits = |length: &usize| length * rows.len() <= super::MAX_VALUES;
-                let (elements, letters) =
-                    (length(variable.length.as_ref()).filter(fits), length(Some(&variable.least)).filter(fits));
+                let elements = length(variable.length.as_ref()).filter(fits);
+                let letters = length(Some(&variable.least)).filter(fits);
                 for cell in &mut column[rows] {
                     elements.inspect(|length| repeat_to(cell, *length));
                     for value in cell {
@@ -114,7 +116,8 @@ impl InputModel {
 
     /// Of an array's elements, or else of whole lines.
     fn rearrange(&self, draft: &mut Query, place: Place, random: &mut Random) {
-        let (cell, how) = (&mut draft.0[place.variable][place.row], random.below(5));
+        let cell = &mut draft.0[place.variable][place.row];
+        let how = random.below(5);
         if cell.len() > 1 {
             let other = random.below(cell.len());
             return if how == 4 { cell.sort() } else { shuffle(cell, how, place.element, other) };
@@ -136,7 +139,8 @@ impl InputModel {
             let place = any_place(query, variable, style.random);
             place.map_or(old, |place| query.0[variable][place.row][place.element].measure())
         };
-        let (first, second) = (any(), any());
+        let first = any();
+        let second = any();
         let nudge = *style.random.pick(&[0, 0, 0, 1, -1]);
         match style.random.below(12) {
             0 | 1 => old.saturating_add(*style.random.pick(&[1, -1, unit, -unit])),
@@ -155,7 +159,8 @@ impl InputModel {
 }
 
 fn shuffle<T: Clone>(list: &mut [T], how: usize, one: usize, other: usize) {
-    let (between, copy) = (one.min(other)..=one.max(other), list[other].clone());
+    let between = one.min(other)..=one.max(other);
+    let copy = list[other].clone();
     match how {
         0 => list.swap(one, other),
         1 => list[one] = copy,
@@ -165,7 +170,8 @@ fn shuffle<T: Clone>(list: &mut [T], how: usize, one: usize, other: usize) {
 }
 
 fn edit_text(text: &mut Vec<char>, alphabet: &[char], style: &mut Style) {
-    let (at, other) = (style.random.below(text.len().max(1)), style.random.below(text.len().max(1)));
+    let at = style.random.below(text.len().max(1));
+    let other = style.random.below(text.len().max(1));
     match style.random.below(9) {
         0 if !style.words.is_empty() => {
             let word = style.random.pick(style.words).chars().filter(|letter| alphabet.contains(letter));

@@ -18,7 +18,8 @@ struct Taken {
 
 impl Taken {
     fn first_free(&mut self, from: i64) -> Option<i64> {
-        let (mut at, mut passed) = (from, Vec::new());
+        let mut at = from;
+        let mut passed = Vec::new();
         while let Some(&next) = self.next_number.get(&at) {
             passed.push(at);
             at = Some(next).filter(|next| *next != at)?;
@@ -83,7 +84,8 @@ impl Variable {
 
 impl InputModel {
     pub(super) fn realise(&self, draft: Option<&Query>, style: &mut Style) -> Result<Query, Fault> {
-        let (mut query, mut scope) = (Query(vec![Vec::new(); self.variables.len()]), Scope::new(self.variables.len()));
+        let mut query = Query(vec![Vec::new(); self.variables.len()]);
+        let mut scope = Scope::new(self.variables.len());
         let mut taken: Vec<Taken> = self.variables.iter().map(|_| Taken::default()).collect();
         style.made = 0;
         for line in &self.lines {
@@ -172,7 +174,9 @@ impl InputModel {
                 Err(fault) => {
                     patience = patience.checked_sub(style.made).ok_or(fault)?;
                     if attempt % 4 == 0 {
-                        (style.taste, style.full, style.size) = (Taste::Mixed, false, style.size + 1);
+                        style.taste = Taste::Mixed;
+                        style.full = false;
+                        style.size = style.size + 1;
                     }
                 }
             }

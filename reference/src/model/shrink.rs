@@ -61,8 +61,8 @@ impl InputModel {
             }
         }
         for (variable, column) in self.variables.iter().zip(&mut draft.0) {
-            let (rows, has_that_length) =
-                (self.rows_under(list, column.len()), uses(Some(&variable.least), list.variable));
+            let rows = self.rows_under(list, column.len());
+            let has_that_length = uses(Some(&variable.least), list.variable);
             for cell in &mut column[rows] {
                 if uses(variable.length.as_ref(), list.variable) {
                     cut(cell, range);

@@ -82,7 +82,8 @@ impl<'a> Style<'a> {
 
     /// A taste and an alphabet chosen at random.
     pub fn varied(random: &'a mut Random, size: u64) -> Self {
-        let (taste, letters) = (*random.pick(&VARIED), *random.pick(&[1, 2, 3, 5, usize::MAX, usize::MAX]));
+        let taste = *random.pick(&VARIED);
+        let letters = *random.pick(&[1, 2, 3, 5, usize::MAX, usize::MAX]);
         let start = if random.one_in(2) { 0 } else { random.below(1 << 16) };
         Self { letters: (letters, start), ..Self::new(random, taste, size) }
     }
@@ -104,7 +105,8 @@ impl<'a> Style<'a> {
     pub fn number(&mut self, least: i64, most: i64, unit: i64) -> i64 {
         let taste =
             if self.taste == Taste::Mixed { *self.random.pick(&VARIED[..VARIED.len() - 1]) } else { self.taste };
-        let (centre, nudge) = (0.clamp(least, most), *self.random.pick(&[0, 0, 0, 1, -1]));
+        let centre = 0.clamp(least, most);
+        let nudge = *self.random.pick(&[0, 0, 0, 1, -1]);
         let wanted = match taste {
             Taste::Least => least,
             Taste::Greatest => most,

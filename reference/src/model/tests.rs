@@ -81,9 +81,11 @@ proptest! {
 
     #[test]
     fn mutants_satisfy_their_model_and_survive_a_round_trip(which in 0..MODELS.len(), seed: u64) {
-        let (model, mut random) = (model(MODELS[which]), Random::new(seed, 0));
+        let model = model(MODELS[which]);
+        let mut random = Random::new(seed, 0);
         let start = sampled(&model, &mut random);
-        let (mut input, mut has_changed) = (start.clone(), false);
+        let mut input = start.clone();
+        let mut has_changed = false;
         for _ in 0..40 {
             input = model.mutate(&input, &mut Style::varied(&mut random, 5)).unwrap_or(input);
             has_changed |= input != start;
@@ -94,9 +96,11 @@ proptest! {
 
     #[test]
     fn shrinking_tries_only_valid_inputs_and_never_grows(which in 0..MODELS.len(), seed: u64) {
-        let (model, mut random) = (model(MODELS[which]), Random::new(seed, 0));
+        let model = model(MODELS[which]);
+        let mut random = Random::new(seed, 0);
         let input = sampled(&model, &mut random);
-        let (mut length, mut tries) = (model.render(&input).len(), 0..60);
+        let mut length = model.render(&input).len();
+        let mut tries = 0..60;
         shrink(Modelled { model: &model, input }, &mut |text| {
             assert_eq!(model.parse(text).map(|input| model.render(&input)).as_deref(), Ok(text));
             assert!(text.len() <= length);
@@ -119,7 +123,8 @@ proptest! {
 
     #[test]
     fn damaged_inputs_are_refused_or_still_round_trip(which in 0..MODELS.len(), seed: u64, byte in "[0-9 \n.x-]") {
-        let (model, mut random) = (model(MODELS[which]), Random::new(seed, 0));
+        let model = model(MODELS[which]);
+        let mut random = Random::new(seed, 0);
         let mut text = model.render(&sampled(&model, &mut random));
         let at = random.below(text.len());
         text[at] = byte.as_bytes()[0];
@@ -247,7 +252,8 @@ fn an_acyclic_graph_may_lead_downwards_but_not_in_a_circle() {
 fn a_group_narrows_the_model_and_never_widens_it() {
     let config = |group: &str| format!("[input]\n{}\n[[groups]]\nname = 'g'\npoints = 1\n{group}", MODELS[2]);
     let group = |text: &str| InputModel::of_groups(&config(text)).map(|mut groups| groups.remove(0));
-    let (whole, narrow) = (model(MODELS[2]), group("values.n.int = [-5, 2]\nvalues.op.choice = ['take']").unwrap());
+    let whole = model(MODELS[2]);
+    let narrow = group("values.n.int = [-5, 2]\nvalues.op.choice = ['take']").unwrap();
     let mut random = Random::new(0, 0);
     for _ in 0..100 {
         let text = narrow.render(&sampled(&narrow, &mut random));

@@ -9,8 +9,9 @@ impl Variable {
             (Value::Text(letters), _) => letters.iter().try_for_each(|letter| text.write_char(*letter)),
             (Value::Number(index), Kind::Choice(words)) => text.write_str(&words[*index as usize]),
             (Value::Number(scaled), Kind::Float(decimals @ 1..)) => {
-                let (sign, size, scale) =
-                    (if *scaled < 0 { "-" } else { "" }, scaled.unsigned_abs(), 10u64.pow(*decimals));
+                let sign = if *scaled < 0 { "-" } else { "" };
+                let size = scaled.unsigned_abs();
+                let scale = 10u64.pow(*decimals);
                 write!(text, "{sign}{}.{:0width$}", size / scale, size % scale, width = *decimals as usize)
             }
             (Value::Number(number), _) => write!(text, "{number}"),
@@ -32,7 +33,8 @@ impl Variable {
             }
             Kind::Float(decimals) => {
                 let (whole, fraction) = word.split_once('.').unwrap_or((word, ""));
-                let (fraction, width) = (fraction.trim_end_matches('0'), *decimals as usize);
+                let fraction = fraction.trim_end_matches('0');
+                let width = *decimals as usize;
                 let is_number = fraction.len() <= width
                     && word.contains(|c: char| c.is_ascii_digit())
                     && !fraction.contains(['-', '+']);
@@ -114,7 +116,8 @@ impl InputModel {
     }
 
     fn read_query(&self, reader: &mut LineReader) -> Result<Query, String> {
-        let (mut query, mut scope) = (Query(vec![Vec::new(); self.variables.len()]), Scope::new(self.variables.len()));
+        let mut query = Query(vec![Vec::new(); self.variables.len()]);
+        let mut scope = Scope::new(self.variables.len());
         for line in &self.lines {
             for row in 0..count(line.repeat.as_ref(), &scope)? {
                 self.read_row(line, row, reader.next()?, &mut scope, &mut query)?;

@@ -1,8 +1,11 @@
 //! Mutants that crash where one branch is taken. An input kills such a mutant exactly if it reaches that branch.
 
-use super::{Code, Dialect, Mutant};
-use regex::Regex;
+use super::{Code, Mutant};
+use assize_syntax::{Dialect, Token};
 use std::ops::Range;
+
+/// A condition that does not end is not followed further, so that the work stays in step with the source.
+const MAX_CONDITION_TOKENS: usize = 1000;
 
 /// An expression that is a truth value to the compiler, and a crash when it is run.
 fn trap(dialect: Dialect) -> Option<&'static str> {
@@ -21,29 +24,31 @@ fn trap(dialect: Dialect) -> Option<&'static str> {
 pub(super) fn traps(code: &Code) -> Vec<Mutant> {
     let Some(trap) = trap(code.dialect) else { return Vec::new() };
     let (and, or) = if code.dialect == Dialect::Python { ("and", "or") } else { ("&&", "||") };
-    let bare = code.bare();
+    let is_like_c = matches!(code.dialect, Dialect::C | Dialect::Java | Dialect::JavaScript);
     let insertion = |at: usize, text: String| (at..at, text);
+    let tokens = code.tokens();
     let mut mutants = Vec::new();
-    let keywords = Regex::new(r"#?\b(?:if|elif|while)\b|\?|\bcase\b[^:;\n]*:|\bdefault\s*:").expect("a valid pattern");
-    for keyword in keywords.find_iter(&bare) {
-        let is_like_c = matches!(code.dialect, Dialect::C | Dialect::Java | Dialect::JavaScript);
+    for (index, keyword) in tokens.iter().enumerate() {
+        let rest = &tokens[index + 1..tokens.len().min(index + MAX_CONDITION_TOKENS)];
         // A loop that ends at all leaves its condition false.
-        let sides = if keyword.as_str() == "while" { &[(and, "true")][..] } else { &[(and, "true"), (or, "false")] };
-        match keyword.as_str() {
-            "if" | "elif" | "while" => {
-                let Some(condition) = condition(&bare, keyword.end(), code.dialect) else { continue };
-                mutants.extend(sides.iter().map(|(operator, side)| {
+        let sides = if keyword.text == "while" { &[(and, "true")][..] } else { &[(and, "true"), (or, "false")] };
+        match keyword.text {
+            _ if index > 0 && tokens[index - 1].text == "#" => {}
+            "if" | "elif" | "while" if let Some(condition) = condition(keyword, rest, code.dialect) => {
+                for (operator, side) in sides {
                     let opening = insertion(condition.start, " (".into());
                     let closing = insertion(condition.end, format!(") {operator} {trap} "));
-                    code.mutant(&format!("a trap where it is {side}"), vec![opening, closing])
-                }));
+                    mutants.push(code.mutant(&format!("a trap where it is {side}"), vec![opening, closing]));
+                }
             }
-            "?" if is_like_c => mutants.extend(sides.iter().map(|(operator, side)| {
-                let edit = insertion(keyword.start(), format!(" {operator} {trap} "));
-                code.mutant(&format!("a trap where it is {side}"), vec![edit])
-            })),
-            label if is_like_c && label.ends_with(':') => {
-                mutants.push(code.mutant("a trap", vec![insertion(keyword.end(), format!(" if ({trap}) {{}} "))]));
+            "?" if is_like_c => {
+                for (operator, side) in sides {
+                    let edit = insertion(keyword.start, format!(" {operator} {trap} "));
+                    mutants.push(code.mutant(&format!("a trap where it is {side}"), vec![edit]));
+                }
+            }
+            "case" | "default" if is_like_c && let Some(colon) = end_of_label(rest) => {
+                mutants.push(code.mutant("a trap", vec![insertion(colon, format!(" if ({trap}) {{}} "))]));
             }
             _ => {}
         }
@@ -51,29 +56,37 @@ pub(super) fn traps(code: &Code) -> Vec<Mutant> {
     mutants
 }
 
+/// `rest` follows its keyword.
+fn end_of_label(rest: &[Token]) -> Option<usize> {
+    let mut in_line = rest.iter().take_while(|token| !token.starts_line && token.text != ";");
+    in_line.find(|token| token.text == ":").map(Token::end)
+}
+
 /// The condition that follows a keyword, without the brackets that its language demands.
-fn condition(bare: &str, after_keyword: usize, dialect: Dialect) -> Option<Range<usize>> {
-    let rest = &bare[after_keyword..];
-    let start = match dialect {
-        Dialect::Python | Dialect::Rust | Dialect::Go => after_keyword,
-        _ => bare.len() - rest.trim_start().strip_prefix('(')?.len(),
+fn condition(keyword: &Token, rest: &[Token], dialect: Dialect) -> Option<Range<usize>> {
+    let enders: &[&str] = match dialect {
+        Dialect::Python => &[":", "else", "for"],
+        Dialect::Rust | Dialect::Go => &["{"],
+        _ => &[],
+    };
+    let (opener, inside) = match rest.split_first()? {
+        _ if !enders.is_empty() => (keyword, rest),
+        (bracket, inside) if bracket.text == "(" => (bracket, inside),
+        _ => return None,
     };
     let mut depth = 0;
-    for (offset, letter) in bare[start..].char_indices() {
-        let here = &bare[start + offset..];
-        let ends = match dialect {
-            Dialect::Python => letter == ':' || here.starts_with(" else ") || here.starts_with(" for "),
-            Dialect::Rust | Dialect::Go => letter == '{',
-            _ => false,
-        };
-        match letter {
-            _ if depth == 0 && (ends || ")]}".contains(letter)) => return Some(start..start + offset),
+    let mut end = opener.end();
+    for token in inside {
+        match token.text {
+            text if depth == 0 && enders.contains(&text) => return Some(opener.end()..end),
+            ")" | "]" | "}" if depth == 0 => return Some(opener.end()..end),
             // It declares something, and brackets around it would not compile.
-            _ if depth == 0 && (letter == ';' || here.starts_with(" let ")) => return None,
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' => depth -= 1,
+            ";" | "let" if depth == 0 => return None,
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth -= 1,
             _ => {}
         }
+        end = token.end();
     }
     None
 }

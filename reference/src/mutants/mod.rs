@@ -9,8 +9,8 @@ mod tests;
 pub(crate) use narrower::with_narrower_types;
 
 use crate::random::Random;
-use assize_judge::{Language, Source, text};
-use regex::Regex;
+use assize_judge::{Source, text};
+use assize_syntax::{Dialect, Token, code_tokens};
 use std::ops::Range;
 
 const MAX_MUTANTS: usize = 200;
@@ -19,45 +19,6 @@ const LIBRARY_BYTES: usize = 30_000;
 const SOURCE_ENDINGS: &[&str] = &[".c", ".cc", ".cpp", ".cxx", ".go", ".java", ".js", ".kt", ".py", ".rs"];
 /// Beyond this many, mutants are first thinned out evenly.
 const MAX_CANDIDATES: usize = 20_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Dialect {
-    C,
-    Go,
-    Java,
-    JavaScript,
-    Kotlin,
-    Python,
-    Rust,
-    /// Taken to have C's comments and operators.
-    Other,
-}
-
-impl Dialect {
-    pub fn of(language: &Language) -> Self {
-        match language.family() {
-            "c" | "cpp" => Self::C,
-            "go" => Self::Go,
-            "java" => Self::Java,
-            "javascript" => Self::JavaScript,
-            "kotlin" => Self::Kotlin,
-            "rust" => Self::Rust,
-            _ if language.extensions.iter().any(|extension| extension == "py") => Self::Python,
-            _ => Self::Other,
-        }
-    }
-
-    /// A pattern for the comments and the quoted texts.
-    fn not_code(self) -> String {
-        let comments = match self {
-            Self::Python => r#"#[^\n]*|"""(?s:.*?)""""#,
-            _ => r"//[^\n]*|/\*(?s:.*?)\*/|#\s*(?:include|pragma)[^\n]*",
-        };
-        // Elsewhere a single quote holds one character, or starts a lifetime.
-        let many = if matches!(self, Self::Python | Self::JavaScript) { "*" } else { "" };
-        format!(r#"{comments}|'(?:\\.|[^'\\\n]){many}'|"(?:\\.|[^"\\\n])*""#)
-    }
-}
 
 /// One file of the reference.
 struct Code<'s> {
@@ -73,10 +34,12 @@ impl<'s> Code<'s> {
         files.map(move |(file, content)| Self { file, text: text::decode(content).into_owned(), dialect })
     }
 
-    /// With blanks in place of all that is not code, so that offsets stay as they are.
-    fn bare(&self) -> String {
-        let not_code = Regex::new(&self.dialect.not_code()).expect("a valid pattern");
-        not_code.replace_all(&self.text, |found: &regex::Captures| " ".repeat(found[0].len())).into_owned()
+    /// Without the comments, and without the lines that include a file or instruct the compiler.
+    fn tokens(&self) -> Vec<Token<'_>> {
+        let all: Vec<Token> = code_tokens(&self.text, self.dialect).collect();
+        let is_code =
+            |line: &&[Token]| !matches!(line, [Token { text: "#", .. }, Token { text: "include" | "pragma", .. }, ..]);
+        all.chunk_by(|_, next| !next.starts_line).filter(is_code).flatten().copied().collect()
     }
 
     /// Its place is added to its name once it has been chosen.

@@ -1,7 +1,8 @@
 //! The reference as someone would write it who chose too narrow a type throughout.
 
-use super::{Code, Dialect};
+use super::Code;
 use assize_judge::{Build, Limits, Recipe, Result, Source, Trial};
+use assize_syntax::Dialect;
 use regex::{Captures, Regex};
 
 /// Python's integers never overflow, so its arithmetic is rewritten, by its own parser, to have this many bits.

@@ -28,7 +28,7 @@ fn a_trap_wraps_the_whole_condition() {
     assert_eq!(trapped("if (f(\")\") || b) g();", Dialect::JavaScript), ["if ( (f(\")\") || b) && null.trap ) g();"]);
     assert_eq!(trapped("if a[i:] or b: # if c:", Dialect::Python), ["if ( a[i:] or b) and 1 // 0 : # if c:"]);
     assert_eq!(trapped("x = a if b else c", Dialect::Python), ["x = a if ( b) and 1 // 0 else c"]);
-    assert_eq!(trapped("if let A = b { if c {} }", Dialect::Rust), ["if let A = b { if ( c ) && panic!() {} }"]);
+    assert_eq!(trapped("if let A = b { if c {} }", Dialect::Rust), ["if let A = b { if ( c) && panic!() {} }"]);
 }
 
 #[test]

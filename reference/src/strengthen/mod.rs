@@ -1,9 +1,6 @@
 //! Finds a few inputs that expose the programs, and the mutants of the reference, that the stored tests accept.
 
-use crate::{
-    Fault, Hunt, Hunter, Progress,
-    mutants::{self, Dialect},
-};
+use crate::{Fault, Hunt, Hunter, Progress, mutants};
 use assize_judge::{Build, Error, Options, Program, Result, Source, TestCase, Verdict};
 use std::{
     cmp::Reverse,
@@ -53,13 +50,15 @@ impl Hunter<'_> {
         budget: Duration,
         progress: Progress,
     ) -> Result<Strengthening> {
-        let (trial, reference) = (self.exam.oracle.trial, &self.exam.oracle.chosen()?.1);
-        let slips = mutants::with_slips(reference, Dialect::of(trial.admit(reference)?), self.seed);
+        let trial = self.exam.oracle.trial;
+        let reference = &self.exam.oracle.chosen()?.1;
+        let slips = mutants::with_slips(reference, trial.admit(reference)?.dialect(), self.seed);
         let mutants = slips.iter().map(|mutant| ((mutant.name.clone(), mutants::apply(reference, &[mutant])), true));
         let all: Vec<_> = programs.into_iter().map(|program| (program, false)).chain(mutants).collect();
         trial.judge.make_toolchain_caches_for(all.iter().map(|((_, source), _)| source))?;
 
-        let (done, label) = (AtomicU64::new(0), "Hunting against programs and mutants");
+        let done = AtomicU64::new(0);
+        let label = "Hunting against programs and mutants";
         progress(label, 0, all.len() as u64);
         let mut entries = trial.judge.for_each(&all, |((name, source), is_mutant)| {
             let (standing, hunt) = self.examine(source, budget)?;
@@ -110,7 +109,8 @@ impl Hunter<'_> {
 
     /// Tries each input found on each program, and then takes the one that exposes the most, again and again.
     fn choose(&self, entries: &mut [Entry]) -> Result<Vec<TestCase>> {
-        let (trial, mut seen) = (self.exam.oracle.trial, HashSet::new());
+        let trial = self.exam.oracle.trial;
+        let mut seen = HashSet::new();
         let found = entries.iter().filter_map(|entry| entry.hunt.counterexample.as_ref());
         let cases: Vec<TestCase> =
             found.filter(|found| seen.insert(found.case.digest)).map(|found| found.case.clone()).collect();
@@ -118,7 +118,8 @@ impl Hunter<'_> {
         let mut failures = trial.judge.for_each(entries, |entry| {
             let mut failures: Vec<Option<Verdict>> = vec![None; cases.len()];
             let Standing::Survives(_) = entry.suspect.standing else { return Result::<_>::Ok(failures) };
-            let (program, own) = (self.built(&entry.source)?, entry.hunt.counterexample.as_ref());
+            let program = self.built(&entry.source)?;
+            let own = entry.hunt.counterexample.as_ref();
             // After one time-out, each further try might cost the whole time limit again.
             let mut is_slow = own.is_some_and(|own| own.verdict == Verdict::TLE);
             for (case, failure) in cases.iter().zip(&mut failures) {

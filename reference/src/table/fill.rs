@@ -14,7 +14,7 @@ impl Grid<'_> {
         self.model.input_of(&self.rows_of(number).map(|row| self.query(row)).collect::<Vec<_>>())
     }
 
-    pub(super) fn first_and_last_input(&self) -> Vec<Data> {
+    pub(crate) fn first_and_last_input(&self) -> Vec<Data> {
         let mut numbers = vec![0, self.inputs() - 1];
         numbers.dedup();
         numbers.into_iter().map(|number| self.input(number)).collect()

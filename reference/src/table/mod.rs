@@ -2,7 +2,6 @@
 
 mod fill;
 mod runs;
-mod telling;
 
 pub(crate) use runs::Runs;
 

@@ -3,7 +3,8 @@
 use super::{Check, ExampleReport};
 use crate::Exam;
 use assize_judge::{
-    CaseResult, Example, Expectation, Format, Judgement, Options, Result, Severity, Source, TimeBound, Verdict, text,
+    CaseResult, Example, Expectation, Format, IcpcVersion, Judgement, Options, Result, Severity, Source, TimeBound,
+    Verdict, text,
 };
 
 /// Scores are stated to a few decimals, and compared that closely.
@@ -25,7 +26,7 @@ impl Check<'_> {
             options.overtime = options.overtime.max(margin);
         }
         // A package's labels must hold on other judges too, which know only its stored cases.
-        let drawn_cases_count = self.problem.format == Format::Plain || !self.problem.subtasks.is_empty();
+        let drawn_cases_count = !self.problem.format.conventions().is_package || !self.problem.subtasks.is_empty();
         let judge = |options: &Options| match exam.filter(|_| drawn_cases_count && example.folder != "accepted") {
             Some(exam) => exam.run(source, options),
             None => self.trial.judge(source, options),
@@ -34,7 +35,8 @@ impl Check<'_> {
         let mut faults = self.faults(example, &judgement);
         let with_margin = || {
             let mut lenient = options;
-            (lenient.seconds, lenient.overtime) = (seconds * margin, 1.0);
+            lenient.seconds = seconds * margin;
+            lenient.overtime = 1.0;
             judge(&lenient)
         };
 
@@ -50,7 +52,7 @@ impl Check<'_> {
             }
         } else if !faults.is_empty()
             && timed_out
-            && self.problem.format == Format::Legacy
+            && self.problem.format == Format::Icpc(IcpcVersion::Legacy)
             && example.folder != "accepted"
             && self.faults(example, &with_margin()?).is_empty()
         {
@@ -99,7 +101,7 @@ impl Check<'_> {
 
     /// By the package's own rules, which may accept a partial score. A plain folder has none.
     fn graded(&self, judgement: &Judgement) -> Verdict {
-        let root = judgement.groups.last().filter(|_| self.problem.format != Format::Plain);
+        let root = judgement.groups.last().filter(|_| self.problem.format.conventions().is_package);
         root.map_or(judgement.verdict, |root| root.verdict).as_in_packages()
     }
 

@@ -7,8 +7,8 @@ mod validators;
 
 use crate::{Draw, Exam, Oracle, Progress, TableStore};
 use assize_judge::{
-    Error, Example, Format, Judge, Judgement, Limits, Note, Options, OutcomeCache, Problem, Result, Severity, Source,
-    TestCase, TimeBound, Trial,
+    Error, Example, Judge, Judgement, Limits, Note, Options, OutcomeCache, Problem, Result, Severity, Source, TestCase,
+    TimeBound, Trial,
 };
 use std::sync::{
     Mutex, PoisonError,
@@ -121,7 +121,7 @@ impl<'a> Check<'a> {
 
     /// Before 2025-09 the margins only guide the choice of a limit, and a narrow one is a warning.
     fn margin_severity(&self) -> Severity {
-        if matches!(self.problem.format, Format::Legacy | Format::Draft) { Severity::Warning } else { Severity::Error }
+        if self.problem.format.conventions().demands_margins { Severity::Error } else { Severity::Warning }
     }
 
     fn run(&self) -> Result<()> {
@@ -233,7 +233,8 @@ impl<'a> Check<'a> {
             return Ok(limits.infer(slowest));
         };
         if slowest * limits.pass_margin > stated {
-            let (margin, wanted) = (limits.pass_margin, limits.infer(slowest));
+            let margin = limits.pass_margin;
+            let wanted = limits.infer(slowest);
             let text = format!(
                 "it takes {slowest:.2} s on {case}, so the time limit of {stated} s lacks its margin of {margin}×; it would take {wanted} s"
             );
@@ -244,7 +245,8 @@ impl<'a> Check<'a> {
 
     /// The validators may know a rule that the model cannot state, so a refusal is no fault.
     fn record_draw(&self, exam: &Exam) {
-        let (refused, all) = (exam.refusals.len(), exam.refusals.len() + exam.drawn().len());
+        let refused = exam.refusals.len();
+        let all = exam.refusals.len() + exam.drawn().len();
         let refusal = exam.refusals.first().map(|why| {
             format!("{refused} of {all} drawn inputs, since assize.toml allows more than the validators do: {why}")
         });

@@ -54,7 +54,8 @@ impl Check<'_> {
             Err(Error::Input(_) | Error::Problem(_) | Error::Unavailable(_)) => return Ok(()),
             Err(other) => return Err(other),
         };
-        let (mut seen, mut cases) = (HashSet::new(), self.problem.cases.clone());
+        let mut seen = HashSet::new();
+        let mut cases = self.problem.cases.clone();
         cases.retain(|case| seen.insert(case.digest));
         if cases.is_empty()
             && let Some(model) = oracle.model().filter(|model| model.has_format())

@@ -3,7 +3,7 @@
 use super::Check;
 use crate::{
     Exam,
-    hunt::{Probe, Sighting},
+    exam::{Probe, Sighting},
     table::Runs,
 };
 use assize_judge::{Build, Data, Digest, Example, Judgement, Result, Source};
@@ -20,7 +20,8 @@ impl Check<'_> {
         source: &Source,
         passed: Judgement,
     ) -> Result<Judgement> {
-        let (oracle, seconds) = (exam.oracle, passed.record.limits.seconds);
+        let oracle = exam.oracle;
+        let seconds = passed.record.limits.seconds;
         let Some(table) = exam.table.as_ref().filter(|_| !passed.record.exhaustive) else { return Ok(passed) };
         if oracle.chosen()?.0.path == example.path {
             return Ok(passed);

@@ -1,14 +1,14 @@
 //! Whether the inputs are valid, and whether the validators refuse what they should.
 
 use super::Check;
-use assize_judge::{Data, Format, InputCheck, InputValidators, Outcome, Result, Severity, TestCase, Verdict};
+use assize_judge::{Data, InputCheck, InputValidators, Outcome, Result, Severity, TestCase, Verdict};
 
 /// Junk must be refused on at least one of this many cases.
 const CASES_FOR_JUNK: usize = 8;
 
 impl Check<'_> {
     fn file_of(&self, case: &TestCase) -> String {
-        format!("{}{}.in", if self.problem.format == Format::Plain { "" } else { "data/" }, case.name)
+        format!("{}{}.in", self.problem.format.conventions().tests_folder, case.name)
     }
 
     pub(super) fn check_inputs(&self) -> Result<()> {
@@ -71,8 +71,8 @@ impl Check<'_> {
         };
         for entry in &self.problem.validation_cases {
             let Some((output, valid)) = &entry.output else { continue };
-            let (outcome, wanted) =
-                (self.trial.check_output(&entry.case, output)?, if *valid { Verdict::AC } else { Verdict::WA });
+            let outcome = self.trial.check_output(&entry.case, output)?;
+            let wanted = if *valid { Verdict::AC } else { Verdict::WA };
             if outcome.verdict != wanted {
                 let text = format!("this output should get {wanted}, but got {}\n{}", outcome.verdict, cause(&outcome));
                 let extension = if *valid && output.digest() == entry.case.answer.digest() { "ans" } else { "out" };
@@ -80,7 +80,11 @@ impl Check<'_> {
             }
         }
 
-        let place = if self.problem.format == Format::Legacy { "output_validators" } else { "output_validator" };
+        let place = if self.problem.format.conventions().declares_validators {
+            "output_validators"
+        } else {
+            "output_validator"
+        };
         let place = if self.problem.has_output_validator() { place } else { "data" };
         let cases: Vec<&TestCase> =
             self.problem.cases.iter().step_by(self.problem.cases.len().div_ceil(CASES_FOR_JUNK).max(1)).collect();
@@ -90,7 +94,8 @@ impl Check<'_> {
             ("junk bytes", (0..=255).rev().collect()),
         ];
         for (name, bytes) in junk {
-            let (output, mut accepted) = (Data::from(bytes), 0);
+            let output = Data::from(bytes);
+            let mut accepted = 0;
             for case in &cases {
                 let outcome = self.trial.check_output(case, &output)?;
                 match outcome.verdict {

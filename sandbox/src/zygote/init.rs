@@ -12,7 +12,7 @@ use super::{
 use crate::{
     cgroup::{KillCounter, Shortage},
     channel::{Channel, Launch, Reply},
-    error::Step,
+    error::{Fault, Obstacle, Step},
     spec::{Exceeded, Exit, RunLimits, RunReport},
 };
 use nix::{
@@ -60,7 +60,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Init sends the reply itself, so that tearing down its namespace costs the judge no time.
-    pub fn run(&mut self, channel: &Channel, launch: &Launch, mut streams: Vec<OwnedFd>) -> Result<(), String> {
+    pub fn run(&mut self, channel: &Channel, launch: &Launch, mut streams: Vec<OwnedFd>) -> Result<(), Fault> {
         let flags = self.watcher.namespace(libc::CLONE_NEWPID) | libc::CLONE_FILES | libc::CLONE_FS;
         let mut init = || {
             let result = self.watcher.supervise(channel, launch, &mut streams, &mut self.program_stack);
@@ -86,7 +86,7 @@ impl Watcher<'_> {
         launch: &Launch,
         streams: &mut Vec<OwnedFd>,
         stack: &mut [u8],
-    ) -> Result<Reply, String> {
+    ) -> Result<Reply, Fault> {
         let scratch_before = self.scratch_bytes();
         if self.lodging.is_some() {
             prctl::set_child_subreaper(true).step("adopting orphans")?;
@@ -153,9 +153,9 @@ impl Watcher<'_> {
     }
 
     /// Returns the program's id, and a descriptor that becomes readable when it ends.
-    fn start_program(&self, launch: &Launch, streams: &[OwnedFd], stack: &mut [u8]) -> Result<(Pid, OwnedFd), String> {
+    fn start_program(&self, launch: &Launch, streams: &[OwnedFd], stack: &mut [u8]) -> Result<(Pid, OwnedFd), Fault> {
         let ([stdin, stdout, stderr], Some(path)) = (streams, launch.argv.first()) else {
-            return Err("a run needs a command and three streams".into());
+            return Err("it needs a command and three streams").step("starting a run");
         };
         let pointers = |words: &[CString]| -> Vec<*const c_char> {
             words.iter().map(|word| word.as_ptr()).chain([ptr::null()]).collect()
@@ -169,7 +169,7 @@ impl Watcher<'_> {
                 .and_then(|()| dup2_stderr(stderr))
                 .and_then(|()| setpgid(Pid::from_raw(0), Pid::from_raw(0)))
                 .and_then(|()| chdir(launch.directory.as_c_str()))
-                .map_err(|errno| errno.desc().to_owned())?;
+                .step("giving it its streams and its folder")?;
             tracer = self.tracer.filter(|tracer| tracer.volunteer());
             self.lodging.map_or(Ok(()), lockdown::apply_in)
         };
@@ -178,7 +178,7 @@ impl Watcher<'_> {
             failure = Some(prepare().err().unwrap_or_else(|| {
                 // SAFETY: both arrays end in null and point into `launch`, which outlives the call.
                 unsafe { libc::execve(path.as_ptr(), argv.as_ptr(), env.as_ptr()) };
-                Errno::last().desc().into()
+                Fault::new(Obstacle::Unknown, Errno::last().desc())
             }));
             127
         };
@@ -188,7 +188,11 @@ impl Watcher<'_> {
         tracer.inspect(|tracer| tracer.settle(program, launch.env.len()));
         match (failure, ended) {
             (None, Some(ended)) => Ok((program, ended)),
-            (why, _) => Err(format!("{}: {}", path.to_string_lossy(), why.unwrap_or("no pidfd was given".into()))),
+            (None, None) => Err("no pidfd was given").step("forking"),
+            (Some(fault), _) => {
+                let obstacle = fault.obstacle;
+                Err(fault).step_blaming(obstacle, path.to_string_lossy())
+            }
         }
     }
 }

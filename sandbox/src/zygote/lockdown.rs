@@ -2,7 +2,7 @@
 
 use super::{lodging::Lodging, root::DEVICES, syscalls};
 use crate::{
-    error::Step,
+    error::{Fault, Step},
     identity::NOBODY,
     inherited,
     spec::{Layout, SCRATCH},
@@ -29,7 +29,7 @@ const OPEN_FILES: u64 = 1024;
 const OWN_TASKS: u64 = 3;
 
 /// Returns whether the kernel enforces Landlock.
-pub(super) fn apply(layout: &Layout, switch_user: bool, trace_key: Option<u64>) -> Result<bool, String> {
+pub(super) fn apply(layout: &Layout, switch_user: bool, trace_key: Option<u64>) -> Result<bool, Fault> {
     limit_resources(layout).step("setting resource limits")?;
     if switch_user {
         prctl::set_keepcaps(true).and_then(|()| become_user(NOBODY)).step("switching to the user nobody")?;
@@ -46,14 +46,16 @@ pub(super) fn apply(layout: &Layout, switch_user: bool, trace_key: Option<u64>) 
 }
 
 /// For a program's own process, which is root until now. With root it loses every capability.
-pub(super) fn apply_in(lodging: &Lodging) -> Result<(), String> {
+pub(super) fn apply_in(lodging: &Lodging) -> Result<(), Fault> {
     let layout = lodging.layout();
     limit_resources(layout).step("setting resource limits")?;
     setrlimit(Resource::RLIMIT_FSIZE, layout.scratch_bytes, layout.scratch_bytes).step("limiting the size of files")?;
     prctl::set_no_new_privs().step("refusing new privileges")?;
     let writable: Vec<PathBuf> = DEVICES.iter().map(PathBuf::from).chain([lodging.scratch()]).collect();
     if !restrict_access(layout, &lodging.readable, &writable).step("applying Landlock")? {
-        return Err("without namespaces, only Landlock keeps a program from the tests, and this kernel lacks it".into());
+        return Err(Fault::explained(
+            "without namespaces, only Landlock keeps a program from the tests, and this kernel lacks it",
+        ));
     }
     become_user(lodging.user).step("switching to the sandbox's user")?;
     drop_capabilities_but(0).step("dropping capabilities")?;

@@ -5,7 +5,7 @@
 use super::root::{DEVICES, SYSTEM};
 use crate::{
     channel::{Launch, Setup},
-    error::Step,
+    error::{Fault, Step},
     identity::closed_folder,
     spec::{Layout, SCRATCH},
 };
@@ -45,7 +45,7 @@ pub(super) struct Lodging {
     _claim: UnixDatagram,
 }
 
-fn claim_user() -> Result<(u32, UnixDatagram), String> {
+fn claim_user() -> Result<(u32, UnixDatagram), Fault> {
     // Containers on one kernel share a user's count of tasks, so they should not all take the same one.
     let first = RandomState::new().hash_one(()) as usize % USERS.len();
     let claim = |user: u32| {
@@ -53,7 +53,12 @@ fn claim_user() -> Result<(u32, UnixDatagram), String> {
         let has_account = nix::unistd::User::from_uid(user.into()).is_ok_and(|account| account.is_some());
         Some((user, UnixDatagram::bind_addr(&name).ok().filter(|_| !has_account)?))
     };
-    USERS.cycle().skip(first).take(USERS.len()).find_map(claim).ok_or("no user id is free; try fewer --jobs".into())
+    USERS
+        .cycle()
+        .skip(first)
+        .take(USERS.len())
+        .find_map(claim)
+        .ok_or_else(|| Fault::explained("no user id is free; try fewer --jobs"))
 }
 
 fn link_or_copy(source: &Path, target: &Path) -> io::Result<()> {
@@ -71,12 +76,14 @@ fn link_or_copy(source: &Path, target: &Path) -> io::Result<()> {
 }
 
 impl Lodging {
-    pub fn new(setup: &Setup, parent: &Path) -> Result<Self, String> {
+    pub fn new(setup: &Setup, parent: &Path) -> Result<Self, Fault> {
         if !geteuid().is_root() {
-            return Err("without namespaces Assize must run as root, to give each program a user of its own".into());
+            return Err(Fault::explained(
+                "without namespaces Assize must run as root, to give each program a user of its own",
+            ));
         }
         if setup.layout.loopback {
-            return Err("an MPI job needs a network of its own, which takes namespaces".into());
+            return Err(Fault::explained("an MPI job needs a network of its own, which takes namespaces"));
         }
         let (user, _claim) = claim_user()?;
         let folder = tempfile::Builder::new().prefix("assize-").tempdir_in(parent).step(parent.display())?;
@@ -106,17 +113,19 @@ impl Lodging {
         Ok(())
     }
 
-    fn check_access(&self, hidden: &[PathBuf]) -> Result<(), String> {
+    fn check_access(&self, hidden: &[PathBuf]) -> Result<(), Fault> {
         if let Some(closed) = self.readable.iter().find_map(|path| closed_folder(path.parent()?)) {
             let closed = closed.display();
-            return Err(format!(
+            return Err(Fault::explained(format!(
                 "programs need files under {closed}, which is closed to them; run: chmod o+x {closed}"
-            ));
+            )));
         }
         // Landlock cannot take back a part of what it allows.
         let is_shown = |path: &&PathBuf| self.readable.iter().any(|readable| path.starts_with(readable));
         match hidden.iter().filter(is_shown).find(|path| closed_folder(path).is_none()) {
-            Some(path) => Err(format!("programs could read {0}; run: chmod o-rwx {0}", path.display())),
+            Some(path) => {
+                Err(Fault::explained(format!("programs could read {0}; run: chmod o-rwx {0}", path.display())))
+            }
             None => Ok(()),
         }
     }

@@ -14,7 +14,7 @@ mod usage;
 use crate::{
     cgroup::{Cgroup, KillCounter, Shortage},
     channel::{Channel, Reply, Request, Setup},
-    error::Step,
+    error::{Fault, Obstacle, Step},
     spec::SCRATCH,
 };
 use lodging::Lodging;
@@ -68,21 +68,27 @@ fn take_socket() -> io::Result<Channel> {
     Ok(Channel::new(socket))
 }
 
-fn launch(channel: &mut Channel) -> Result<(), String> {
+fn leave_namespaces(kinds: CloneFlags, doing: &str) -> Result<(), Fault> {
+    let left = unshare(kinds);
+    let obstacle = if left == Err(nix::Error::ENOSPC) { Obstacle::NamespaceLimit } else { Obstacle::Unknown };
+    left.step_blaming(obstacle, doing)
+}
+
+fn launch(channel: &mut Channel) -> Result<(), Fault> {
     let Request::Setup(setup) = channel.receive().step("reading the set-up")?.0 else {
-        return Err("the first message was not a set-up".into());
+        return Err(Fault::new(Obstacle::Unknown, "the first message was not a set-up"));
     };
     // If the machine runs short, sandboxes go first.
     let _ = fs::write("/proc/self/oom_score_adj", "1000");
     let lodging = setup.lodge_in.as_ref().map(|parent| Lodging::new(&setup, parent)).transpose()?;
     if lodging.is_none() {
-        unshare(CloneFlags::CLONE_NEWUSER).step("creating a user namespace")?;
+        leave_namespaces(CloneFlags::CLONE_NEWUSER, "creating a user namespace")?;
         channel.send(&Reply::MapIds, &[]).step("asking for user ids")?;
         channel.receive::<Request>().step("waiting for user ids")?;
-        unshare(CloneFlags::CLONE_NEWPID).step("creating a PID namespace")?;
+        leave_namespaces(CloneFlags::CLONE_NEWPID, "creating a PID namespace")?;
     }
     let cgroup = setup.cgroup.as_ref().map(|parent| parent.create(setup.layout.memory_bytes));
-    let cgroup = cgroup.transpose().step("creating a cgroup")?;
+    let cgroup = cgroup.transpose().step_blaming(Obstacle::Cgroup, "creating a cgroup")?;
 
     // SAFETY: the launcher has one thread, so the child may run any code.
     match unsafe { fork() } {
@@ -117,13 +123,13 @@ fn outlive(zygote: Pid, has_namespaces: bool) {
     let _ = waitpid(zygote, None);
 }
 
-fn enter_namespaces(setup: &Setup) -> Result<(), String> {
+fn enter_namespaces(setup: &Setup) -> Result<(), Fault> {
     let namespaces = CloneFlags::CLONE_NEWNS
         | CloneFlags::CLONE_NEWNET
         | CloneFlags::CLONE_NEWIPC
         | CloneFlags::CLONE_NEWUTS
         | CloneFlags::CLONE_NEWCGROUP;
-    unshare(namespaces).step("creating namespaces")?;
+    leave_namespaces(namespaces, "creating namespaces")?;
     if setup.layout.loopback {
         loopback::bring_up().step("bringing up loopback")?;
     }
@@ -132,7 +138,7 @@ fn enter_namespaces(setup: &Setup) -> Result<(), String> {
 }
 
 /// Shows in a process that starts no program whether one could be locked down.
-fn rehearse_lockdown(channel: &Channel, lodging: &Lodging) -> Result<(), String> {
+fn rehearse_lockdown(channel: &Channel, lodging: &Lodging) -> Result<(), Fault> {
     // SAFETY: the zygote has one thread, so the child may run any code.
     match unsafe { fork() }.step("forking")? {
         ForkResult::Child => {
@@ -149,7 +155,7 @@ fn serve(
     setup: &Setup,
     lodging: Option<&Lodging>,
     kills: Option<KillCounter>,
-) -> Result<(), String> {
+) -> Result<(), Fault> {
     setsid().step("leaving the terminal")?;
     umask(Mode::from_bits_truncate(0o022));
     if lodging.is_none() {

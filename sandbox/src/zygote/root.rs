@@ -1,7 +1,7 @@
 //! Builds the read-only root, and moves into it.
 
 use crate::{
-    error::Step,
+    error::{Fault, Step},
     spec::{Layout, SCRATCH},
 };
 use nix::{
@@ -68,7 +68,7 @@ fn staged(inside: impl AsRef<Path>) -> PathBuf {
     Path::new(STAGE).join(inside.strip_prefix("/").unwrap_or(inside))
 }
 
-pub(super) fn enter(layout: &Layout, hidden: &[PathBuf]) -> Result<(), String> {
+pub(super) fn enter(layout: &Layout, hidden: &[PathBuf]) -> Result<(), Fault> {
     mount(NO_TEXT, "/", NO_TEXT, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NO_TEXT).step("making mounts private")?;
     let mut links: Vec<(&str, PathBuf)> = LINKS.iter().map(|&(name, target)| (name, target.into())).collect();
     let mut binds: Vec<(&Path, &Path)> = Vec::new();
@@ -118,13 +118,14 @@ pub(super) fn enter(layout: &Layout, hidden: &[PathBuf]) -> Result<(), String> {
     umount2(".", MntFlags::MNT_DETACH).and_then(|()| chdir("/")).step("dropping the old root")
 }
 
-fn mount_new(kind: &str, inside: impl AsRef<Path>, flags: MsFlags, options: &str) -> Result<(), String> {
-    let (target, doing) = (staged(&inside), format!("mounting {}", inside.as_ref().display()));
+fn mount_new(kind: &str, inside: impl AsRef<Path>, flags: MsFlags, options: &str) -> Result<(), Fault> {
+    let target = staged(&inside);
+    let doing = format!("mounting {}", inside.as_ref().display());
     fs::create_dir_all(&target).step(&doing)?;
     mount(Some(kind), &target, Some(kind), flags, Some(options)).step(&doing)
 }
 
-fn cover(path: &Path) -> Result<(), String> {
+fn cover(path: &Path) -> Result<(), Fault> {
     match staged(path) {
         folder if folder.is_dir() => mount_new("tmpfs", path, INERT, "size=4k"),
         file if file.exists() => {

@@ -44,7 +44,8 @@ impl Processes {
     pub fn memory_bytes(&self, limit: u64) -> u64 {
         let statuses: Vec<String> = self.0.iter().filter_map(|process| status_with_memory(process)).collect();
         let total = |key| statuses.iter().map(|status| bytes(status, key)).sum::<u64>();
-        let (resident, other) = (total("VmRSS:"), total("VmPTE:") + total("VmSwap:"));
+        let resident = total("VmRSS:");
+        let other = total("VmPTE:") + total("VmSwap:");
         if statuses.len() < 2 {
             return resident + other;
         }

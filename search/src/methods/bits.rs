@@ -30,7 +30,8 @@ fn outcomes(route: &Route) -> Bits {
 
 impl Search<'_> {
     pub(super) fn first_population(&mut self) -> Vec<Bits> {
-        let (size, length) = (self.ground.settings.population, self.ground.genome.genes().iter().map(width).sum());
+        let size = self.ground.settings.population;
+        let length = self.ground.genome.genes().iter().map(width).sum();
         let individual = |_| (0..length).map(|_: usize| self.random.one_in(2)).collect();
         (0..size.unwrap_or(DEFAULT_POPULATION)).map(individual).collect()
     }

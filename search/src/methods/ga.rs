@@ -37,14 +37,18 @@ fn select(totals: &[f64], random: &mut Random) -> usize {
 }
 
 pub(super) fn run(search: &mut Search) -> Result<Infallible, Halt> {
-    let (settings, mut population) = (search.ground.settings, search.first_population());
-    let (size, length) = (population.len(), population[0].len());
+    let settings = search.ground.settings;
+    let mut population = search.first_population();
+    let size = population.len();
+    let length = population[0].len();
     loop {
-        let (paths, targets) = (search.paths_of(&population)?, search.remaining_paths());
+        let paths = search.paths_of(&population)?;
+        let targets = search.remaining_paths();
         let scores: Vec<f64> = paths.iter().map(|path| fitness(path, &targets)).collect();
         let totals: Vec<f64> =
             scores.iter().scan(0.0, |total, score| Some(*total + score).inspect(|sum| *total = *sum)).collect();
-        let (random, mean_score) = (&mut search.random, totals[size - 1] / size as f64);
+        let random = &mut search.random;
+        let mean_score = totals[size - 1] / size as f64;
         let rate = |base: f64, score: f64| if settings.is_adaptive { adapted(base, score, mean_score) } else { base };
         let mut children = Vec::with_capacity(size + 1);
         while children.len() < size {
@@ -74,7 +78,8 @@ mod tests {
     #[test]
     fn the_papers_worked_example_holds() {
         assert_eq!(signed(&bits("110")).collect::<Vec<_>>(), [3.0, 2.0, -1.0]);
-        let (target, path) = (bits("101"), bits("011"));
+        let target = bits("101");
+        let path = bits("011");
         assert_eq!(fit(&path, &target), -12.0 / 14.0);
         assert!((fitness(&path, &[target, bits("01")]) - 1.0 / 14.0).abs() < 1e-15);
     }

@@ -7,12 +7,22 @@ mod pso;
 mod surrogate;
 
 use crate::{
-    Method,
-    search::{Halt, Search},
+    Executor, Method,
+    search::{Ground, Halt, Outcome, Search},
+    targets::Targets,
 };
 use std::convert::Infallible;
 
-pub(crate) fn run(search: &mut Search) -> Result<Infallible, Halt> {
+/// Searches by the method that the settings name.
+pub(crate) fn search<'s>(
+    ground: Ground<'s>,
+    targets: &'s mut dyn Targets,
+    executor: &'s mut dyn Executor,
+) -> assize_judge::Result<Outcome> {
+    Search::run(ground, targets, executor, propose)
+}
+
+fn propose(search: &mut Search) -> Result<Infallible, Halt> {
     match search.ground.settings.method {
         Method::Guided => guided::run(search),
         Method::Ga => ga::run(search),

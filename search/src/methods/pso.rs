@@ -11,7 +11,8 @@ const ACCELERATION: f64 = 2.0;
 /// length of the common prefix.
 fn closeness(path: &[bool], target: &[bool]) -> f64 {
     let pairs = || path.iter().zip(target).map(|(own, wanted)| own == wanted);
-    let (prefix, matches) = (pairs().take_while(|same| *same).count(), pairs().filter(|same| *same).count());
+    let prefix = pairs().take_while(|same| *same).count();
+    let matches = pairs().filter(|same| *same).count();
     ((prefix + 1) * (1..=matches).sum::<usize>()) as f64
 }
 
@@ -21,7 +22,8 @@ fn fitness(path: &[bool], targets: &[Bits]) -> f64 {
 
 /// Reconstructed: v = clamp(v + 2·r·(pbest − x) + 2·r·(gbest − x)), and a bit is 1 with the chance sigmoid(v).
 pub(super) fn run(search: &mut Search) -> Result<Infallible, Halt> {
-    let (limit, mut positions) = (search.ground.settings.max_velocity, search.first_population());
+    let limit = search.ground.settings.max_velocity;
+    let mut positions = search.first_population();
     let mut velocities: Vec<Vec<f64>> = positions
         .iter()
         .map(|bits| bits.iter().map(|_| limit * (2.0 * search.random.fraction() - 1.0)).collect())
@@ -30,12 +32,14 @@ pub(super) fn run(search: &mut Search) -> Result<Infallible, Halt> {
     let mut bests: Vec<(Bits, Bits)> = positions.iter().map(|bits| (bits.clone(), Bits::new())).collect();
     let mut leader = bests[0].clone();
     loop {
-        let (paths, targets) = (search.paths_of(&positions)?, search.remaining_paths());
+        let paths = search.paths_of(&positions)?;
+        let targets = search.remaining_paths();
         let mut leading = fitness(&leader.1, &targets);
         for ((position, path), best) in positions.iter().zip(paths).zip(&mut bests) {
             let score = fitness(&path, &targets);
             if score >= leading {
-                (leader, leading) = ((position.clone(), path.clone()), score);
+                leader = (position.clone(), path.clone());
+                leading = score;
             }
             if score >= fitness(&best.1, &targets) {
                 *best = (position.clone(), path);

@@ -4,8 +4,8 @@
 //! The model's type and every parameter here are reconstructed.
 
 use crate::{
-    search::{Halt, Point, Search},
-    targets::Route,
+    search::{Halt, Search},
+    targets::{Point, Route},
 };
 use assize_reference::{Gene, Random};
 use std::{collections::BTreeMap, convert::Infallible};
@@ -65,8 +65,8 @@ impl Model {
             .iter()
             .map(|row| samples.iter().map(|it| (-sharpness * squared_distance(&row.0, &it.0)).exp()).collect())
             .collect();
-        let (mean, mut weights) =
-            (super::bits::mean(samples.iter().map(|(_, value)| *value)), vec![0.0; samples.len()]);
+        let mean = super::bits::mean(samples.iter().map(|(_, value)| *value));
+        let mut weights = vec![0.0; samples.len()];
         for index in (0..SWEEPS).flat_map(|_| 0..samples.len()) {
             let predicted: f64 = kernel[index].iter().zip(&weights).map(|(near, weight)| near * weight).sum();
             weights[index] += (samples[index].1 - mean - predicted - RIDGE * weights[index]) / (1.0 + RIDGE);
@@ -153,7 +153,8 @@ fn really_run(search: &mut Search, positions: &[Position]) -> Result<Vec<Point>,
 }
 
 pub(super) fn run(search: &mut Search) -> Result<Infallible, Halt> {
-    let (mut archive, mut turns) = (Vec::<Point>::new(), BTreeMap::<Route, usize>::new());
+    let mut archive = Vec::<Point>::new();
+    let mut turns = BTreeMap::<Route, usize>::new();
     loop {
         let nearness =
             |target: &Route| archive.iter().map(|it| it.sight.similarities(target).iter().sum()).fold(0.0, f64::max);
@@ -177,7 +178,8 @@ pub(super) fn run(search: &mut Search) -> Result<Infallible, Halt> {
 }
 
 fn pursue(search: &mut Search, target: &Route, archive: &mut Vec<Point>) -> Result<(), Halt> {
-    let (genes, settings) = (search.ground.genome.genes(), search.ground.settings);
+    let genes = search.ground.genome.genes();
+    let settings = search.ground.settings;
     let sample = |point: &Point, task: usize| (position(genes, &point.values), point.sight.similarities(target)[task]);
     let new_task = |task: usize| {
         let mut samples: Vec<_> = archive.iter().map(|point| sample(point, task)).collect();
@@ -201,7 +203,8 @@ fn pursue(search: &mut Search, target: &Route, archive: &mut Vec<Point>) -> Resu
         }
         let recombined = |_| (0..genes.len()).map(|index| search.random.pick(&bests)[index]).collect();
         let candidates = [(0..bests.len()).map(recombined).collect(), bests].concat();
-        let (before, runs) = (search.executions(), really_run(search, &candidates)?);
+        let before = search.executions();
+        let runs = really_run(search, &candidates)?;
         tasks
             .iter_mut()
             .enumerate()

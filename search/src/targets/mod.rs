@@ -3,17 +3,15 @@
 mod outcomes;
 mod paths;
 mod processes;
+mod sight;
 mod trie;
 
 pub(crate) use outcomes::{Feature, Outcomes};
 pub(crate) use paths::Paths;
-pub(crate) use processes::{Processes, similarity};
+pub(crate) use processes::Processes;
+pub(crate) use sight::{Point, Sight};
 
-use crate::{
-    Method,
-    flow::Path,
-    search::{Point, Sight},
-};
+use crate::{Method, flow::Path};
 
 /// A path, or the start of one, for each of some processes.
 pub(crate) type Route = Vec<(String, Path)>;

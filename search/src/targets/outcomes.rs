@@ -2,11 +2,13 @@
 
 use super::{Route, Targets};
 use crate::{
+    Ending,
     distance::{Moment, shift},
     flow::Path,
     outline::{Outline, Relation, Role},
-    search::{Ending, Point, Sight},
-    trace::{Event, Step, Walk},
+    step::Step,
+    targets::{Point, Sight},
+    trace::{Event, Walk},
 };
 use std::collections::BTreeMap;
 
@@ -35,7 +37,8 @@ impl Feature {
             let ordering = move |&comparison: &usize| {
                 let [left, right] =
                     outline.comparisons[comparison].operands.each_ref().map(|it| walk.value(it, place, None));
-                let (left, right) = (left?, right?);
+                let left = left?;
+                let right = right?;
                 let holds = |relation: &Relation| shift(*relation, left, right) == Some(0.0);
                 ORDERINGS.into_iter().find(holds).map(|relation| Self::Ordering(comparison, relation))
             };

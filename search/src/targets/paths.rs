@@ -2,9 +2,11 @@
 
 use super::{Feature, Route, Targets, trie::Trie};
 use crate::{
+    Ending,
     flow::{Flow, Path},
-    search::{Ending, Point, Sight},
-    trace::{Step, Walk},
+    step::Step,
+    targets::{Point, Sight},
+    trace::Walk,
 };
 use std::collections::HashSet;
 

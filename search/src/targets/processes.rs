@@ -5,12 +5,12 @@
 
 use super::{Feature, Route, Targets};
 use crate::{
-    Method,
+    Ending, Method,
     distance::Moment,
     flow::Path,
     outline::{Outline, Role},
-    search::{Ending, Point, Sight},
-    trace::{HITS_IN_ROUTE, Walk, common_length},
+    targets::{Point, Sight},
+    trace::{HITS_IN_ROUTE, Walk},
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,14 +19,6 @@ const RUNS_TO_TRUST: usize = 3;
 /// How many launches may pass without a gain, where there is no budget.
 const GUIDED_PATIENCE: u64 = 100;
 const PATIENCE: u64 = 200;
-
-/// The paper's measure: the length of the common prefix over that of the longer path.
-pub(crate) fn similarity<T: PartialEq>(target: &[T], path: &[T]) -> f64 {
-    match target.len().max(path.len()) {
-        0 => 1.0,
-        longer => common_length(target, path) as f64 / longer as f64,
-    }
-}
 
 /// The start of a sub-path that no run has taken.
 struct Turning {
@@ -72,9 +64,11 @@ impl<'o> Processes<'o> {
 
     /// Each start of a walk's route with its last decision flipped, and the event of that decision.
     fn turnings<'w>(&self, walk: &'w Walk) -> impl Iterator<Item = (Path, usize)> + use<'w, 'o> {
-        let (route, outline) = (&walk.route, self.outline);
+        let route = &walk.route;
+        let outline = self.outline;
         (0..route.len()).filter_map(move |length| {
-            let (before, other) = (&route[..length], route[length].flipped());
+            let before = &route[..length];
+            let other = route[length].flipped();
             let is_decision = matches!(outline.site(other.site).role, Role::Decision { .. });
             let would_show = before.iter().filter(|step| **step == other).count() < HITS_IN_ROUTE;
             (is_decision && would_show).then(|| ([before, &[other]].concat(), walk.places[length]))
@@ -174,7 +168,8 @@ impl Targets for Processes<'_> {
     }
 
     fn leads(&self, sight: &Sight) -> Vec<Route> {
-        let (route, mut leads) = (sight.route(), Vec::new());
+        let route = sight.route();
+        let mut leads = Vec::new();
         for (index, (name, walk)) in sight.walks.iter().enumerate() {
             for (start, _) in self.turnings(walk) {
                 let is_new = self.processes.get(name).is_none_or(|process| !process.has_reached(&start));
@@ -203,27 +198,5 @@ impl Targets for Processes<'_> {
 
     fn patience(&self, method: Method, _open: usize) -> u64 {
         if method == Method::Guided { GUIDED_PATIENCE } else { PATIENCE }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::similarity;
-
-    /// The nodes that each of the figure's three processes passes: those from 1 to `last`, less the skipped.
-    fn nodes(last: u32, skipped: &[u32]) -> Vec<u32> {
-        (1..=last).filter(|node| !skipped.contains(node)).collect()
-    }
-
-    #[test]
-    fn the_papers_worked_example_holds() {
-        let target = [nodes(16, &[]), nodes(12, &[]), nodes(12, &[8, 10])];
-        let against = |paths: [Vec<u32>; 3]| [0, 1, 2].map(|process| similarity(&target[process], &paths[process]));
-        assert_eq!(against([nodes(16, &[14]), nodes(12, &[10]), nodes(12, &[8, 10])]), [13.0 / 16.0, 3.0 / 4.0, 1.0]);
-        assert_eq!(
-            against([nodes(16, &[12, 14]), nodes(12, &[8, 10]), nodes(12, &[10])]),
-            [11.0 / 16.0, 7.0 / 12.0, 7.0 / 11.0]
-        );
-        assert_eq!(against(target.clone()), [1.0; 3]);
     }
 }

@@ -1,6 +1,6 @@
 //! Paths that share their starts.
 
-use crate::trace::Step;
+use crate::step::Step;
 
 #[derive(Default)]
 pub(super) struct Node {

@@ -12,7 +12,7 @@ use crate::{
     refusal::{Reason, Refusal, Reply, blocking},
     standings,
 };
-use assize_judge::{Language, text};
+use assize_judge::{Kind, Language, text};
 use model::{Attachment, Configuration, Offer, ProblemDetails, Summary};
 use std::{
     collections::BTreeMap,
@@ -81,7 +81,7 @@ impl Problems {
                 seconds: problem.limits.seconds,
                 memory_mib: problem.limits.memory_mib,
                 max_score: problem.max_score(),
-                interactive: problem.interactive,
+                interactive: problem.kind == Kind::Interactive,
                 processes: problem.processes,
                 unavailable: self.judges_here().then(|| problem.missing_toolchain(&self.machine.judge)).flatten(),
                 standing: standings.iter().find(|standing| standing.problem == problem.name).cloned(),

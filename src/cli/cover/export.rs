@@ -104,10 +104,12 @@ impl Export {
 
 /// The answers are the reference's, since the program that was covered may be wrong.
 fn test_files(terminal: &Terminal, all: &[Coverage], oracle: Option<&Oracle>) -> Result<Vec<(String, Vec<u8>)>> {
-    let (mut files, mut failing) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut failing = Vec::new();
     for case in all.iter().flat_map(|coverage| &coverage.cases) {
         let Call::Program { input, output } = &case.call else { continue };
-        let (input, output) = (input.clone().into_bytes(), output.clone().into_bytes());
+        let input = input.clone().into_bytes();
+        let output = output.clone().into_bytes();
         let answer = match oracle.map(|oracle| (oracle.trial, oracle.answer(&input.clone().into()))) {
             None if case.failure.is_some() => continue,
             None => output,

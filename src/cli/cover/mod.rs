@@ -149,12 +149,16 @@ impl SearchArguments {
             MethodName::Surrogate => Method::Surrogate,
             MethodName::Random => Method::Random,
         };
-        (settings.seed, settings.budget, settings.time) =
-            (self.seed.unwrap_or_else(fresh_seed), self.budget, self.seconds);
-        (settings.call_time, settings.max_paths) = (self.call_seconds, self.max_paths.into());
-        (settings.population, settings.max_velocity) = (self.population.map(usize::from), self.max_velocity);
-        (settings.mutation, settings.crossover, settings.is_adaptive) =
-            (self.mutation, self.crossover, !self.fixed_rates);
+        settings.seed = self.seed.unwrap_or_else(fresh_seed);
+        settings.budget = self.budget;
+        settings.time = self.seconds;
+        settings.call_time = self.call_seconds;
+        settings.max_paths = self.max_paths.into();
+        settings.population = self.population.map(usize::from);
+        settings.max_velocity = self.max_velocity;
+        settings.mutation = self.mutation;
+        settings.crossover = self.crossover;
+        settings.is_adaptive = !self.fixed_rates;
         settings.scale = self.scale;
         settings
     }
@@ -233,7 +237,7 @@ impl Job<'_> {
     fn cover_program(&self, problem: &Path) -> Result<()> {
         let Self { app, terminal, .. } = self;
         let problem = app.problem(problem)?;
-        if problem.interactive || problem.limits.is_multi_pass() {
+        if !problem.has_plain_answers() {
             return Err(bad_input(format!(
                 "{} is interactive or multi-pass; cover the program's functions instead",
                 problem.name
@@ -241,7 +245,8 @@ impl Job<'_> {
         }
         terminal.progress("Preparing the problem", 0, 0);
         let trial = Trial::prepare(&app.judge, &problem, None)?;
-        let (oracle, progress) = (Oracle::new(&trial)?, terminal.reporter());
+        let oracle = Oracle::new(&trial)?;
+        let progress = terminal.reporter();
         let (exam, seconds) = preparing::exam(app, terminal, &oracle, Draw::none())?;
         let cover = |genome: &dyn Genome| {
             let coverage = cover_program((&trial, seconds), &self.source, genome, &self.settings, &progress)?;

@@ -45,7 +45,8 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
 
     terminal.progress("Preparing the problem", 0, 0);
     let trial = Trial::prepare(&app.judge, &problem, None)?;
-    let (oracle, seed) = (Oracle::new(&trial)?, arguments.seed.unwrap_or_else(fresh_seed));
+    let oracle = Oracle::new(&trial)?;
+    let seed = arguments.seed.unwrap_or_else(fresh_seed);
     let mut document = json!({
         "format": 1, "problem": problem.name, "submission": source.name, "seed": seed, "found": false, "executions": 0,
     });
@@ -54,11 +55,13 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
         Build::Failed(message) => {
             terminal.say(coloured(Verdict::CE, "CE  Compile error").bold());
             verdict_view::print_failure(terminal, &Failure::saying(&message));
-            (document["verdict"], document["message"]) = (json!(Verdict::CE), json!(message));
+            document["verdict"] = json!(Verdict::CE);
+            document["message"] = json!(message);
             return terminal.document(&document).map(|()| Status::Rejected);
         }
     };
-    let ((exam, limit), progress) = (preparing::exam(app, terminal, &oracle, Draw::none())?, terminal.reporter());
+    let (exam, limit) = preparing::exam(app, terminal, &oracle, Draw::none())?;
+    let progress = terminal.reporter();
     let mut hunter = Hunter::new(&exam, None, limit, seed, arguments.seconds / 3)?;
     hunter.guide = Some(&BranchGuide);
     let started = Instant::now();
@@ -69,11 +72,13 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
 
     let effort = format!("{} in {:.1} s", counted(hunt.executions as usize, "input"), took.as_secs_f64());
     let subject = format!("{} for {}, seed {seed}", safe_line(&source.name), safe_line(&problem.name));
-    (document["executions"], document["faults"]) = (json!(hunt.executions), view::faults_json(&hunt.faults));
+    document["executions"] = json!(hunt.executions);
+    document["faults"] = view::faults_json(&hunt.faults);
     document["warnings"] = json!(hunt.warnings);
     match &hunt.counterexample {
         Some(found) => {
-            let (input, answer) = (found.case.input.read(usize::MAX)?, found.case.answer.read(usize::MAX)?);
+            let input = found.case.input.read(usize::MAX)?;
+            let answer = found.case.answer.read(usize::MAX)?;
             terminal.say(coloured(found.verdict, format!("{}  {}", found.verdict, found.verdict.meaning())).bold());
             terminal.say(format!("    {subject}; found after {effort}"));
             view::print_counterexample(terminal, found, &input, &answer, save.is_some());
@@ -86,7 +91,8 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
             for (key, bytes) in [("input", &input), ("expected", &answer), ("got", &found.output)] {
                 document[key] = json!(String::from_utf8_lossy(bytes));
             }
-            (document["found"], document["verdict"]) = (json!(true), json!(found.verdict));
+            document["found"] = json!(true);
+            document["verdict"] = json!(found.verdict);
             document["message"] = json!(found.failure.message);
         }
         None => {

@@ -31,9 +31,12 @@ pub fn print_counterexample(terminal: &Terminal, found: &Counterexample, input: 
     }
     let is_whole = section("Expected", answer) & section("Got", &found.output);
     let mut rest = found.failure.clone();
-    (rest.input, rest.query, rest.diff) = (None, None, None);
+    rest.input = None;
+    rest.query = None;
+    rest.diff = None;
     if is_whole || rest.line.is_none() {
-        (rest.expected, rest.got) = (None, None);
+        rest.expected = None;
+        rest.got = None;
     }
     verdict_view::print_failure(terminal, &rest);
 }

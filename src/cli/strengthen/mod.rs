@@ -101,7 +101,8 @@ fn read_programs(
             programs.push((path.display().to_string(), source));
             continue;
         }
-        let (exercises, own) = ([problem.name.clone()], [problem.root.clone()]);
+        let exercises = [problem.name.clone()];
+        let own = [problem.root.clone()];
         let class = Intake {
             judge: &app.judge,
             download: path,

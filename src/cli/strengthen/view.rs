@@ -14,8 +14,8 @@ use std::path::PathBuf;
 /// How many there are, how many the stored tests reject, and how many the new ones reject too.
 fn tally(suspects: &[&Suspect]) -> [usize; 3] {
     let count = |wanted: fn(&Standing) -> bool| suspects.iter().filter(|it| wanted(&it.standing)).count();
-    let (before, more) =
-        (count(|it| matches!(it, Standing::Rejected(_))), count(|it| matches!(it, Standing::Exposed(..))));
+    let before = count(|it| matches!(it, Standing::Rejected(_)));
+    let more = count(|it| matches!(it, Standing::Exposed(..)));
     [count(|it| !matches!(it, Standing::NotJudged(_))), before, before + more]
 }
 
@@ -38,7 +38,8 @@ pub fn print(terminal: &Terminal, problem: &str, result: &Strengthening, written
     };
     let mut tests = Vec::new();
     for (index, case) in result.tests.iter().enumerate() {
-        let (input, answer) = (case.input.read(usize::MAX)?, case.answer.read(usize::MAX)?);
+        let input = case.input.read(usize::MAX)?;
+        let answer = case.answer.read(usize::MAX)?;
         let exposed = |among: &[&Suspect]| {
             among.iter().filter(|it| matches!(it.standing, Standing::Exposed(by, _) if by == index)).count()
         };

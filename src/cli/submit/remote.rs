@@ -35,8 +35,8 @@ fn answer(server: &str, sent: Result<Response<Body>, ureq::Error>) -> Result<Res
     let also = if server.starts_with("https:") { ", and name a private authority in SSL_CERT_FILE" } else { "" };
     let mut response =
         sent.map_err(|cause| bad_input(format!("cannot reach {server} ({cause}); check --server{also}")))?;
-    let (status, document) =
-        (response.status(), response.body_mut().with_config().limit(64 << 20).read_json::<Value>());
+    let status = response.status();
+    let document = response.body_mut().with_config().limit(64 << 20).read_json::<Value>();
     let why =
         document.as_ref().ok().and_then(|it| it["error"].as_str()).map_or_else(|| status.to_string(), String::from);
     match document {
@@ -56,7 +56,8 @@ pub fn judge(app: &App, terminal: &Terminal, server: &str, problem: &str, source
         "Bearer {}",
         env::var("ASSIZE_TOKEN").ok().filter(|token| !token.is_empty()).ok_or_else(missing)?.trim()
     );
-    let (agent, address) = (agent(), format!("{server}/api/v1/submissions"));
+    let agent = agent();
+    let address = format!("{server}/api/v1/submissions");
 
     // What a build left in a folder is no part of the program.
     let texts = source.files.iter().map(|(name, content)| (name, text::decode(content)));
@@ -69,14 +70,15 @@ pub fn judge(app: &App, terminal: &Terminal, server: &str, problem: &str, source
     let handin = json!({ "problem": problem, "file_name": first, "source": files.remove(first), "files": files, "language": source.language });
     terminal.progress("Submitting", 0, 0);
     let id = answer(server, agent.post(&address).header("Authorization", &bearer).send_json(handin))??["id"].clone();
-    let (page, mut lost) = (format!("{server}/submissions/{id}"), 0);
+    let page = format!("{server}/submissions/{id}");
+    let mut lost = 0;
     loop {
         match answer(server, agent.get(format!("{address}/{id}")).header("Authorization", &bearer).call()) {
             Ok(Ok(mut state)) if state["status"] == "done" => return Ok((state["judgement"].take(), page)),
             Ok(state) => {
                 let (state, progress) = state.map(|state| (state["status"].clone(), state["progress"].clone()))?;
-                let (done, total) =
-                    (progress["cases"].as_array().map_or(0, Vec::len), progress["total"].as_u64().unwrap_or(0));
+                let done = progress["cases"].as_array().map_or(0, Vec::len);
+                let total = progress["total"].as_u64().unwrap_or(0);
                 terminal.progress(
                     if state == "queued" { "Waiting in the queue" } else { "Judging" },
                     done as u64,

@@ -101,7 +101,8 @@ fn verify_one(app: &App, terminal: &Terminal, arguments: &Arguments, path: &Path
     let verify = || {
         let problem = Problem::inspect(path, app.judge.cache())?;
         let outcomes = if arguments.no_cache { Outcomes::default() } else { preparing::outcomes(app, terminal, path) };
-        let (draw, tables) = (Draw::new(arguments.seed, arguments.draw, arguments.exhaustive), app.tables());
+        let draw = Draw::new(arguments.seed, arguments.draw, arguments.exhaustive);
+        let tables = app.tables();
         let progress = terminal.reporter();
         terminal.progress(&format!("Preparing {}", problem.name), 0, 0);
         let report =

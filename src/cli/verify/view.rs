@@ -83,8 +83,8 @@ pub fn print(terminal: &Terminal, verified: &Verified) {
         terminal.table(&rows);
     }
     let outcome = if verified.ok() { style("passed").green() } else { style("FAILED").red() };
-    let (errors, warnings) =
-        (counted(verified.texts(true).len(), "error"), counted(verified.texts(false).len(), "warning"));
+    let errors = counted(verified.texts(true).len(), "error");
+    let warnings = counted(verified.texts(false).len(), "warning");
     terminal.say(format!(
         "{} {}: {errors}, {warnings}, {:.1} s\n",
         safe_line(&verified.name),

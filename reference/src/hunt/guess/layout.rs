@@ -1,7 +1,7 @@
 //! Finds which lines of the tests are repeated, and by which count.
 
 use super::{Field, Guess, Kind};
-use crate::hunt::tokens::{Tokens, number};
+use crate::tokens::{Tokens, number};
 use std::collections::BTreeSet;
 
 const MAX_PARTS: usize = 12;
@@ -91,7 +91,8 @@ impl Layout {
 
     /// With a cost that is low for a likely format.
     fn guess(&self, cases: &[Case], prefers_arrays: bool) -> Option<(Guess, usize)> {
-        let (mut guess, mut cost) = (Guess::default(), if self.has_queries { 20 } else { 0 });
+        let mut guess = Guess::default();
+        let mut cost = if self.has_queries { 20 } else { 0 };
         let mut headers: Vec<(usize, usize)> = Vec::new();
         for (part, repeat) in self.parts.iter().enumerate() {
             let rows: Vec<(&Case, &Row)> =
@@ -161,7 +162,8 @@ fn field(name: String, words: Vec<String>) -> Field {
         Some(numbers) => {
             let decimals = numbers.iter().map(|(_, decimals)| *decimals).max().unwrap_or(0);
             let around = |&(scaled, decimals): &(i64, u32)| {
-                let (floor, rest) = (scaled.div_euclid(10i64.pow(decimals)), scaled % 10i64.pow(decimals));
+                let floor = scaled.div_euclid(10i64.pow(decimals));
+                let rest = scaled % 10i64.pow(decimals);
                 [floor, floor + i64::from(rest != 0)]
             };
             (Kind::Number { decimals }, range(&mut numbers.iter().flat_map(around)))

@@ -2,10 +2,10 @@
 
 use super::{Guess, Kind, layout};
 use crate::{
-    Input, InputModel,
-    hunt::{constants::Constants, tokens::Tokens},
+    Constants, Input, InputModel,
     model::{Style, Taste},
     random::Random,
+    tokens::Tokens,
 };
 
 const GUESSES_TRIED: usize = 8;
@@ -207,7 +207,8 @@ impl Learner<'_> {
 
     fn find_order(&mut self, field: usize) {
         for rule in ["distinct", "sorted"] {
-            let (loose, strict) = (self.guess.clone(), self.guess.with(field, |it| it.rules.push(rule)));
+            let loose = self.guess.clone();
+            let strict = self.guess.with(field, |it| it.rules.push(rule));
             if self.holds(&strict) && !self.accepts(&loose, Some(&strict), field, Taste::Uniform, 4) {
                 self.guess = strict;
             }
@@ -216,7 +217,8 @@ impl Learner<'_> {
 
     fn find_letters(&mut self, field: usize, constants: &Constants) {
         let Kind::Text { letters, words } = self.guess.fields[field].kind.clone() else { return };
-        let (loose, choice) = (self.guess.clone(), self.guess.with(field, |it| it.kind = Kind::Choice(words.clone())));
+        let loose = self.guess.clone();
+        let choice = self.guess.with(field, |it| it.kind = Kind::Choice(words.clone()));
         let are_keywords =
             words.len() <= 12 && words.iter().all(|word| word.len() > 1 && word.chars().all(char::is_alphabetic));
         if are_keywords && self.holds(&choice) && !self.accepts(&loose, Some(&choice), field, Taste::Uniform, 6) {
@@ -290,8 +292,8 @@ mod tests {
 
     /// The share of a guessed model's samples that the true model accepts, and the largest number in them.
     fn guessed(truth: &str, tests: &[&str]) -> (f64, i64) {
-        let (truth, tests): (_, Vec<Vec<u8>>) =
-            (model(truth), tests.iter().map(|test| test.as_bytes().into()).collect());
+        let truth = model(truth);
+        let tests: Vec<Vec<u8>> = tests.iter().map(|test| test.as_bytes().into()).collect();
         let guess = guess_model(&tests, &Constants::default(), &|text| truth.parse(text).is_ok()).unwrap();
         let mut random = Random::new(1, 0);
         let mut samples: Vec<Vec<u8>> = (0..100).map(|_| guess.render(&sampled(&guess, &mut random))).collect();

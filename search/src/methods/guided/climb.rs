@@ -5,11 +5,7 @@ use super::{
     goal::{Gap, Goal},
     substitute::{candidates, shifted},
 };
-use crate::{
-    distance::Miss,
-    search::{Halt, Point},
-    trace::Value,
-};
+use crate::{distance::Miss, search::Halt, step::Value, targets::Point};
 
 const MAX_MOVES: usize = 40;
 const MAX_MISSES: usize = 3;
@@ -70,7 +66,8 @@ impl Guided<'_, '_> {
     }
 
     fn substitute(&mut self, goal: &Goal, (point, gap): &Stand, effort: Effort) -> Result<Option<Stand>, Halt> {
-        let (genome, misses) = (self.search.ground.genome, gap.distance.misses.iter().take(MAX_MISSES));
+        let genome = self.search.ground.genome;
+        let misses = gap.distance.misses.iter().take(MAX_MISSES);
         for values in misses.flat_map(|miss| candidates(genome, &point.values, miss)) {
             if effort.held.is_none_or(|held| values[held] == point.values[held])
                 && let Some(better) = self.stand(goal, values)?.filter(|(_, new)| new.is_less_than(gap))
@@ -110,14 +107,17 @@ impl Guided<'_, '_> {
         index: usize,
         effort: Effort,
     ) -> Result<Option<Stand>, Halt> {
-        let (gene, origin) = (self.search.ground.genome.genes()[index], stand.0.values[index]);
+        let gene = self.search.ground.genome.genes()[index];
+        let origin = stand.0.values[index];
         let stride =
             if effort.strides { self.search.random.of_any_size(gene.most.abs_diff(gene.least) / 2).max(1) } else { 1 };
         // Beside a huge shift, the effect of a step of one is lost in rounding.
         let stride = (stride as i64).max((miss.shift.abs() / 1e13) as i64);
         let probes = [origin.saturating_add(stride).min(gene.most), origin.saturating_sub(stride).max(gene.least)];
         let mut probes = probes.into_iter().filter(|probe| *probe != origin);
-        let (mut last, mut next, mut best) = ((origin, miss.shift), probes.next(), None::<Stand>);
+        let mut last = (origin, miss.shift);
+        let mut next = probes.next();
+        let mut best = None::<Stand>;
         for _ in 0..MAX_SECANTS {
             let Some(value) = next.filter(|value| *value != last.0) else { break };
             let moved = self.moved(goal, stand, miss, (index, value), effort)?;

@@ -3,8 +3,7 @@
 use crate::{
     distance::{Distance, Moment},
     outline::Outline,
-    search::Sight,
-    targets::{Feature, Route, Targets},
+    targets::{Feature, Route, Sight, Targets},
     trace::common_length,
 };
 use std::collections::BTreeSet;

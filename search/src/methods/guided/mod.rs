@@ -9,8 +9,8 @@ mod goal;
 mod substitute;
 
 use crate::{
-    search::{Halt, Point, Search},
-    targets::Feature,
+    search::{Halt, Search},
+    targets::{Feature, Point},
 };
 use assize_reference::Role;
 use goal::{Gap, Goal, distance_to};
@@ -140,7 +140,8 @@ impl Guided<'_, '_> {
 
     /// Where several inputs can run at once, these are the ones that the next first attempts would run.
     fn run_ahead(&mut self, goals: &[Goal]) -> Result<(), Halt> {
-        let (genome, width) = (self.search.ground.genome, self.search.width());
+        let genome = self.search.ground.genome;
+        let width = self.search.width();
         let untried =
             goals.iter().map(|goal| &self.prospects[goal]).take_while(|prospect| prospect.attempts == 0 && width > 1);
         let first_move = |it: &Prospect| {
@@ -173,12 +174,14 @@ impl Guided<'_, '_> {
         let is_open = goal.is_open(self.search.targets, &self.shown);
         let Some(prospect) = self.prospects.get_mut(goal).filter(|_| is_open) else { return Ok(()) };
         if !std::mem::replace(&mut prospect.has_exchanged, true) {
-            let (genes, miss) = (self.search.ground.genome.genes(), prospect.gap.distance.misses.first());
+            let genes = self.search.ground.genome.genes();
+            let miss = prospect.gap.distance.misses.first();
             let exchanged = miss.and_then(|miss| substitute::exchange(genes, &prospect.nearest.values, miss));
             return exchanged.map(|values| self.try_one(values)).transpose().map(drop);
         }
         prospect.attempts += 1;
-        let (nearest, attempts) = (prospect.nearest.clone(), prospect.attempts);
+        let nearest = prospect.nearest.clone();
+        let attempts = prospect.attempts;
         let effort = match attempts {
             1 => climb::Effort::SUBSTITUTE,
             _ => climb::Effort::full(attempts > 2 && self.search.random.one_in(2)),

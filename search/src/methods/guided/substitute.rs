@@ -1,6 +1,6 @@
 //! Inputs that would mend a comparison if its operands came straight from the input.
 
-use crate::{distance::Miss, outline::Relation, trace::Value};
+use crate::{distance::Miss, outline::Relation, step::Value};
 use assize_reference::{Gene, Genome, Role};
 
 /// A gene this near to an operand is taken for its source, since programs count and index from what they read.
@@ -77,9 +77,11 @@ fn numbers(genes: &[Gene], values: &[i64], miss: &Miss) -> Vec<Vec<i64>> {
 
 fn texts(genome: &dyn Genome, values: &[i64], [left, right]: [&String; 2], wanted: Relation) -> Vec<Vec<i64>> {
     let starts = genome.genes().iter().enumerate().filter(|(_, gene)| matches!(gene.role, Role::Text(_)));
-    let (mut found, mut guessed) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut guessed = Vec::new();
     for ((at, _), (old, new)) in starts.flat_map(|start| [(start, (left, right)), (start, (right, left))]) {
-        let (text, mut changed) = (genome.text_at(values, at), values.to_vec());
+        let text = genome.text_at(values, at);
+        let mut changed = values.to_vec();
         let new = if wanted == Relation::Equal { new.clone() } else { format!("{new}a") };
         // The program may have cut the text, or changed its case.
         match text.to_ascii_lowercase().find(&old.to_ascii_lowercase()).filter(|_| !old.is_empty() || text.is_empty()) {

@@ -1,0 +1,104 @@
+//! Test cases.
+
+use crate::{Data, Digest, data::changed};
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    io,
+    path::{Path, PathBuf},
+};
+
+/// One list for every input validator, or a list for each by name.
+#[derive(Clone, Debug)]
+pub(crate) enum ValidatorArgs {
+    Shared(Vec<String>),
+    ByName(BTreeMap<String, Vec<String>>),
+}
+
+#[derive(Clone, Debug)]
+pub struct TestCase {
+    /// Such as `sample/1`.
+    pub name: String,
+    pub input: Data,
+    pub answer: Data,
+    /// The submission's command-line arguments.
+    pub args: Vec<String>,
+    /// Whether students have it, or may see it.
+    pub public: bool,
+    /// Equal for cases that must get the same result, whatever they are called.
+    pub digest: Digest,
+    pub(crate) hint: Option<String>,
+    pub(crate) output_validator_args: Vec<String>,
+    pub(crate) input_validator_args: ValidatorArgs,
+    /// Copied into the submission's working folder.
+    pub(crate) files: Option<Tree>,
+}
+
+/// A file or a folder of the problem that is read only when it is needed, with the digest that it had at first.
+#[derive(Clone, Debug)]
+pub(crate) struct Tree {
+    pub path: PathBuf,
+    pub digest: Digest,
+}
+
+/// The names and contents of the files under a path.
+fn tree_digest(path: &Path) -> io::Result<Digest> {
+    let mut parts = Vec::new();
+    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
+        let file = entry?.into_path();
+        if file.is_file() {
+            let name = file.strip_prefix(path).unwrap_or(&file).to_string_lossy().into_owned();
+            parts.push((name, Digest::of_reader(File::open(&file)?)?));
+        }
+    }
+    Ok(Digest::of(&parts))
+}
+
+impl Tree {
+    pub fn at(path: PathBuf) -> io::Result<Self> {
+        Ok(Self { digest: tree_digest(&path)?, path })
+    }
+
+    /// For after it has been read.
+    pub fn require_unchanged(&self) -> io::Result<()> {
+        if tree_digest(&self.path).is_ok_and(|now| now == self.digest) { Ok(()) } else { Err(changed(&self.path)) }
+    }
+}
+
+impl TestCase {
+    pub(crate) fn blank() -> Self {
+        Self {
+            name: String::new(),
+            input: Data::default(),
+            answer: Data::default(),
+            args: Vec::new(),
+            public: false,
+            digest: Digest::of_bytes(&[]),
+            hint: None,
+            output_validator_args: Vec::new(),
+            input_validator_args: ValidatorArgs::Shared(Vec::new()),
+            files: None,
+        }
+    }
+
+    /// Another case with this one's name, arguments and files.
+    pub fn with_data(&self, input: Data, answer: Data) -> Self {
+        Self { input, answer, hint: None, ..self.clone() }.with_digest()
+    }
+
+    pub(crate) fn with_digest(self) -> Self {
+        let files = self.files.as_ref().map(|files| files.digest);
+        let digest =
+            Digest::of(&(self.input.digest(), self.answer.digest(), &self.args, &self.output_validator_args, files));
+        Self { digest, ..self }
+    }
+}
+
+/// A case that tests the validators and is never given to a submission.
+#[derive(Clone, Debug)]
+pub struct ValidationCase {
+    pub case: TestCase,
+    pub input_is_valid: bool,
+    /// An output, and whether the output validator must accept it.
+    pub output: Option<(Data, bool)>,
+}

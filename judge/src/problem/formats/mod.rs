@@ -1,0 +1,115 @@
+//! The formats that a problem can come in. Each has a module that reads it, and gives its [`Conventions`]. The rest of
+//! the judge asks those.
+
+mod icpc;
+mod metadata;
+mod names;
+mod plain;
+mod unread;
+
+pub use icpc::Version as IcpcVersion;
+pub(crate) use metadata::Metadata;
+pub(crate) use names::is_public_name;
+pub(super) use plain::holds_tests;
+
+use super::{
+    config::{Compare, Config},
+    groups::Group,
+    reader::Reader,
+};
+use crate::{Data, Result, TestCase, ValidationCase};
+use metadata::{PROBLEM_YAML, Stated};
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Format {
+    /// No `problem.yaml`.
+    Plain,
+    /// Its version alone stands for it in a problem's digest.
+    #[serde(untagged)]
+    Icpc(IcpcVersion),
+}
+
+/// What a format settles for all of its problems.
+#[derive(Clone, Copy)]
+pub struct Conventions {
+    /// Whether it is written for other judges too. Its names then follow a rule, its labels must hold on its stored
+    /// cases alone, and its Python may be run as contests run it.
+    pub is_package: bool,
+    /// Comes before a case's name in the path of its input.
+    pub tests_folder: &'static str,
+    /// Whether `include/` holds files that are added to each submission.
+    pub(crate) has_includes: bool,
+    /// Where nothing says how to compare: tokens, or else lines.
+    pub(crate) compares_tokens: bool,
+    /// Whether an input that lacks its last line break may have been meant with one.
+    pub(crate) forgives_last_line_break: bool,
+    pub(crate) counts_stderr_as_output: bool,
+    pub(crate) refuses_two_tolerances: bool,
+    /// Whether output validators are used only where they are declared. There may then be several.
+    pub declares_validators: bool,
+    /// Whether an example submission's folder names its verdict, and not what each of its cases may get.
+    pub(crate) labels_the_verdict: bool,
+    /// Whether an example submission that comes too near the time limit is an error, and not a warning.
+    pub demands_margins: bool,
+    /// The exit statuses of its validators.
+    pub(crate) accept_status: i32,
+    pub(crate) reject_status: i32,
+}
+
+/// A sample as a statement shows it, which is not always as it is judged.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    pub name: String,
+    pub input: Data,
+    pub output: Data,
+    /// A log of an exchange with the judge, which is shown in place of the other two.
+    pub interaction: Option<Data>,
+}
+
+pub(super) struct TestData {
+    pub cases: Vec<TestCase>,
+    pub samples: Vec<Sample>,
+    pub validation_cases: Vec<ValidationCase>,
+    pub groups: Group,
+    pub template: TestCase,
+}
+
+impl Format {
+    pub fn conventions(self) -> Conventions {
+        match self {
+            Self::Plain => plain::CONVENTIONS,
+            Self::Icpc(version) => icpc::conventions(version),
+        }
+    }
+
+    /// Notes what the format demands of a problem's other parts.
+    pub(super) fn check_parts(self, reader: &mut Reader, validates_inputs: bool) -> Result<()> {
+        match self {
+            Self::Plain => Ok(()),
+            Self::Icpc(version) => icpc::check_parts(reader, version, validates_inputs),
+        }
+    }
+}
+
+/// Tells the format by the file in which a problem describes itself, and reads that.
+pub(super) fn read_metadata(reader: &mut Reader, config: &Config) -> Metadata {
+    let (mut metadata, stated) = if reader.has(PROBLEM_YAML) {
+        Metadata::from_problem_yaml(reader)
+    } else {
+        (Metadata::new(Format::Plain), Stated::default())
+    };
+    metadata.settle_limits(reader, config, stated);
+    reader.is_package = metadata.format.conventions().is_package;
+    metadata
+}
+
+/// Any test or setting that is left unread is noted.
+pub(super) fn read_tests(reader: &mut Reader, metadata: &Metadata, config: &Config) -> Result<TestData> {
+    let data = match metadata.format {
+        Format::Plain => plain::read_tests(reader, config.compare == Some(Compare::Exact))?,
+        Format::Icpc(_) => icpc::read_tests(reader, metadata)?,
+    };
+    unread::check(reader, metadata.format, &data.cases);
+    Ok(data)
+}

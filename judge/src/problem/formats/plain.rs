@@ -1,0 +1,122 @@
+//! A folder of inputs and their answers, named as teachers name them.
+
+use super::{
+    Conventions, Sample, TestData,
+    names::{answer_paths, folded, has_extension, has_input_extension, is_input, is_public_name, is_usual_folder},
+};
+use crate::{
+    Result, TestCase, files,
+    problem::{
+        groups::{Group, Item},
+        reader::{MAX_DEPTH, Reader, Tidy},
+    },
+};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
+
+/// They hold programs, and no tests.
+const PROGRAM_FOLDERS: [&str; 2] = ["submissions", "output_validator"];
+
+pub(super) const CONVENTIONS: Conventions = Conventions {
+    is_package: false,
+    tests_folder: "",
+    has_includes: false,
+    compares_tokens: false,
+    forgives_last_line_break: true,
+    counts_stderr_as_output: false,
+    refuses_two_tolerances: false,
+    declares_validators: false,
+    labels_the_verdict: true,
+    demands_margins: true,
+    accept_status: 42,
+    reject_status: 43,
+};
+
+/// Whether a test or a setting could be at or under an entry.
+pub(super) fn may_hold_tests(name: &str, is_at_top: bool) -> bool {
+    !is_at_top || !PROGRAM_FOLDERS.contains(&name)
+}
+
+pub(super) fn why_a_test_is_unread(path: &Path) -> String {
+    let wanted = answer_paths(path);
+    let answer = if has_input_extension(path) { &wanted[0] } else { &wanted[6] };
+    format!("its answer is missing; save that as {}, or move the input out of the folder", files::file_name(answer))
+}
+
+/// Whether tests lie in the folder itself, or in a subfolder whose name says that it holds them.
+pub(in crate::problem) fn holds_tests(root: &Path) -> bool {
+    fn holds(root: &Path, folder: &Path) -> bool {
+        // A student's own folder may well have an input.txt.
+        let is_answered = |input: &Path| {
+            answer_paths(input.strip_prefix(root).unwrap_or(input)).iter().any(|it| root.join(it).is_file())
+        };
+        files::entries(folder).unwrap_or_default().iter().any(|entry| match entry.is_dir() && !entry.is_symlink() {
+            true if is_usual_folder(&files::file_name(entry)) => holds(root, entry),
+            true => entry.join("input.txt").is_file() && is_answered(&entry.join("input.txt")),
+            false => has_input_extension(entry) || is_input(entry) && is_answered(entry),
+        })
+    }
+    holds(root, root)
+}
+
+/// With `exact`, answers keep their line ends.
+pub(super) fn read_tests(reader: &mut Reader, exact: bool) -> Result<TestData> {
+    let mut paths = Vec::new();
+    collect(reader, Path::new(""), &mut paths)?;
+    // Judged as plain tests, a package would lose its groups, its limits and the way that its validators are run.
+    let folders = ["input_validators", "output_validators"].map(Path::new).into_iter().filter(|it| reader.has(it));
+    let logs = paths.iter().map(PathBuf::as_path).filter(|path| has_extension(path, "interaction"));
+    let includes = ["default", "c", "cpp", "java", "python3"].map(|language| Path::new("include").join(language));
+    let includes = includes.into_iter().filter(|folder| reader.is_folder(folder));
+    let part = folders.chain(logs).map(PathBuf::from).chain(includes).next();
+    if let Some(part) = part {
+        reader.fatal(Path::new("problem.yaml"), format!("it is missing, and {} needs it", part.display()));
+    }
+    let by_folded_name: HashMap<String, &PathBuf> = paths.iter().map(|path| (folded(path), path)).collect();
+    let mut cases = Vec::new();
+    for input in paths.iter().filter(|path| is_input(path)) {
+        let found = |path: PathBuf| match reader.has(&path) {
+            true => Some(path),
+            false => by_folded_name.get(&folded(&path)).map(|&other| other.clone()),
+        };
+        // `unread` reports an input without its answer.
+        let Some(answer) = answer_paths(input).into_iter().find_map(found) else { continue };
+        let answer = reader.data(&answer, if exact { Tidy::ByteOrderMark } else { Tidy::MarkAndLineEnds });
+        let (Some(data), Some(answer)) = (reader.data(input, Tidy::MarkAndLineEnds), answer) else { continue };
+        let name = input.strip_prefix("data").unwrap_or(input).with_extension("").to_string_lossy().into_owned();
+        let public = is_public_name(&name);
+        cases.push(TestCase { name, input: data, answer, public, ..TestCase::blank() }.with_digest());
+    }
+    cases.sort_by_cached_key(|case| (!case.public, natural_order(&case.name)));
+    let groups = Group::pass_fail("", (0..cases.len()).map(Item::Case).collect());
+    let sample = |case: &TestCase| Sample {
+        name: case.name.clone(),
+        input: case.input.clone(),
+        output: case.answer.clone(),
+        interaction: None,
+    };
+    let samples = cases.iter().filter(|case| case.public).map(sample).collect();
+    Ok(TestData { cases, samples, validation_cases: Vec::new(), groups, template: TestCase::blank() })
+}
+
+fn collect(reader: &mut Reader, folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
+    for entry in reader.entries(folder)? {
+        if !reader.is_folder(&entry) {
+            files.push(entry);
+        } else if !reader.root.join(&entry).is_symlink()
+            && entry.iter().count() < MAX_DEPTH
+            && !PROGRAM_FOLDERS.map(Path::new).contains(&&*entry)
+        {
+            collect(reader, &entry, files)?;
+        }
+    }
+    Ok(())
+}
+
+/// Puts `2` before `10`.
+fn natural_order(name: &str) -> Vec<(usize, Vec<u8>)> {
+    let runs = name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() == right.is_ascii_digit());
+    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.to_vec())).collect()
+}

@@ -1,0 +1,22 @@
+//! The kinds of trial. Each has a module that runs one pass of a submission, and rules on it.
+
+mod batch;
+mod interactive;
+
+use super::{
+    Trial,
+    checker::{Referee, Ruling},
+    pass::Pass,
+};
+use crate::{Error, Kind, Result};
+use assize_sandbox::RunReport;
+
+impl Trial<'_> {
+    pub(super) fn run_pass(&self, pass: &Pass, referees: &mut [Referee]) -> Result<(RunReport, Ruling)> {
+        match (self.problem.kind, referees) {
+            (Kind::Batch, referees) => self.batch(pass, referees),
+            (Kind::Interactive, [referee]) => self.interact(pass, referee),
+            (Kind::Interactive, _) => Err(Error::Problem("An interactive problem needs one output validator".into())),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Tries one program on one input, and tells the program's failure from the input's and the problem's.
+
+use crate::{
+    Exam, culprit,
+    oracle::{is_soon_valid, is_valid},
+};
+use assize_judge::{Data, Error, Failure, Program, Result, TestCase, Verdict, text};
+
+/// The reference is at fault only where it is well over the time limit.
+const REFERENCE_ALLOWANCE: f64 = 2.0;
+
+/// A valid input that the reference answers and the program fails on.
+#[derive(Clone, Debug)]
+pub struct Counterexample {
+    pub verdict: Verdict,
+    /// With the reference's answer.
+    pub case: TestCase,
+    /// The start of what the program printed.
+    pub output: Vec<u8>,
+    pub failure: Failure,
+}
+
+/// A valid input on which the problem itself fails.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub input: String,
+    pub why: String,
+}
+
+impl Fault {
+    pub(crate) fn on(input: &Data, why: String) -> Result<Self> {
+        Ok(Self { input: text::head(&input.read(Failure::INPUT_BYTES + 1)?, Failure::INPUT_BYTES), why })
+    }
+}
+
+pub(crate) enum Sighting {
+    Invalid,
+    /// With the answer.
+    Passed(Data),
+    Fault(Fault),
+    Failed(Box<Counterexample>),
+    OutOfTime,
+}
+
+/// Whether a failure is of a kind that is being looked for.
+pub(crate) type Matters<'m> = &'m (dyn Fn(&Counterexample) -> Result<bool> + Sync);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Probe<'p, 'a> {
+    pub exam: &'p Exam<'a>,
+    pub program: &'p Program,
+    pub seconds: f64,
+    /// Without it, every failure does.
+    pub matters: Option<Matters<'p>>,
+}
+
+impl Probe<'_, '_> {
+    /// `like` lends its arguments. Unless the input is `doubtful`, the validators see it only if something fails.
+    pub fn look(&self, like: &TestCase, input: Data, doubtful: bool, cancelled: &dyn Fn() -> bool) -> Result<Sighting> {
+        let case = like.with_data(input, Data::default());
+        let sighting = match !doubtful || is_soon_valid(self.exam.oracle, &case, cancelled)? {
+            true => self.compare(&case, cancelled),
+            false => Ok(Sighting::Invalid),
+        };
+        match sighting {
+            Ok(Sighting::Fault(_) | Sighting::Failed(_))
+                if !doubtful && !is_valid(self.exam.oracle, &case, &|| false)? =>
+            {
+                Ok(Sighting::Invalid)
+            }
+            Ok(Sighting::Failed(found)) if !self.matters.map_or(Ok(true), |matters| matters(&found))? => {
+                Ok(Sighting::Invalid)
+            }
+            Ok(Sighting::Invalid) if cancelled() => Ok(Sighting::OutOfTime),
+            Err(error) if error.is_cancellation() => Ok(Sighting::OutOfTime),
+            other => other,
+        }
+    }
+
+    /// A time-out on one query alone, if that is what the one that was found comes down to.
+    pub fn hanging_query(&self, found: &Counterexample) -> Result<Option<Counterexample>> {
+        let oracle = self.exam.oracle;
+        let Some(model) = oracle.format()?.filter(|_| oracle.can_answer()) else { return Ok(None) };
+        let suspect = culprit::suspect(oracle.trial, self.program, model, &found.case, self.seconds)?;
+        let Some(query) = suspect else { return Ok(None) };
+        Ok(match self.look(&found.case, model.input_of(&[query]), false, &|| false)? {
+            Sighting::Failed(alone) if alone.verdict == Verdict::TLE => Some(*alone),
+            _ => None,
+        })
+    }
+
+    fn compare(&self, case: &TestCase, cancelled: &dyn Fn() -> bool) -> Result<Sighting> {
+        let oracle = self.exam.oracle;
+        let trial = self.exam.oracle.trial;
+        let fault = |why: String| Fault::on(&case.input, why).map(Sighting::Fault);
+        let reference = || Result::<_, Error>::Ok(&oracle.chosen()?.0.name);
+        let answer = match self.exam.look_up(&case.input)? {
+            Some((_, answer)) => answer,
+            None => match trial.output_of(oracle.reference()?, case, self.seconds * REFERENCE_ALLOWANCE, cancelled)? {
+                Ok(answer) => answer.into(),
+                Err(why) => return fault(format!("The reference {} {why}", reference()?)),
+            },
+        };
+        let case = case.with_data(case.input.clone(), answer);
+        let outcome = trial.run_case(self.program, &case, self.seconds, cancelled)?;
+        let failure = outcome.failure.unwrap_or_default();
+        match outcome.verdict {
+            Verdict::AC => Ok(Sighting::Passed(case.answer)),
+            Verdict::JE => fault(failure.message.unwrap_or_default()),
+            Verdict::TLE if let Some(why) = trial.doubt_in_time_limit().filter(|_| oracle.is_checked) => fault(why),
+            _ if trial.problem.has_output_validator()
+                && trial.check_output(&case, &case.answer)?.verdict != Verdict::AC =>
+            {
+                fault(format!("The output validator does not accept the answer of the reference {}", reference()?))
+            }
+            verdict => {
+                let input = Some(text::head(&case.input.read(Failure::INPUT_BYTES + 1)?, Failure::INPUT_BYTES));
+                let mut failure = failure;
+                failure.input = input;
+                failure.test = Some(case.clone());
+                Ok(Sighting::Failed(Counterexample { verdict, case, output: outcome.output, failure }.into()))
+            }
+        }
+    }
+}
