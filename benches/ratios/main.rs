@@ -1,4 +1,4 @@
-//! Side-by-side benchmarks. Each figure is a ratio of times taken in one run; docs/performance.md has the method.
+//! Side-by-side benchmarks. Each figure is a ratio of times taken in one run; docs/evidence.md has the method.
 //!
 //! `cargo bench` runs the quick ones, and `cargo bench --bench ratios -- NAME...` those that are named.
 

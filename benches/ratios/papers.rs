@@ -82,16 +82,15 @@ fn median(mut run: impl FnMut(u64) -> Result<Option<u64>>) -> Result<Option<u64>
 }
 
 fn settings(column: &str, population: usize) -> Settings {
-    let mut settings = Settings::default();
-    settings.budget = Some(BUDGET);
-    settings.population = Some(population);
-    settings.is_adaptive = column == "Adaptive GA";
-    settings.method = match column {
+    let method = match column {
         "Random" => Method::Random,
         "PSO" => Method::Pso,
         "Guided" => Method::Guided,
         _ => Method::Ga,
     };
+    let is_adaptive = column == "Adaptive GA";
+    let mut settings =
+        Settings { method, budget: Some(BUDGET), population: Some(population), is_adaptive, ..Settings::default() };
     if column == "Plain GA" {
         settings.crossover = Some(0.9);
         settings.mutation = 0.3;

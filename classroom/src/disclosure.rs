@@ -117,12 +117,8 @@ impl DisclosedCase {
 /// The name, the setter's hint, and two fixed sentences. Any other message may hold an exit status, a time, or what a
 /// validator has quoted.
 fn of_secret_case(failure: Failure) -> Failure {
-    let mut shown = Failure::default();
-    shown.case = failure.case;
-    shown.hint = failure.hint;
-    shown.message =
-        failure.message.filter(|it| [Failure::ONLY_WHITE_SPACE, Failure::ONLY_LETTER_CASE].contains(&&**it));
-    shown
+    let is_fixed = |message: &String| [Failure::ONLY_WHITE_SPACE, Failure::ONLY_LETTER_CASE].contains(&&**message);
+    Failure { case: failure.case, hint: failure.hint, message: failure.message.filter(is_fixed), ..Failure::default() }
 }
 
 impl Disclosed {

@@ -46,7 +46,7 @@ impl Prepared {
 
     /// Lends its exam, through which any number of threads may judge at once.
     pub fn examine<T>(&self, work: impl FnOnce(&Exam) -> T) -> T {
-        self.parts.with_exam(|exam| work(exam))
+        self.parts.with_exam(work)
     }
 
     /// Why every verdict would be `JE`.

@@ -196,7 +196,7 @@ impl<'s> Search<'s> {
     fn learn(&mut self, values: Vec<i64>, input: Vec<u8>, execution: Execution) -> Result<Option<Point>> {
         let Ground { outline, function, genome, most_hits, progress, .. } = self.ground;
         let Execution { ending, output, traces } = execution;
-        self.executions = self.executions + 1;
+        self.executions += 1;
         self.repeats = 0;
         self.known_bytes +=
             400 + 2 * input.len() + output.len() + traces.iter().map(|(_, it)| 12 * it.len()).sum::<usize>();

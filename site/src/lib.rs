@@ -4,6 +4,8 @@
 //! and its `sql`. A rule takes an actor, and asks the `policy`. Pages and the API both call those rules, and add only
 //! their own form. Work that takes time is a job, which a [`Worker`] runs.
 
+#![deny(missing_docs)]
+
 mod accounts;
 mod addresses;
 mod blobs;

@@ -44,4 +44,5 @@ mod validators;
 mod verify;
 mod verify_reference;
 mod waiting;
+mod warm;
 mod without_namespaces;

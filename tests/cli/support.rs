@@ -66,7 +66,9 @@ pub fn case_file(path: &str) -> String {
 
 impl Desk {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        let desk = Self(TempDir::new().unwrap());
+        crate::warm::seed(&desk.path("home"));
+        desk
     }
 
     /// With `sum/`, a plain problem that adds two numbers.

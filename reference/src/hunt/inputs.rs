@@ -187,8 +187,8 @@ impl<'h, 'a> Inputs<'h, 'a> {
     pub fn learn(&mut self, plan: &Plan, input: Option<&Data>, answer: Option<&Data>) -> Result<()> {
         if let Plan::Make(way, _) = plan {
             let (made, useful) = &mut self.tallies[*way as usize];
-            *made = *made + 1;
-            *useful = *useful + u32::from(answer.is_some());
+            *made += 1;
+            *useful += u32::from(answer.is_some());
         }
         self.seen.extend(input.map(Data::digest));
         match (plan, input.zip(answer)) {

@@ -176,7 +176,7 @@ impl InputModel {
                     if attempt % 4 == 0 {
                         style.taste = Taste::Mixed;
                         style.full = false;
-                        style.size = style.size + 1;
+                        style.size += 1;
                     }
                 }
             }

@@ -141,26 +141,28 @@ fn velocity(text: &str) -> Result<f64, &'static str> {
 
 impl SearchArguments {
     fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
-        settings.method = match self.method {
+        let method = match self.method {
             MethodName::Guided => Method::Guided,
             MethodName::Ga => Method::Ga,
             MethodName::Pso => Method::Pso,
             MethodName::Surrogate => Method::Surrogate,
             MethodName::Random => Method::Random,
         };
-        settings.seed = self.seed.unwrap_or_else(fresh_seed);
-        settings.budget = self.budget;
-        settings.time = self.seconds;
-        settings.call_time = self.call_seconds;
-        settings.max_paths = self.max_paths.into();
-        settings.population = self.population.map(usize::from);
-        settings.max_velocity = self.max_velocity;
-        settings.mutation = self.mutation;
-        settings.crossover = self.crossover;
-        settings.is_adaptive = !self.fixed_rates;
-        settings.scale = self.scale;
-        settings
+        Settings {
+            method,
+            seed: self.seed.unwrap_or_else(fresh_seed),
+            budget: self.budget,
+            time: self.seconds,
+            call_time: self.call_seconds,
+            max_paths: self.max_paths.into(),
+            population: self.population.map(usize::from),
+            max_velocity: self.max_velocity,
+            mutation: self.mutation,
+            crossover: self.crossover,
+            is_adaptive: !self.fixed_rates,
+            scale: self.scale,
+            enough: None,
+        }
     }
 }
 

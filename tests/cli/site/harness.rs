@@ -25,7 +25,7 @@ pub struct Server {
     pub invitation: Option<String>,
 }
 
-/// Everything that `process` logs goes to the desk's `log`.
+/// All that it logs goes to the desk's `log`.
 fn start_logging(desk: &Desk, command: &mut std::process::Command) -> (Process, Value) {
     let log = File::options().create(true).append(true).open(desk.path("log")).unwrap();
     Process::start(command.env("ASSIZE_LOG", "info").stderr(log))
@@ -123,6 +123,7 @@ impl TestSite {
     }
 
     pub fn worker_of(desk: &Desk, postgres: &Postgres, home: &str) -> Process {
+        crate::warm::seed(&desk.path(home));
         let mut command = desk.command(&["worker", "--database", &postgres.url, "--jobs=2"]);
         start_logging(desk, command.env("ASSIZE_HOME", desk.path(home))).0
     }
