@@ -42,7 +42,7 @@ pub use case::{TestCase, ValidationCase};
 pub use compare::{Comparator, Mismatch, TokenRules};
 pub use data::{Data, Spool};
 pub use digest::Digest;
-pub use engine::Judge;
+pub use engine::{Delegation, Judge};
 pub use error::{Error, Result};
 pub use judgement::{
     CaseResult, Credit, Failure, GroupResult, Judgement, Record, RecordedLimits, TableCoverage, Verdict, plain_number,

@@ -102,6 +102,11 @@ impl Pool {
         }
     }
 
+    /// The paths that [`Self::hide`] was given.
+    pub fn hidden(&self) -> Vec<PathBuf> {
+        self.state().hidden.clone()
+    }
+
     pub fn lease(&self, layout: &Layout) -> Result<Sandbox<'_>, Error> {
         if self.is_interrupted() {
             return Err(Error::Interrupted);

@@ -61,7 +61,8 @@ pub fn package(source: &str, dialect: Dialect) -> Option<String> {
     let mut rest = code_tokens(source, dialect).skip_while(|token| token.text != "package").skip(1);
     let mut name = rest.next()?.text.to_owned();
     while rest.next().is_some_and(|token| token.text == ".") {
-        name = format!("{name}.{}", rest.next()?.text);
+        name.push('.');
+        name.push_str(rest.next()?.text);
     }
     Some(name)
 }
@@ -114,6 +115,9 @@ mod tests {
             public_type(&format!("{decoys} @X(Y.class) public final class /* ! */ Lösung {{}}")),
             Some("Lösung")
         );
+        for name in ["Lo\u{308}sung", "ข้อ1"] {
+            assert_eq!(public_type(&format!("public class {name}{{}}")), Some(name));
+        }
     }
 
     #[test]

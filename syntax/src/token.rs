@@ -47,8 +47,9 @@ impl Token<'_> {
     }
 }
 
+/// Outside of ASCII, a name may also have accents that stand apart, and other marks.
 fn is_in_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_' || letter == '$'
+    letter.is_ascii_alphanumeric() || "_$".contains(letter) || !letter.is_ascii() && !letter.is_whitespace()
 }
 
 // Each of the functions below takes the rest of the source, and returns the length of the token at its start.
@@ -149,8 +150,7 @@ fn regular_expression(rest: &str) -> usize {
 }
 
 fn symbol(rest: &str) -> usize {
-    let alone = || rest.ceil_char_boundary(1);
-    SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)).map_or_else(alone, |symbol| symbol.len())
+    SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)).map_or(1, |symbol| symbol.len())
 }
 
 /// Whether a slash after this token divides.

@@ -1,6 +1,9 @@
 //! What every command shares: the sandboxes, the languages, the cache folder and the cores.
 
 mod languages;
+mod sharing;
+
+pub use sharing::Delegation;
 
 use crate::{
     Digest, Error, Result,
@@ -10,13 +13,14 @@ use crate::{
     parallel::{lock, look_ahead},
 };
 use assize_sandbox::{Isolation, Pool, Walls};
+use sharing::Machine;
 use std::{
     collections::{HashMap, HashSet},
     fs::File,
     io::{ErrorKind, Write},
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak,
+        Arc, Mutex, OnceLock, PoisonError, Weak,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     thread,
@@ -37,7 +41,7 @@ pub struct Judge {
     jobs: usize,
     /// Threads of [`Self::for_each`] that have work.
     busy: AtomicUsize,
-    machine: RwLock<()>,
+    machine: Machine,
     building: Mutex<HashMap<Digest, Weak<Mutex<()>>>>,
 }
 
@@ -65,7 +69,7 @@ impl Judge {
             cache,
             jobs,
             busy: AtomicUsize::new(0),
-            machine: RwLock::new(()),
+            machine: Machine::default(),
             building: Mutex::default(),
         })
     }
@@ -182,16 +186,6 @@ impl Judge {
         let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
         results.sort_by_key(|&(index, _)| index);
         results.into_iter().map(|(_, result)| result).collect()
-    }
-
-    /// Held around every build and test case. It must not be taken twice by one thread.
-    pub(crate) fn share_machine(&self) -> RwLockReadGuard<'_, ()> {
-        self.machine.read().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Waits for the other runs to end, and holds new ones back.
-    pub(crate) fn take_machine(&self) -> RwLockWriteGuard<'_, ()> {
-        self.machine.write().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The lock that keeps two threads from building the same program.

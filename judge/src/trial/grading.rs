@@ -2,7 +2,7 @@
 
 use super::{Outcome, Trial, outcome::Award};
 use crate::{
-    Digest, Error, Format, GroupResult, IcpcVersion, Problem, Result,
+    Digest, Error, GroupResult, Problem, Result,
     Verdict::{self, AC, JE, MLE, OLE, RTE, TLE, WA},
     compare::parse_float,
     problem::{Aggregate, Group, Item, LegacyRule, ModernRule, Rule, VerdictRule},
@@ -70,10 +70,10 @@ impl Problem {
         }
     }
 
-    /// Under legacy grading. A draft package has no key to say so.
+    /// Under legacy grading.
     fn validator_may_score(&self) -> bool {
         self.metadata.validator_scores
-            || self.format == Format::Icpc(IcpcVersion::Draft) && self.scoring && self.has_output_validator()
+            || self.format.conventions().validators_score_undeclared && self.scoring && self.has_output_validator()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{InputCheck, Trial};
 use crate::{
-    Data, Error, Format, IcpcVersion, Problem, Result, TestCase, files,
+    Data, Error, Format, Problem, Result, TestCase, files,
     problem::{Aggregate, Rule, is_public_name},
 };
 use std::{
@@ -33,7 +33,7 @@ impl<'a> Trial<'a> {
         let problem = self.problem;
         let is_secret = |case: &&TestCase| match problem.format {
             Format::Plain => !is_public_name(&format!("{}/test", folder_of(case))) && !case.public,
-            _ => case.name.starts_with("secret/"),
+            Format::Icpc(_) => case.name.starts_with("secret/"),
         };
         let mut secret = problem.cases.iter().filter(is_secret);
         let last_of_each: BTreeMap<&str, &TestCase> = secret.clone().map(|case| (folder_of(case), case)).collect();
@@ -68,7 +68,7 @@ impl<'a> Trial<'a> {
                 Path::new("data").join(group)
             }
             (Format::Plain, group) => group.unwrap_or_default().into(),
-            (_, group) => Path::new("data").join(group.unwrap_or("secret")),
+            (Format::Icpc(_), group) => Path::new("data").join(group.unwrap_or("secret")),
         };
         Ok(Placement { problem, folder, like })
     }
@@ -121,7 +121,7 @@ impl Placement<'_> {
 
     /// The extension and the content of the file that describes a test.
     fn note(&self, case: &TestCase, description: &str) -> (&'static str, Vec<u8>) {
-        if !matches!(self.problem.format, Format::Icpc(IcpcVersion::Current | IcpcVersion::Draft)) {
+        if !self.problem.format.conventions().describes_tests_in_yaml {
             return ("desc", format!("{description}\n").into());
         }
         // JSON is YAML too.

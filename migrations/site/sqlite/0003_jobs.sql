@@ -22,8 +22,9 @@ DROP INDEX submissions_waiting;
 ALTER TABLE submissions DROP COLUMN attempts;
 ALTER TABLE submissions DROP COLUMN priority;
 
--- How many runs were started, and while one is under way, who started it and how far it has come.
+-- How many runs were started, and while one is under way, who started it, when, and how far it has come.
 ALTER TABLE generations ADD COLUMN run INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE generations ADD COLUMN starter INTEGER REFERENCES accounts (id);
+ALTER TABLE generations ADD COLUMN queued_at INTEGER;
 ALTER TABLE generations ADD COLUMN step TEXT;
 CREATE UNIQUE INDEX one_run_for_each_starter ON generations (starter);

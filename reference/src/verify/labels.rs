@@ -3,8 +3,7 @@
 use super::{Check, ExampleReport};
 use crate::Exam;
 use assize_judge::{
-    CaseResult, Example, Expectation, Format, IcpcVersion, Judgement, Options, Result, Severity, Source, TimeBound,
-    Verdict, text,
+    CaseResult, Example, Expectation, Judgement, Options, Result, Severity, Source, TimeBound, Verdict, text,
 };
 
 /// Scores are stated to a few decimals, and compared that closely.
@@ -52,7 +51,7 @@ impl Check<'_> {
             }
         } else if !faults.is_empty()
             && timed_out
-            && self.problem.format == Format::Icpc(IcpcVersion::Legacy)
+            && self.problem.format.conventions().labels_allow_margin
             && example.folder != "accepted"
             && self.faults(example, &with_margin()?).is_empty()
         {

@@ -57,7 +57,7 @@ async fn converse(judge: &Judge, errand: &Errand, on_progress: impl Fn(Step)) ->
     let mut process = command(judge).spawn().map_err(|cause| Error::Machine(format!("no process starts: {cause}")))?;
     let mut input = process.stdin.take().context("no input")?;
     let mut lines = BufReader::new(process.stdout.take().context("no output")?).lines();
-    input.write_all(format!("{}\n", serde_json::to_string(errand)?).as_bytes()).await?;
+    input.write_all(format!("{}\n", serde_json::to_string(&(judge.delegate()?, errand))?).as_bytes()).await?;
     while let Some(line) = lines.next_line().await? {
         match serde_json::from_str(&line)? {
             Message::Progress(step) => on_progress(step),
@@ -79,7 +79,8 @@ pub async fn run<T: DeserializeOwned>(judge: &Judge, errand: &Errand, on_progres
 pub fn serve(judge: Arc<Judge>, output: impl Write + Send) -> Result<()> {
     let mut line = String::new();
     io::stdin().lock().read_line(&mut line)?;
-    let Errand { file_name, source, task } = serde_json::from_str(&line)?;
+    let (delegation, Errand { file_name, source, task }) = serde_json::from_str(&line)?;
+    judge.work_for(delegation);
     let watcher = Arc::downgrade(&judge);
     thread::spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());

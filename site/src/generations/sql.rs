@@ -61,7 +61,7 @@ pub async fn start_run(
     document: &Document,
     needs: Vec<String>,
 ) -> Result<bool> {
-    const START: &str = "UPDATE generations SET run = $2, starter = $3, step = $4, document = $5
+    const START: &str = "UPDATE generations SET run = $2, starter = $3, step = $4, document = $5, queued_at = $6
         WHERE id = $1 AND run = $2 - 1 AND starter IS NULL";
     let step = json!(Step::waiting()).to_string();
     let document = json!(document).to_string();
@@ -69,7 +69,7 @@ pub async fn start_run(
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
         let start = sqlx::query(START).bind(run.generation).bind(run.run).bind(starter).bind(step).bind(document);
-        match start.execute(&mut *transaction).await {
+        match start.bind(database.clock.now()).execute(&mut *transaction).await {
             Err(sqlx::Error::Database(cause)) if cause.is_unique_violation() => return Ok(false),
             Ok(done) if done.rows_affected() == 0 => return Ok(false),
             other => other?,
@@ -79,6 +79,16 @@ pub async fn start_run(
     });
     announce(database);
     Ok(true)
+}
+
+/// Ends the runs of this generation and of this starter that still wait, and were queued before a time.
+pub async fn withdraw_waiting(database: &Database, id: GenerationId, starter: AccountId, before: i64) -> Result<()> {
+    const WITHDRAW: &str = "UPDATE generations SET starter = NULL, step = NULL
+        WHERE (id = $1 OR starter = $2) AND step = $3 AND queued_at < $4";
+    let waiting = json!(Step::waiting()).to_string();
+    on!(database, pool => {
+        sqlx::query(WITHDRAW).bind(id).bind(starter).bind(waiting).bind(before).execute(pool).await.map(drop)
+    })
 }
 
 pub async fn report_progress(database: &Database, run: GenerateTests, step: &Step) -> Result<()> {

@@ -34,10 +34,6 @@ pub struct Found {
 }
 
 fn request(choice: &Choice, seed: u32, time: Duration) -> Result<Request> {
-    let are_chances = [choice.mutation, choice.crossover].iter().flatten().all(|rate| (0.0..=1.0).contains(rate));
-    if !are_chances || choice.population.is_some_and(|size| !(4..=1000).contains(&size)) {
-        return Err(Error::Input("A population must be from 4 to 1000, and a rate from 0 to 1.".into()));
-    }
     let defaults = Settings::default();
     let settings = Settings {
         method: choice.method,

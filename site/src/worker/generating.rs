@@ -8,7 +8,7 @@ use crate::{
         sql::{self, Stored},
         tasks::{Found, Task},
     },
-    jobs::GenerateTests,
+    jobs::{self, GenerateTests, Job},
     setback::Setback,
 };
 use anyhow::Context;
@@ -22,7 +22,11 @@ impl Worker {
     }
 
     pub(super) async fn generate(&self, job: GenerateTests) -> Result<(), Setback> {
-        let (Stored { file_name, source, .. }, mut document) = self.stored_generation(job).await?;
+        let (Stored { file_name, source, run, step, .. }, mut document) = self.stored_generation(job).await?;
+        let is_withdrawn = run != job.run || step.is_none();
+        if is_withdrawn {
+            return Ok(jobs::sql::remove(&self.database, &Job::Generate(job)).await?);
+        }
         let task = Task::Search {
             choices: document.choices.clone(),
             seed: document.seed.unwrap_or_default(),
@@ -33,15 +37,19 @@ impl Worker {
         let search = apart::run(&self.machine.judge, &errand, |step| _ = progress.send_replace(step));
         let store = |step| async move { sql::report_progress(&self.database, job, &step).await };
         let found = tokio::select! {
-            found = with_progress(search, watched, store) => found?,
+            found = with_progress(search, watched, store) => found,
             () = self.machine.stopping() => return Err(Setback::Interrupted),
         };
         match found {
-            Ok(Found { results, left_out }) => {
+            Ok(Ok(Found { results, left_out })) => {
+                document.error = None;
                 document.results = results;
                 document.left_out = left_out;
             }
-            Err(why) => document.error = Some(why),
+            Ok(Err(why)) => document.error = Some(why),
+            // A compiler that one run finds broken must not stop the judging. A full disk is found by its own check.
+            Err(Setback::MachineInTrouble(why)) => return Err(Setback::Failed(why)),
+            Err(setback) => return Err(setback),
         }
         Ok(self.persist(|| sql::finish_run(&self.database, job, &document)).await?)
     }

@@ -1,9 +1,7 @@
 //! Gets jobs from graphile_worker, which shares them out among the machines on one PostgreSQL database.
 
 use super::{Ending, RETRY_AFTER, Taking, Worker};
-use crate::jobs::{
-    self, GenerateTests, Job, JudgeSubmission, Kind, PrepareProblem, Queue, sql::Release, workforce::SILENCE,
-};
+use crate::jobs::{self, GenerateTests, Job, JudgeSubmission, Kind, PrepareProblem, Queue, workforce::SILENCE};
 use anyhow::{Result, ensure};
 use graphile_worker::{IntoTaskHandlerResult, TaskHandler, WorkerContext, WorkerOptions, WorkerRecoveryConfig};
 use serde::{Deserialize, Serialize};
@@ -62,8 +60,7 @@ impl Recipient {
             Taking::NotNow => NEXT_TURN,
             Taking::Taken(taken) => match self.worker.see_through(taken).await? {
                 Ending::Done => return Ok(()),
-                Ending::Released(Release::Failed) => RETRY_AFTER,
-                Ending::Released(Release::Interrupted | Release::MachineInTrouble) => Duration::ZERO,
+                Ending::Released => Duration::ZERO,
             },
         };
         Ok(self.worker.persist(|| jobs::sql::deliver_again(&self.pool, job, needs, delay)).await?)

@@ -62,7 +62,7 @@ struct Taken {
 enum Ending {
     Done,
     /// It waits in the queue again.
-    Released(Release),
+    Released,
 }
 
 impl Worker {
@@ -107,26 +107,32 @@ impl Worker {
         (self.machine.judge.jobs() as i64 - 1).max(1)
     }
 
-    /// A job that was started before takes all the seats of its queue. If it is what kills workers, it then takes no
-    /// other job down with it again.
+    /// Waits for seats, and claims the job. `None` where [`jobs::sql::claim`] refuses it.
+    async fn claim(&self, job: &Job, seats: u32, share: Option<i64>) -> Result<Option<Taking>> {
+        let (all_seats, _) = self.seats(job.queue());
+        let _seats = all_seats.clone().acquire_many_owned(seats).await?;
+        if self.trouble().is_some() || self.machine.is_stopping() {
+            return Ok(Some(Taking::NotNow));
+        }
+        let _claiming = self.claiming.lock().await;
+        let attempts = jobs::sql::claim(&self.database, job, share).await?;
+        Ok(attempts.map(|attempts| Taking::Taken(Taken { job: job.clone(), attempts, _seats })))
+    }
+
     async fn take(&self, job: &Job) -> Result<Taking> {
-        let (seats, all) = self.seats(job.queue());
-        for (wanted, share) in [(1, Some(self.share())), (all, None)] {
-            let _seats = seats.clone().acquire_many_owned(wanted).await?;
-            if self.trouble().is_some() || self.machine.is_stopping() {
-                return Ok(Taking::NotNow);
-            }
-            let _claiming = self.claiming.lock().await;
-            if let Some(attempts) = jobs::sql::claim(&self.database, job, share).await? {
-                return Ok(Taking::Taken(Taken { job: job.clone(), attempts, _seats }));
-            }
-            match jobs::sql::attempts(&self.database, job).await? {
-                None => break,
-                Some(0) => return Ok(Taking::NotNow),
-                Some(_) => {}
+        if let Some(first_attempt) = self.claim(job, 1, Some(self.share())).await? {
+            return Ok(first_attempt);
+        }
+        match jobs::sql::attempts(&self.database, job).await? {
+            None => Ok(Taking::Over),
+            // Its student holds their share of the seats.
+            Some(0) => Ok(Taking::NotNow),
+            // It now runs alone. If it is what kills workers, it then takes no other job down with it again.
+            Some(_) => {
+                let (_, all) = self.seats(job.queue());
+                Ok(self.claim(job, all, None).await?.unwrap_or(Taking::Over))
             }
         }
-        Ok(Taking::Over)
     }
 
     /// Stores the job's result, and so ends it.
@@ -182,6 +188,7 @@ impl Worker {
             }
             Setback::Failed(why) => {
                 tracing::warn!(why, "the job failed, and will be tried again");
+                time::sleep(RETRY_AFTER).await;
                 Release::Failed
             }
         }
@@ -198,7 +205,7 @@ impl Worker {
             let why = self.after_setback(setback).await;
             self.persist(|| self.pause(&job)).await?;
             self.persist(|| jobs::sql::release(&self.database, &job, why)).await?;
-            Ok(Ending::Released(why))
+            Ok(Ending::Released)
         };
         work.instrument(tracing::error_span!(parent: None, "job", id = job.key())).await
     }

@@ -7,7 +7,7 @@ use nix::{
     unistd::Pid,
 };
 use serde_json::{Value, json};
-use std::fs;
+use std::{fs, os::unix::fs::PermissionsExt, time::Duration};
 
 /// The search for `spin` lasts, since its calls hang.
 const SOURCE: &str = "int sign(int x) { return x < 5 ? -1 : 1; }
@@ -45,6 +45,7 @@ fn results_outlast_a_failed_run_and_never_pass_as_new() {
         prepare(&teacher);
         start(&teacher, json!([{ "function": 0, "ranges": "z=1..2" }, { "function": 2 }]), 400);
         start(&teacher, json!([{ "function": 0, "ranges": "1,100" }]), 400);
+        start(&teacher, json!([{ "function": 0, "mutation": 1.5 }]), 400);
 
         start(&teacher, json!([{ "function": 0, "ranges": "0..9", "method": "surrogate" }, { "function": 1 }]), 202);
         let first = ended(&teacher);
@@ -60,17 +61,24 @@ fn results_outlast_a_failed_run_and_never_pass_as_new() {
 }
 
 #[test]
-fn a_run_waits_for_a_worker_and_is_its_starters_only_one() {
+fn a_run_waits_for_a_worker_and_for_ten_minutes_is_its_starters_only_one() {
     let site = TestSite::on_postgres(course());
     let teacher = site.teacher();
     prepare(&teacher);
     prepare(&teacher);
     start(&teacher, json!([{ "function": 0 }]), 202);
     start(&teacher, json!([{ "function": 0 }]), 409);
-    teacher.call("POST /generations/2/run", json!({ "choices": [{ "function": 0 }] })).expect(409);
+    let start_another = || teacher.call("POST /generations/2/run", json!({ "choices": [{ "function": 0 }] }));
+    start_another().expect(409);
     assert_says(&teacher.get("/generations/1")["running"], "Waiting");
+
+    site.set_clock_ahead(Duration::from_secs(601));
+    start_another().expect(202);
+    assert_says(&ended(&teacher)["error"], "No worker took this run");
     let _worker = site.worker("worker");
-    assert_eq!(ended(&teacher)["results"][0]["covered"], 2);
+    eventually("both jobs end", || (site.database().ask("SELECT count(*) FROM jobs") == "0").then_some(()));
+    assert_eq!(teacher.get("/generations/2")["results"][0]["covered"], 2);
+    assert_eq!(ended(&teacher)["results"], json!([]));
 }
 
 #[test]
@@ -100,4 +108,19 @@ fn a_run_that_keeps_dying_is_given_up_and_the_site_goes_on() {
         killed = Some(generator);
     }
     assert_says(&ended(&teacher)["error"], "ended early");
+}
+
+#[test]
+fn a_function_cannot_read_problems_that_lie_in_a_mounted_folder() {
+    let desk = course();
+    desk.write("home/languages.toml", format!("[python3]\nmounts = ['{}']", desk.path("").display())).write("note", "");
+    fs::set_permissions(desk.path(""), fs::Permissions::from_mode(0o755)).unwrap();
+    let paths = ["note", "course/sum/2.ans"].map(|name| desk.path(name));
+    let source = format!("import os\ndef peek(x): return [os.path.exists(path) for path in {paths:?}]");
+    let site = TestSite::on_sqlite(desk);
+    let ada = site.student("ada");
+    let given = json!({ "requirement": "1", "design": "1", "program": "1", "file_name": "a.py", "source": source });
+    ada.call("POST /generations", given).expect(201);
+    start(&ada, json!([{ "function": 0 }]), 202);
+    assert_eq!(ended(&ada)["results"][0]["cases"][0]["result"], json!([true, false]));
 }

@@ -52,6 +52,12 @@ pub struct Conventions {
     pub(crate) labels_the_verdict: bool,
     /// Whether an example submission that comes too near the time limit is an error, and not a warning.
     pub demands_margins: bool,
+    /// Whether an example submission may earn its label with that margin's extra time.
+    pub labels_allow_margin: bool,
+    /// Whether the validator of a scoring problem may give scores without being declared to.
+    pub(crate) validators_score_undeclared: bool,
+    /// Whether a test's description goes in its `.yaml`, and not in a `.desc`.
+    pub(crate) describes_tests_in_yaml: bool,
     /// The exit statuses of its validators.
     pub(crate) accept_status: i32,
     pub(crate) reject_status: i32,

@@ -30,6 +30,9 @@ pub(super) const CONVENTIONS: Conventions = Conventions {
     declares_validators: false,
     labels_the_verdict: true,
     demands_margins: true,
+    labels_allow_margin: false,
+    validators_score_undeclared: false,
+    describes_tests_in_yaml: false,
     accept_status: 42,
     reject_status: 43,
 };

@@ -38,6 +38,9 @@ pub(super) fn conventions(version: Version) -> Conventions {
         declares_validators: version == Version::Legacy,
         labels_the_verdict: version != Version::Current,
         demands_margins: version == Version::Current,
+        labels_allow_margin: version == Version::Legacy,
+        validators_score_undeclared: version == Version::Draft,
+        describes_tests_in_yaml: version != Version::Legacy,
         accept_status: 42,
         reject_status: 43,
     }
