@@ -47,7 +47,7 @@ mod zygote;
 
 pub use error::{Error, Fault, Obstacle};
 pub use inherited::{limit_to_blame, lowered_limits};
-pub use pool::{Isolation, Pool, Sandbox};
+pub use pool::{Guards, Isolation, Pool, Sandbox};
 pub use scratch::Scratch;
 pub use spec::{Bind, Exceeded, Exit, Layout, Output, RunLimits, RunReport, RunSpec, SCRATCH, Walls};
 pub use streams::{connecting_pipe, sealed_input};

@@ -52,6 +52,15 @@ struct State {
     idle: VecDeque<Connection>,
     exiting: Vec<Child>,
     hidden: Vec<PathBuf>,
+    /// Another pool's, which that one restores.
+    adopted_cgroup: Option<CgroupParent>,
+}
+
+/// What a pool hides, and where it limits memory.
+#[derive(Serialize, Deserialize)]
+pub struct Guards {
+    pub hidden: Vec<PathBuf>,
+    cgroup: Option<CgroupParent>,
 }
 
 impl State {
@@ -102,9 +111,16 @@ impl Pool {
         }
     }
 
-    /// The paths that [`Self::hide`] was given.
-    pub fn hidden(&self) -> Vec<PathBuf> {
-        self.state().hidden.clone()
+    /// For the pool of a process that this one starts.
+    pub fn guards(&self) -> Guards {
+        Guards { hidden: self.state().hidden.clone(), cgroup: self.cgroup.clone() }
+    }
+
+    /// For before any sandbox is made. Under cgroup v2, a child shares its parent's leaf, and could divide no cgroup
+    /// that it found by itself.
+    pub fn adopt(&self, Guards { hidden, cgroup }: Guards) {
+        hidden.iter().for_each(|path| self.hide(path));
+        self.state().adopted_cgroup = cgroup;
     }
 
     pub fn lease(&self, layout: &Layout) -> Result<Sandbox<'_>, Error> {
@@ -117,11 +133,12 @@ impl Pool {
             Some(connection) => connection,
             None => {
                 let hidden = state.hidden.clone();
+                let cgroup = state.adopted_cgroup.clone().or_else(|| self.cgroup.clone());
                 drop(state);
                 Connection::open(Setup {
                     layout: layout.clone(),
                     hidden,
-                    cgroup: self.cgroup.clone(),
+                    cgroup,
                     switch_user: self.switch_user,
                     lodge_in: (self.walls == Walls::UserAndLandlock).then(env::temp_dir),
                 })?

@@ -3,6 +3,7 @@
 
 use super::Judge;
 use crate::Result;
+use assize_sandbox::Guards;
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use serde::{Deserialize, Serialize};
 use std::{
@@ -26,7 +27,7 @@ pub(super) struct Machine {
 /// What another process needs to know to work for a judge, with all its guards.
 #[derive(Serialize, Deserialize)]
 pub struct Delegation {
-    hidden: Vec<PathBuf>,
+    guards: Guards,
     gate: PathBuf,
 }
 
@@ -44,11 +45,11 @@ impl Judge {
     pub fn delegate(&self) -> Result<Delegation> {
         let new_gate = memfd_create("gate", MFdFlags::MFD_CLOEXEC).map_err(io::Error::from)?;
         let gate = path_of(self.machine.own_gate.get_or_init(|| new_gate));
-        Ok(Delegation { hidden: self.pool.hidden(), gate })
+        Ok(Delegation { guards: self.pool.guards(), gate })
     }
 
-    pub fn work_for(&self, Delegation { hidden, gate }: Delegation) {
-        hidden.iter().for_each(|path| self.hide(path));
+    pub fn work_for(&self, Delegation { guards, gate }: Delegation) {
+        self.pool.adopt(guards);
         self.machine.parents_gate.get_or_init(|| gate);
     }
 
@@ -72,7 +73,7 @@ fn a_delegate_hides_the_same_paths_and_waits_while_the_machine_is_taken() {
     let secrets = folders[2].path().canonicalize().unwrap();
     parent.hide(&secrets);
     child.work_for(parent.delegate().unwrap());
-    assert!(child.pool.hidden().contains(&secrets));
+    assert!(child.pool.guards().hidden.contains(&secrets));
 
     let gate = || File::open(child.machine.parents_gate.get().unwrap()).unwrap();
     let alone = parent.take_machine();
