@@ -16,14 +16,17 @@ use serde_json::json;
 use std::{
     env,
     fs::File,
+    io,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
 };
-use tokio::net::TcpListener;
+use tokio::net::{TcpSocket, lookup_host};
 
 /// How long open requests may take to end, once the server is told to stop.
 const FAREWELL: Duration = Duration::from_secs(10);
+/// Connections that may wait to be accepted, as when a whole class signs in.
+const BACKLOG: u32 = 1024;
 
 /// Run the judge as a web site with an HTTP API
 #[derive(clap::Args)]
@@ -82,12 +85,21 @@ fn open_database(app: &App, arguments: &Arguments) -> Result<(Database, Option<F
     Ok((database, Some(lock)))
 }
 
-async fn listen(address: &str) -> Result<TcpListener> {
+/// Takes the port, which refuses connections until it listens. Scripts and proxies take an open port for a ready site.
+async fn reserve(address: &str) -> io::Result<TcpSocket> {
+    let mut reserved = Err(io::ErrorKind::AddrNotAvailable.into());
     let is_port = address.parse::<u16>().is_ok();
     let address = if is_port { format!("127.0.0.1:{address}") } else { address.into() };
-    let advice = "give another, such as --listen 127.0.0.1:8081";
-    let bound = TcpListener::bind(&address).await;
-    bound.map_err(|cause| bad_input(format!("cannot listen on {address} ({cause}); {advice}")))
+    for address in lookup_host(address).await? {
+        reserved = reserved.or_else(|_: io::Error| {
+            let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+            // A restart need not wait for the last server's connections to time out.
+            socket.set_reuseaddr(true)?;
+            socket.bind(address)?;
+            Ok(socket)
+        });
+    }
+    reserved
 }
 
 /// Each problem keeps two files open, and the usual soft limit is 1,024.
@@ -132,8 +144,12 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let (database, _lock) = open_database(app, arguments)?;
     let machine = app.machine();
     let worker = if database.is_shared() { None } else { Some(Worker::new(machine.clone(), database.clone())?) };
-    let listener = app.wait_for(listen(&arguments.listen))?;
-    let own_address = format!("http://{}", listener.local_addr()?);
+    let cannot_listen = |cause| {
+        let advice = "give another, such as --listen 127.0.0.1:8081";
+        bad_input(format!("cannot listen on {} ({cause}); {advice}", arguments.listen))
+    };
+    let port = app.wait_for(reserve(&arguments.listen)).map_err(cannot_listen)?;
+    let own_address = format!("http://{}", port.local_addr()?);
     let settings = Settings {
         address: arguments.url.clone().unwrap_or(own_address.clone()),
         administrator_token: env::var("ASSIZE_ADMIN_TOKEN").ok(),
@@ -143,6 +159,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     terminal.progress("Looking for compilers", 0, 0);
     // A page that had to look for them would hold up the others.
     let languages = app.installed_languages()?;
+    let listener = app.wait_for(async { port.listen(BACKLOG) }).map_err(cannot_listen)?;
 
     let invitation = app.wait_for(site.invite(arguments.invite.as_deref()))?;
     terminal.say(format!("Serving {} at {own_address}", counted(site.problem_count(), "problem")));

@@ -1,12 +1,15 @@
 //! One machine, one statement or one student does not hold up the site.
 
 use super::{course, harness::TestSite, sleeper};
-use crate::support::*;
+use crate::{process::Process, support::*};
 use nix::{
     fcntl::{AT_FDCWD, RenameFlags, renameat2},
     sys::signal::Signal,
 };
-use std::fs;
+use std::{
+    fs,
+    net::{TcpListener, TcpStream},
+};
 
 /// Puts a file in the place of a cache, so that not even root can write there.
 fn block_cache(desk: &Desk, home: &str) {
@@ -81,4 +84,20 @@ fn an_odd_or_a_long_statement_is_shown_and_stops_nothing() {
     let site = TestSite::on_sqlite(desk);
     assert_says(&site.teacher().get("/problems/sum"), "Roots");
     assert_says(&site.teacher().get("/problems/slow"), "The end.");
+}
+
+#[test]
+fn the_port_opens_only_when_the_site_can_answer() {
+    // No other test uses this loopback address, so the port stays free.
+    let address = TcpListener::bind("127.0.0.2:0").unwrap().local_addr().unwrap();
+    let desk = course();
+    // The server asks for a compiler's version as it starts.
+    let knock = format!(": </dev/tcp/{}/{}", address.ip(), address.port());
+    let noted_knock = format!("({knock}) 2>{}; echo 1", desk.path("knocked").display());
+    desk.write("home/languages.toml", format!("[c]\nversion = ['bash', '-c', '{noted_knock}']\n"));
+    let serve = ["serve", "--problems=course", &format!("--listen={address}")];
+    let _server = Process::start(&mut desk.command(&serve));
+    assert!(desk.read("knocked").contains("refused"), "{}", desk.read("knocked"));
+    TcpStream::connect(address).unwrap();
+    desk.run(&[&serve[..], &["--database=other.sqlite"]].concat()).expect(2, "cannot listen on");
 }
