@@ -78,6 +78,12 @@ fn the_usual_formats_are_inferred_from_one_example() {
         ),
         ("print(max(map(int, input().split(','))))", "4, 9, 2, 7, 1\n", "9\n", r#"separator = ", ""#),
         ("h, m = input().split(':')\nprint(60 * int(h) + int(m))", "09:15\n", "555\n", "int = [0, 59], digits = 2"),
+        (
+            "for _ in range(int(input())):\n    print(len(input().split('->')[0].split()))",
+            "3\n-> 17\n17 -> 24\n17 24 -> 35\n",
+            "0\n1\n2\n",
+            "'->'",
+        ),
     ] {
         let model = model_of(&exercise("ref.py", reference, &[(input, answer)]));
         assert!(model.contains(wanted), "{input}{model}");
@@ -270,6 +276,51 @@ fn what_a_lax_validator_lets_through_is_doubtful() {
     assert_eq!(find(&desk, "b.py", &last)["input"], "2\n0 0\n");
     desk.write("p/statement/problem.en.md", "## Input\n\nA count, and as many distinct numbers.");
     assert_says(&doubtful(&desk, "b.py", &last)["doubt"], "must be distinct");
+}
+
+#[test]
+fn an_input_that_may_have_no_answer_is_doubtful() {
+    let search = format!("{READ_ARRAY}even = [x for x in a if x % 2 == 0]\n");
+    let example = [("4\n3 8 6 5\n", "6\n")];
+    let trusting = format!("{search}print(min(even or a))");
+
+    let desk = exercise("ref.py", &format!("{search}print(min(even + [1000000007]))"), &example);
+    assert_says(&doubtful(&desk, "a.py", &trusting)["doubt"], "the reference prints 1000000007");
+
+    let desk = exercise("ref.py", &format!("{search}print(min(even or [-1]))"), &example);
+    assert_eq!(find(&desk, "a.py", &trusting)["input"], "1\n1\n");
+    desk.write("p/problem.md", "Print the least even number. It is guaranteed that an answer exists.");
+    assert_says(&doubtful(&desk, "a.py", &trusting)["doubt"], "the reference prints -1");
+    assert_says(
+        &doubtful(&desk, "b.py", &format!("{search}assert even\nprint(min(even))"))["doubt"],
+        "check of its own",
+    );
+}
+
+#[test]
+fn a_number_that_is_read_as_text_gets_no_leading_zero() {
+    let desk = exercise("ref.py", "print(len(input()))", &[("12345\n", "5\n"), ("70\n", "2\n")]);
+    desk.write("a.py", "print(len(str(int(input()))))");
+    desk.run(&["hunt", "p", "a.py", "--seed=1", "--seconds=2"]).expect(0, "No failing input");
+}
+
+#[test]
+fn an_answer_beyond_64_bits_leaves_the_input_room_to_grow() {
+    let desk = exercise("ref.py", "import math\nprint(math.factorial(int(input())))", &[("5\n", "120\n")]);
+    let wrong = "import math\nn = int(input())\nprint(math.factorial(n) + (n == 9))";
+    assert_eq!(find(&desk, "a.py", wrong)["input"], "9\n");
+}
+
+#[test]
+fn a_fault_is_found_that_needs_one_column_tiny_and_another_huge() {
+    let read = "rows = [tuple(map(int, input().split())) for _ in range(int(input()))]\n";
+    let desk = exercise("ref.py", &format!("{read}print(sum(w for _, w in rows))"), &[("1\n3 4\n", "4\n")]);
+    let model = "[input]\nformat = ['n', 'n * x w']\nvalues.n = { int = [1, 20] }\n\
+        values.x = { int = [0, 1e9] }\nvalues.w = { int = [0, 1e9] }\n";
+    desk.edit("p/assize.toml", "\n", &format!("\n{model}"));
+    let is_hard = "len(rows) > 7 and all(x < 12 and 1e6 < w < 9.99e8 for x, w in rows)";
+    let found = find(&desk, "a.py", &format!("{read}print(sum(w for _, w in rows) + ({is_hard}))"));
+    assert_eq!(found["input"], format!("8\n{}", "0 1000001\n".repeat(8)));
 }
 
 #[test]

@@ -33,8 +33,26 @@ fn common_formats_are_learnt_from_a_sample_or_two() {
             values.q = { int = [1, 100] }
             values.l = { int = [0, 1e6] }
             values.r = { int = ["l", 1e6] }"##;
+    let two_lists = r#"format = ["n m", "n * x y", "m * u v"]
+            values.n = { int = [1, 100] }
+            values.m = { int = [1, 100] }
+            values.x = { int = [0, 1000] }
+            values.y = { int = [0, 1000] }
+            values.u = { int = [0, 500] }
+            values.v = { int = [0, 500] }"#;
+    let marked = r#"format = ["n", "n * k a[k] '->' b"]
+            values.n = { int = [1, 100] }
+            values.k = { int = [0, 5], hidden = true }
+            values.a = { int = [1, 1000] }
+            values.b = { int = [1, 1000] }"#;
     for (truth, tests, largest) in [
-        (array, &["4 2\n1 5 7 9\n"][..], 1_000_000_000),
+        (
+            two_lists,
+            &["3 2\n50 70\n80 10\n40 40\n20 90\n70 30\n", "3 2\n50 70\n80 10\n40 40\n25 90\n60 30\n"][..],
+            1000,
+        ),
+        (marked, &["3\n-> 17\n-> 24\n17 24 -> 35\n"], 1000),
+        (array, &["4 2\n1 5 7 9\n"], 1_000_000_000),
         (tree, &["4\n1 2 7\n3 2 9\n2 4 8\n"], 1000),
         (grid, &["2 3\n..#\n#..\n1\n4 9\n", "1 2\n.#\n3\n1 2\n5 5\n0 7\n"], 1_000_000),
     ] {

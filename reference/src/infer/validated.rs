@@ -15,6 +15,7 @@ const GUESSES_TRIED: usize = 8;
 const LARGEST_SIZE: i64 = 200_000;
 const LARGEST_GUESSED: i64 = 1_000_000_000;
 const GAPS_TRIED: usize = 30;
+const ORDERS: [&str; 3] = ["distinct", "sorted", "descending"];
 
 /// The widest guess that the validators allow.
 pub(super) fn learn<'a>(tests: &[&'a [u8]], clues: &Clues, ask: Ask<'a>) -> Option<Learner<'a>> {
@@ -25,7 +26,8 @@ pub(super) fn learn<'a>(tests: &[&'a [u8]], clues: &Clues, ask: Ask<'a>) -> Opti
         .collect();
     // Contests nearly always give a count, or one for each line at the most.
     let has_open_lines = |learner: &Learner| {
-        learner.guess.lines.iter().any(|line| line.repeat.as_ref().is_some_and(|it| it.ends_with("_rows")))
+        let is_uncounted = |repeat: &String| repeat.ends_with("_rows") || repeat.parse::<usize>().is_ok();
+        learner.guess.lines.iter().any(|line| line.repeat.as_ref().is_some_and(is_uncounted))
     };
     let has_needless_list =
         |learner: &Learner| learner.guess.fields.iter().any(|it| it.is_hidden && it.seen.0 == it.seen.1);
@@ -96,6 +98,9 @@ impl Learner<'_> {
                 self.guess.fields[field].bounds[side].retain(|bound| bound.parse::<i64>().is_err());
             }
         }
+        for field in self.free_fields() {
+            self.drop_needless_order(field);
+        }
     }
 
     fn counts_count(&mut self) -> bool {
@@ -103,7 +108,8 @@ impl Learner<'_> {
             (0..self.guess.fields.len()).filter(|&field| self.guess.fields[field].is_size).collect();
         sizes.into_iter().all(|field| {
             let (least, most) = self.guess.fields[field].seen;
-            let differs = least < most && self.tests.len() > 2;
+            // Chance seldom makes a number follow the length of a list through three tests, or so far.
+            let differs = least < most && self.tests.len() > 2 || most - least > 2;
             differs
                 || self.reaches(field, UPPER, &(most + 1).to_string())
                 || self.reaches(field, LOWER, &(least - 1).to_string())
@@ -136,7 +142,7 @@ impl Learner<'_> {
     }
 
     fn find_order(&mut self, field: usize) {
-        for rule in ["distinct", "sorted", "descending"] {
+        for rule in ORDERS {
             let loose = self.guess.clone();
             let strict = self.guess.with(field, |it| it.keys.push(format!("{rule} = true")));
             if self.holds(&strict) && !self.accepts(&loose, Some(&strict), field, Taste::Uniform, 4) {
@@ -144,6 +150,18 @@ impl Learner<'_> {
                 if rule == "sorted" {
                     break;
                 }
+            }
+        }
+    }
+
+    /// Within the few values that the tests show, there may have been no way to break a rule. Now the bounds are known.
+    fn drop_needless_order(&mut self, field: usize) {
+        for key in ORDERS.map(|rule| format!("{rule} = true")) {
+            let strict = self.guess.clone();
+            let loose = strict.with(field, |it| it.keys.retain(|own| *own != key));
+            if strict.fields[field].keys.contains(&key) && self.accepts(&loose, Some(&strict), field, Taste::Uniform, 4)
+            {
+                self.guess = loose;
             }
         }
     }
@@ -201,7 +219,9 @@ impl Learner<'_> {
 
     /// Keeps a bound such as `n-1` if a value may be at it, and not past it.
     fn find_relations(&mut self, field: usize) {
-        if !matches!(self.guess.fields[field].kind, Kind::Number { decimals: 0 } | Kind::Text(_)) {
+        let it = &self.guess.fields[field];
+        // A list with no count may be refused for its new items, whose bounds are not known yet.
+        if it.is_hidden || !matches!(it.kind, Kind::Number { decimals: 0 } | Kind::Text(_)) {
             return;
         }
         for (other, side) in self.guess.earlier(field).into_iter().flat_map(|other| [(other, LOWER), (other, UPPER)]) {

@@ -50,14 +50,19 @@ impl Variable {
     ) -> Result<Value, String> {
         let (least, most) = self.bounds(scope)?;
         let most = most.min(wish.room).max(least);
-        let measure = match wish.draft.map(Value::measure).or(wish.wanted) {
+        let word = match &self.kind {
+            Kind::Text(alphabet) if wish.draft.is_none() => style.word(alphabet, least..=most).map(Value::Text),
+            _ => None,
+        };
+        let draft = wish.draft.or(word.as_ref());
+        let measure = match draft.map(Value::measure).or(wish.wanted) {
             Some(measure) => measure.clamp(least, most),
             None if self.is_selector() => style.kind(most),
             None if self.is_size => style.count(least, most),
             None => style.number_of(index, least, most, self.unit()),
         };
         let value = match &self.kind {
-            Kind::Text(alphabet) => self.choose_text(wish.draft, alphabet, (measure, most), scope, taken, style),
+            Kind::Text(alphabet) => self.choose_text(draft, alphabet, (measure, most), scope, taken, style),
             _ => self.choose_number(index, measure, (least, most), scope, taken, style).map(Value::Number),
         };
         let value = value.ok_or_else(|| match self.kind {

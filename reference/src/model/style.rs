@@ -5,6 +5,9 @@ use super::{
     pattern::Pattern,
 };
 use crate::random::Random;
+use std::ops::RangeInclusive;
+
+const WORDS_TRIED: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Taste {
@@ -191,6 +194,18 @@ impl<'a> Style<'a> {
         }
         self.recent.push(number);
         number
+    }
+
+    /// Now and then a whole string from a source, as where a program looks for a name.
+    pub(super) fn word(&mut self, alphabet: &[char], lengths: RangeInclusive<i64>) -> Option<Vec<char>> {
+        if !matches!(self.taste, Taste::Constants | Taste::ByVariable) || self.words.is_empty() || self.random.one_in(4)
+        {
+            return None;
+        }
+        let fits = |word: &Vec<char>| {
+            lengths.contains(&(word.len() as i64)) && word.iter().all(|letter| alphabet.contains(letter))
+        };
+        (0..WORDS_TRIED).map(|_| self.random.pick(self.words).chars().collect()).find(fits)
     }
 
     pub fn letter(&mut self, alphabet: &[char]) -> char {
