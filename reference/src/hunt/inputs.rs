@@ -20,6 +20,9 @@ const SMALL_BYTES: usize = 4 << 10;
 const MAX_KINDS_OF_ANSWER: usize = 200;
 const KEPT_OF_EACH_KIND: usize = 40;
 const ASKED_BEFORE_TRUST: u32 = 20;
+/// Where so many larger inputs in a row are invalid, the model lacks a rule that only small ones keep by chance.
+const REFUSED_BEFORE_STAYING_SMALL: u32 = 8;
+const SMALL_SIZES: [u64; 7] = [2, 3, 4, 6, 8, 12, 20];
 /// A find beyond the inferred model is only doubtful, so it is not looked for before this many inputs are made.
 const MADE_BEFORE_STRETCHING: u64 = 300;
 
@@ -60,6 +63,8 @@ pub(super) struct Inputs<'h, 'a> {
     tallies: [(u32, u32); WAYS.len()],
     /// For each way, how many inputs were tried and how many of them were valid.
     validity: [(u32, u32); WAYS.len()],
+    /// How many drawn inputs beyond the small sizes have been refused since the last that was valid.
+    refused_at_size: u32,
     /// By the look of their answer, so that those with a rare one are mutated as often as the rest.
     corpus: BTreeMap<Vec<u8>, Vec<Vec<u8>>>,
     seen: HashSet<Digest>,
@@ -93,6 +98,7 @@ impl<'h, 'a> Inputs<'h, 'a> {
             made: 0,
             tallies: [(0, 0); WAYS.len()],
             validity: [(0, 0); WAYS.len()],
+            refused_at_size: 0,
             corpus: BTreeMap::new(),
             seen: HashSet::new(),
             shown: Vec::new(),
@@ -199,6 +205,9 @@ impl<'h, 'a> Inputs<'h, 'a> {
             let input = self.hunter.exam.oracle.generate(random.between(0, i32::MAX.into()) as u64)?;
             return Ok(input.filter(|input| !self.seen.contains(&input.digest())));
         }
+        let stays_small = self.refused_at_size >= REFUSED_BEFORE_STAYING_SMALL;
+        // Such a number would make it large, and the next one does not.
+        let number = number + u64::from(stays_small && is_beyond_small(number));
         let attempt = |_| {
             let parent = self.any_parent(&mut random);
             let donor = self.any_parent(&mut random);
@@ -257,6 +266,12 @@ impl<'h, 'a> Inputs<'h, 'a> {
             *asked += u32::from(input.is_some());
             *valid += u32::from(answer.is_some());
         }
+        if matches!(plan, Plan::Make(Way::Sample, number) if is_beyond_small(*number))
+            && input.is_some()
+            && self.refused_at_size < REFUSED_BEFORE_STAYING_SMALL
+        {
+            self.refused_at_size = if answer.is_some() { 0 } else { self.refused_at_size + 1 };
+        }
         self.seen.extend(input.map(Data::digest));
         match (plan, input.zip(answer)) {
             (Plan::Make(Way::Stretch, _), _) => Ok(()),
@@ -286,13 +301,17 @@ fn is_large(number: u64) -> bool {
     [48, 96, 160].contains(&number) || number.is_multiple_of(256)
 }
 
+fn is_beyond_small(number: u64) -> bool {
+    number >= 32 && number.is_multiple_of(8)
+}
+
 fn size_for(number: u64, random: &mut Random) -> u64 {
     match number {
         _ if is_large(number) => sampler::LARGEST_SIZE,
         ..32 => 1 + number / 8,
         _ if number.is_multiple_of(32) => 1000,
-        _ if number.is_multiple_of(8) => 60,
-        _ => *random.pick(&[2, 3, 4, 6, 8, 12, 20]),
+        _ if is_beyond_small(number) => 60,
+        _ => *random.pick(&SMALL_SIZES),
     }
 }
 

@@ -2,7 +2,7 @@
 //! refuse to have it broken.
 
 use super::{
-    guess::{Guess, Kind, LOWER, UPPER},
+    guess::{Field, Guess, Kind, LOWER, UPPER},
     layout,
     learner::{Ask, Learner, TRIES, offset_from},
     letters::CLASSES,
@@ -107,9 +107,9 @@ impl Learner<'_> {
         let sizes: Vec<usize> =
             (0..self.guess.fields.len()).filter(|&field| self.guess.fields[field].is_size).collect();
         sizes.into_iter().all(|field| {
-            let (least, most) = self.guess.fields[field].seen;
+            let Field { seen: (least, most), is_hidden, .. } = self.guess.fields[field];
             // Chance seldom makes a number follow the length of a list through three tests, or so far.
-            let differs = least < most && self.tests.len() > 2 || most - least > 2;
+            let differs = least < most && self.tests.len() > 2 || most - least > 2 && !is_hidden;
             differs
                 || self.reaches(field, UPPER, &(most + 1).to_string())
                 || self.reaches(field, LOWER, &(least - 1).to_string())

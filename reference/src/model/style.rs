@@ -7,6 +7,7 @@ use super::{
 use crate::random::Random;
 use std::ops::RangeInclusive;
 
+const SMALL_BOUND: i64 = 45;
 const WORDS_TRIED: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,6 +125,10 @@ impl<'a> Style<'a> {
     }
 
     pub fn count(&mut self, least: i64, most: i64) -> i64 {
+        // A small bound is often set by another count, and is met by a full structure such as a complete graph.
+        if self.taste == Taste::ByVariable && most <= SMALL_BOUND && self.random.one_in(2) {
+            return most;
+        }
         let most = most.min(least.saturating_add_unsigned(self.size));
         match self.taste {
             _ if self.full => most,
@@ -198,8 +203,7 @@ impl<'a> Style<'a> {
 
     /// Now and then a whole string from a source, as where a program looks for a name.
     pub(super) fn word(&mut self, alphabet: &[char], lengths: RangeInclusive<i64>) -> Option<Vec<char>> {
-        if !matches!(self.taste, Taste::Constants | Taste::ByVariable) || self.words.is_empty() || self.random.one_in(4)
-        {
+        if self.taste != Taste::ByVariable || self.words.is_empty() || self.random.one_in(2) {
             return None;
         }
         let fits = |word: &Vec<char>| {
