@@ -2,7 +2,8 @@
 //! [`Disclosed`], so a new field of the verdict file stays hidden until it is listed here.
 
 use assize_judge::{
-    CaseResult, Credit, Failure, GroupResult, Judgement, Problem, RecordedLimits, TableCoverage, Verdict, plain_number,
+    CaseResult, Credit, Failure, GroupResult, Judgement, Problem, RecordedLimits, TableCoverage, Verdict,
+    VisibleFailure, plain_number,
 };
 use assize_sandbox::Isolation;
 use serde::{Deserialize, Serialize};
@@ -64,6 +65,9 @@ pub struct Disclosed {
     pub groups: Vec<GroupResult>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
+    /// Where `failure` is withheld.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visible_failure: Option<VisibleFailure>,
     /// It speaks only of the student's own files.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caveat: Option<String>,
@@ -158,7 +162,22 @@ impl Disclosed {
             Some(failure) if is_secret => Some(of_secret_case(failure)),
             open => open,
         };
-        Self { is_secret, forgiven_by: None, ..Self::listed_parts(judgement, &secrets.public, secrecy == Secrecy::All) }
+        let is_of_sample = |it: &VisibleFailure| it.failure.case.as_ref().is_some_and(|it| secrets.public.contains(it));
+        let may_be_seen = |it: &VisibleFailure| is_secret && (secrecy >= Secrecy::Drawn || is_of_sample(it));
+        let visible_failure = judgement.visible_failure.take().filter(may_be_seen);
+        let listed = Self::listed_parts(judgement, &secrets.public, secrecy == Secrecy::All);
+        Self { is_secret, visible_failure, forgiven_by: None, ..listed }
+    }
+
+    /// The limit that a case with this verdict has gone past, in a sentence.
+    pub fn limit_behind(&self, verdict: Verdict) -> Option<String> {
+        let RecordedLimits { seconds, memory_mib, output_mib } = self.limits;
+        match verdict {
+            Verdict::TLE => Some(format!("The time limit is {seconds} s.")),
+            Verdict::MLE => Some(format!("The memory limit is {memory_mib} MiB.")),
+            Verdict::OLE => Some(format!("The output limit is {output_mib} MiB.")),
+            _ => None,
+        }
     }
 
     /// With the whole failure.
@@ -184,6 +203,7 @@ impl Disclosed {
                 .collect(),
             groups: judgement.groups,
             failure: judgement.failure,
+            visible_failure: None,
             caveat: judgement.caveat,
             remarks: judgement.remarks,
             forgiven_by: judgement.forgiven_by,

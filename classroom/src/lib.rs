@@ -29,7 +29,7 @@ pub use lateness::{Attempt, Lateness};
 pub use mark::{Mark, Scale};
 pub use marking::{Exercise, mark_class, marking_options};
 pub use output::{Findings, Flags, Moved, OutFolder, Publication, ResultView, State, gradescope};
-pub use roster::{CanvasAssignment, Roster};
+pub use roster::{CanvasAssignment, Columns, Entrant, List, Roster};
 pub use seen::Seen;
 pub use start::{Likelihood, choose_start, doubtful_rival};
 pub use worksheet::Worksheet;

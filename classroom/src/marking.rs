@@ -49,6 +49,7 @@ pub fn marking_options<'a>(problem: &Problem, seconds: f64) -> Options<'a> {
     let mut options = Options::new(seconds);
     options.all_cases = !problem.gives_scores();
     options.by_query = options.all_cases;
+    options.keeps_visible_failure = true;
     options
 }
 

@@ -1,9 +1,9 @@
-//! CSV as spreadsheets save it.
+//! Tables as spreadsheets save them: CSV, or an Excel workbook.
 
 use super::bad_input;
 use anyhow::Result;
 use assize_judge::text;
-use std::{fs::File, io::Read, path::Path};
+use std::{borrow::Cow, fs::File, io::Read, path::Path};
 
 const MAX_BYTES: u64 = 64 << 20;
 /// A title, a date and some empty rows may stand above the header.
@@ -29,14 +29,24 @@ pub fn read(path: &Path, is_header: impl Fn(&[Row]) -> bool) -> Result<Option<Ve
     parse(&bytes, &path.to_string_lossy(), is_header)
 }
 
-/// As [`read`] does, for a file that is called `name` in messages.
-pub fn parse(bytes: &[u8], name: &str, is_header: impl Fn(&[Row]) -> bool) -> Result<Option<Vec<Row>>> {
+/// A file as CSV. It is called `name` in messages.
+pub fn text_of<'b>(bytes: &'b [u8], name: &str) -> Result<Cow<'b, str>> {
+    if assize_spreadsheet::is_workbook(bytes) {
+        let refuse = |why| bad_input(format!("{name} cannot be read as .xlsx ({why}); save it as \"CSV UTF-8\""));
+        return Ok(assize_spreadsheet::csv_of_xlsx(bytes).map_err(refuse)?.into());
+    }
     let text = text::decode(bytes);
     if text.contains(['\0', char::REPLACEMENT_CHARACTER]) {
         return Err(bad_input(format!(
-            "{name} is not a CSV file in UTF-8; in your spreadsheet, save it as \"CSV UTF-8\""
+            "{name} is not a CSV file in UTF-8; in your spreadsheet, save it as \"CSV UTF-8\" or .xlsx"
         )));
     }
+    Ok(text)
+}
+
+/// As [`read`] does, for a file that is called `name` in messages.
+pub fn parse(bytes: &[u8], name: &str, is_header: impl Fn(&[Row]) -> bool) -> Result<Option<Vec<Row>>> {
+    let text = text_of(bytes, name)?;
     let header_with = |separator| {
         // One more, since a header may be known by the row below it.
         let top = records(&text, separator).take(MAX_ROWS_ABOVE_HEADER + 1);
@@ -45,7 +55,9 @@ pub fn parse(bytes: &[u8], name: &str, is_header: impl Fn(&[Row]) -> bool) -> Re
         Some((top[header].len(), separator, header))
     };
     let found = [b'|', b'\t', b';', b','].into_iter().filter_map(header_with).max_by_key(|(width, ..)| *width);
-    let Some((_, separator, header)) = found else { return Ok(None) };
+    let Some((width, separator, header)) = found else { return Ok(None) };
+    // Under a lone heading, a comma is a part of a name such as `Doe, Jane`.
+    let separator = if width == 1 { b'\t' } else { separator };
     let mut rows: Vec<Row> = Vec::new();
     let mut cells = 0;
     for record in records(&text, separator).skip(header) {

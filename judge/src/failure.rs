@@ -1,6 +1,6 @@
 //! The part of the verdict file that says what went wrong.
 
-use crate::{FileExcerpt, Kind, TestCase, text};
+use crate::{FileExcerpt, Kind, TestCase, Verdict, text};
 use serde::{Deserialize, Serialize};
 use std::io;
 
@@ -56,6 +56,14 @@ pub struct Failure {
     /// The failing case itself, uncut.
     #[serde(skip)]
     pub test: Option<TestCase>,
+}
+
+/// The first failure on a case that is no secret.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VisibleFailure {
+    pub verdict: Verdict,
+    #[serde(flatten)]
+    pub failure: Failure,
 }
 
 impl Failure {

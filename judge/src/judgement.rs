@@ -1,6 +1,6 @@
 //! The verdict file. Every report derives from it.
 
-use crate::{Failure, text};
+use crate::{Failure, VisibleFailure, text};
 use assize_sandbox::Isolation;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -73,6 +73,9 @@ pub struct Judgement {
     pub groups: Vec<GroupResult>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
+    /// Where `failure` is of a secret case, and the judgement is for a student.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub visible_failure: Option<VisibleFailure>,
     /// What the verdict may owe to the files, and not to the program's logic. A teacher should look at such a grade.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub caveat: Option<String>,
@@ -105,6 +108,7 @@ impl Judgement {
             cases: Vec::new(),
             groups: Vec::new(),
             failure: Some(Failure::saying(why)),
+            visible_failure: None,
             caveat: None,
             remarks: Vec::new(),
             forgiven_by: None,
@@ -148,6 +152,13 @@ impl Judgement {
         self.verdict = Verdict::JE;
         self.score = 0.0;
         self.failure = Some(Failure::saying(why));
+        self.visible_failure = None;
+    }
+
+    /// The failure that gives the verdict and then the visible one, each with its verdict.
+    pub fn failures_mut(&mut self) -> impl Iterator<Item = (Verdict, &mut Failure)> {
+        let first = self.failure.as_mut().map(|failure| (self.verdict, failure));
+        first.into_iter().chain(self.visible_failure.as_mut().map(|it| (it.verdict, &mut it.failure)))
     }
 }
 

@@ -49,7 +49,7 @@ pub use digest::Digest;
 pub use engine::{Delegation, Judge};
 pub use error::{Error, Result};
 pub use excerpt::FileExcerpt;
-pub use failure::Failure;
+pub use failure::{Failure, VisibleFailure};
 pub use judgement::{
     CaseResult, Credit, GroupResult, Judgement, Record, RecordedLimits, TableCoverage, Verdict, plain_number,
     round_score,
@@ -57,7 +57,8 @@ pub use judgement::{
 pub use language::{Language, Toolchain};
 pub use limits::Limits;
 pub use problem::{
-    Conventions, Example, Expectation, Format, IcpcVersion, Kind, Note, Problem, Sample, Severity, Subtask, TimeBound,
+    Conventions, Example, Expectation, Format, IcpcVersion, Kind, Note, Problem, Sample, Severity, Sought, Subtask,
+    TimeBound,
 };
 pub use program::{
     Attachment, Build, Candidate, Observation, Outputs, PYTHON_DRIVER, Program, Recipe, Server, Source, Warmth,

@@ -10,32 +10,53 @@ use crate::{
     standings::{self, Standing},
 };
 use assize_spreadsheet::Cell;
-use serde::Serialize;
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
-use utoipa::ToSchema;
+use serde::{Deserialize, Serialize};
+use std::{collections::HashMap, sync::Arc};
+use utoipa::{IntoParams, ToSchema};
 
-/// The greatest score of each problem, by its name.
-type Columns = BTreeMap<String, Option<f64>>;
+pub struct Column {
+    pub problem: String,
+    pub max_score: Option<f64>,
+    pub is_withdrawn: bool,
+}
+
+/// Students go by name, unless one of these is given. The highest score then comes first.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Order {
+    #[serde(default)]
+    pub by_total: bool,
+    pub by_problem: Option<String>,
+}
 
 #[derive(Serialize, ToSchema)]
 pub struct Row {
     pub student: Account,
-    /// One for each problem, in the order of their names.
+    /// One for each problem, in the order of their names. Those that are no longer served come last.
     pub problems: Vec<Standing>,
-    /// Of the best scores so far.
+    /// Of the best scores so far, in the problems that are served.
     pub total: f64,
 }
 
 impl Row {
-    fn cells(&self, columns: &Columns) -> Vec<Cell> {
-        let grades: Vec<_> = self.problems.iter().zip(columns.values()).map(|(it, most)| it.grade(*most)).collect();
-        let total = grades.iter().all(Option::is_some).then_some(self.total);
-        let numbers = grades.into_iter().chain([total]).map(Cell::Number);
+    /// The total stands after the problems that it counts.
+    fn cells(&self, columns: &[Column]) -> Vec<Cell> {
+        let mut grades: Vec<_> =
+            self.problems.iter().zip(columns).map(|(it, column)| it.grade(column.max_score)).collect();
+        let served = served_count(columns);
+        grades.insert(served, grades[..served].iter().all(Option::is_some).then_some(self.total));
+        let numbers = grades.into_iter().map(Cell::Number);
         [&self.student.name, &self.student.login].map(Cell::text).into_iter().chain(numbers).collect()
     }
+
+    fn score_by(&self, order: &Order) -> f64 {
+        let Some(problem) = &order.by_problem else { return self.total };
+        self.problems.iter().find(|it| it.problem == *problem).and_then(|it| it.score).unwrap_or(f64::NEG_INFINITY)
+    }
+}
+
+fn served_count(columns: &[Column]) -> usize {
+    columns.iter().filter(|column| !column.is_withdrawn).count()
 }
 
 pub struct Gradebook {
@@ -49,40 +70,62 @@ impl Gradebook {
     }
 
     /// A problem that is no longer served keeps its grades.
-    async fn columns(&self) -> Reply<Columns> {
-        let withdrawn = self.problems.withdrawn().await?.into_iter().map(|name| (name, None));
-        let served = self.problems.all().into_iter().map(|it| (it.problem.name.clone(), it.problem.max_score()));
-        Ok(withdrawn.chain(served).collect())
+    pub async fn columns(&self, actor: Actor) -> Reply<Vec<Column>> {
+        actor.require(Action::SeeEveryonesWork)?;
+        let column = |problem: String, is_withdrawn| Column {
+            max_score: self.problems.max_score(&problem),
+            problem,
+            is_withdrawn,
+        };
+        let served = self.problems.all().into_iter().map(|offer| column(offer.problem.name.clone(), false));
+        let mut withdrawn = self.problems.withdrawn().await?;
+        withdrawn.sort();
+        Ok(served.chain(withdrawn.into_iter().map(|name| column(name, true))).collect())
     }
 
-    async fn rows(&self, columns: &Columns, offset: i64, limit: i64) -> Reply<Vec<Row>> {
+    async fn rows(&self, columns: &[Column], offset: i64, limit: i64) -> Reply<Vec<Row>> {
         let students = accounts::sql::list(&self.database, Some(Role::Student), offset, limit).await?;
         let ids: Vec<_> = students.iter().map(|student| student.id).collect();
         let all = standings::of(&self.database, &ids).await?;
         let mut by_place: HashMap<_, _> = all.into_iter().map(|it| ((it.account, it.problem.clone()), it)).collect();
         let row = |student: Account| {
-            let standing_in = |problem: String| {
-                by_place.remove(&(student.id, problem.clone())).unwrap_or(Standing { problem, ..Standing::default() })
+            let standing_in = |column: &Column| {
+                let problem = column.problem.clone();
+                let standing = by_place.remove(&(student.id, problem.clone())).unwrap_or_default();
+                Standing { problem, is_withdrawn: column.is_withdrawn, ..standing }
             };
-            let problems: Vec<Standing> = columns.keys().cloned().map(standing_in).collect();
-            let total = problems.iter().filter_map(|it| it.score).fold(0.0, |total, score| total + score);
+            let problems: Vec<Standing> = columns.iter().map(standing_in).collect();
+            let scores = problems.iter().filter(|it| !it.is_withdrawn).filter_map(|it| it.score);
+            let total = scores.fold(0.0, |total, score| total + score);
             Row { student, problems, total: (total * 100.0).round() / 100.0 }
         };
         Ok(students.into_iter().map(row).collect())
     }
 
-    pub async fn grid(&self, actor: Actor, paging: Paging) -> Reply<Page<Row>> {
-        actor.require(Action::SeeEveryonesWork)?;
-        let columns = self.columns().await?;
-        Ok(paging.by_offset(self.rows(&columns, paging.offset(), paging.to_fetch()).await?))
+    pub async fn grid(&self, actor: Actor, order: &Order, paging: Paging) -> Reply<Page<Row>> {
+        self.grid_of(&self.columns(actor).await?, order, paging).await
+    }
+
+    /// With columns that the actor has been given.
+    pub async fn grid_of(&self, columns: &[Column], order: &Order, paging: Paging) -> Reply<Page<Row>> {
+        if !order.by_total && order.by_problem.is_none() {
+            return Ok(paging.by_offset(self.rows(columns, paging.offset(), paging.to_fetch()).await?));
+        }
+        let mut rows: Vec<_> =
+            self.rows(columns, 0, i64::MAX).await?.into_iter().map(|row| (row.score_by(order), row)).collect();
+        rows.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+        let wanted = rows.into_iter().skip(paging.offset() as usize).take(paging.to_fetch() as usize);
+        Ok(paging.by_offset(wanted.map(|(_, row)| row).collect()))
     }
 
     /// With a header. A grade that waits for a verdict, or has a judge error, is empty.
     pub async fn table(&self, actor: Actor) -> Reply<Vec<Vec<Cell>>> {
-        actor.require(Action::SeeEveryonesWork)?;
-        let columns = self.columns().await?;
-        let header = ["student", "id"].into_iter().chain(columns.keys().map(String::as_str)).chain(["total"]);
-        let mut table = vec![header.map(Cell::text).collect()];
+        let columns = self.columns(actor).await?;
+        let heading = |it: &Column| Cell::text(it.problem.clone() + if it.is_withdrawn { " (withdrawn)" } else { "" });
+        let mut header: Vec<Cell> = columns.iter().map(heading).collect();
+        header.insert(served_count(&columns), Cell::text("total"));
+        header.splice(..0, ["student", "id"].map(Cell::text));
+        let mut table = vec![header];
         table.extend(self.rows(&columns, 0, i64::MAX).await?.iter().map(|row| row.cells(&columns)));
         Ok(table)
     }

@@ -21,4 +21,5 @@ macro_rules! id {
 
 id!(AccountId);
 id!(GenerationId);
+id!(RejudgingId);
 id!(SubmissionId);

@@ -2,7 +2,7 @@
 
 use crate::{
     accounts::Accounts, database::Database, generations::Generations, gradebook::Gradebook, hunts::Hunts,
-    machine::Machine, problems::Problems, submissions::Submissions, worker::Worker,
+    machine::Machine, problems::Problems, rejudgings::Rejudgings, submissions::Submissions, worker::Worker,
 };
 use anyhow::Result;
 use assize_judge::Problem;
@@ -29,6 +29,7 @@ pub struct Site {
     pub(crate) accounts: Accounts,
     pub(crate) problems: Arc<Problems>,
     pub(crate) submissions: Submissions,
+    pub(crate) rejudgings: Rejudgings,
     pub(crate) hunts: Hunts,
     pub(crate) gradebook: Gradebook,
     pub(crate) generations: Generations,
@@ -52,6 +53,7 @@ impl Site {
         Ok(Self {
             accounts: Accounts::open(database.clone(), address.clone(), administrator_token).await?,
             submissions: Submissions::new(machine.clone(), database.clone(), problems.clone()),
+            rejudgings: Rejudgings::new(machine.clone(), database.clone(), problems.clone()),
             hunts: Hunts::new(machine.clone(), database.clone(), problems.clone()),
             gradebook: Gradebook::new(database.clone(), problems.clone()),
             generations: Generations::new(machine.clone(), database.clone()),

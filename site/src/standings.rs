@@ -21,6 +21,11 @@ pub struct Standing {
     pub judge_errors: i64,
     /// The best.
     pub score: Option<f64>,
+    /// Judged by an earlier version of the problem.
+    pub stale: i64,
+    /// Whether the problem is no longer served. It then has no part in a total.
+    #[sqlx(skip)]
+    pub is_withdrawn: bool,
 }
 
 impl Standing {
@@ -36,7 +41,10 @@ impl Standing {
 pub async fn of(database: &Database, accounts: &[AccountId]) -> sqlx::Result<Vec<Standing>> {
     const SUMS: &str = "SELECT account, problem, count(*) AS submissions, max(score) AS score,
         count(*) FILTER (WHERE verdict = 'AC') AS accepted, count(*) FILTER (WHERE status <> 'done') AS pending,
-        count(*) FILTER (WHERE verdict = 'JE') AS judge_errors FROM submissions";
+        count(*) FILTER (WHERE verdict = 'JE') AS judge_errors,
+        count(*) FILTER (WHERE results.package <> problems.package) AS stale
+        FROM submissions JOIN problems ON problems.name = problem
+        LEFT JOIN results ON results.submission = id AND results.round = submissions.round";
     let sums_where = |test: &str| AssertSqlSafe(format!("{SUMS} WHERE {test} GROUP BY account, problem"));
     match &database.pool {
         Pool::Sqlite(pool) => {

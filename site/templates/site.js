@@ -1,8 +1,9 @@
-// Shows times in the reader's own zone, and renews a page that waits for the judge.
+// Shows times in the reader's own zone, renews a page that waits for the judge, and eases its forms.
 "use strict";
 
 const FIRST_PAUSE_MS = 300;
 const LONGEST_PAUSE_MS = 3000;
+const DOUBLE_CLICK_MS = 2000;
 
 /** @param {ParentNode} part */
 function localiseTimes(part) {
@@ -22,19 +23,49 @@ function replace(shown, fresh) {
   if (news) news.textContent = fresh.querySelector("#result h2")?.textContent ?? "";
 }
 
+/** A page with a form of its own marks the rest, so that what is typed stays. @param {HTMLElement} main */
+function renewedPart(main) {
+  const marked = main.querySelector("[data-renewed]");
+  return marked instanceof HTMLElement ? marked : main;
+}
+
 /** A page that does not change asks less and less often. @param {number} pause @returns {Promise<void>} */
 async function renew(pause) {
-  const shown = document.querySelector("main");
-  if (!shown?.hasAttribute("data-live")) return;
+  const main = document.querySelector("main");
+  if (!main?.hasAttribute("data-live")) return;
   await new Promise((resume) => setTimeout(resume, pause));
   const response = await fetch(location.href).catch(() => null);
   if (response?.redirected) return location.reload();
-  const fresh = response?.ok ? new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main") : null;
-  if (fresh) localiseTimes(fresh);
-  if (!fresh || fresh.isEqualNode(shown)) return renew(Math.min(1.3 * pause, LONGEST_PAUSE_MS));
+  const freshMain = response?.ok ? new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main") : null;
+  if (!freshMain) return renew(LONGEST_PAUSE_MS);
+  localiseTimes(freshMain);
+  main.toggleAttribute("data-live", freshMain.hasAttribute("data-live"));
+  const shown = renewedPart(main);
+  const fresh = renewedPart(freshMain);
+  if (fresh.isEqualNode(shown)) return renew(Math.min(1.3 * pause, LONGEST_PAUSE_MS));
   replace(shown, fresh);
   return renew(FIRST_PAUSE_MS);
 }
 
+/** @param {HTMLElement} label */
+function offerToReveal(label) {
+  const passwords = label.closest("form")?.querySelectorAll("[type=password]") ?? [];
+  const box = label.querySelector("input");
+  box?.addEventListener("change", () => passwords.forEach((it) => it.setAttribute("type", box.checked ? "text" : "password")));
+  label.hidden = false;
+}
+
+/** A second click would make the browser drop the answer to the first. @param {HTMLFormElement} form */
+function ignoreSecondClick(form) {
+  let sentAt = -Infinity;
+  form.addEventListener("submit", (event) => {
+    if (event.timeStamp - sentAt < DOUBLE_CLICK_MS) event.preventDefault();
+    else sentAt = event.timeStamp;
+  });
+  addEventListener("pageshow", () => (sentAt = -Infinity));
+}
+
+for (const label of document.querySelectorAll(".reveal")) if (label instanceof HTMLElement) offerToReveal(label);
+document.querySelectorAll("form").forEach(ignoreSecondClick);
 localiseTimes(document);
 void renew(FIRST_PAUSE_MS);

@@ -1,5 +1,9 @@
 //! Tables as CSV and as Excel workbooks, in which users' text stays text.
 
+mod reading;
+
+pub use reading::{csv_of_xlsx, is_workbook};
+
 use anyhow::Result;
 use assize_judge::text;
 use rust_xlsxwriter::{Color, Format, Workbook};

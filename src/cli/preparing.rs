@@ -3,29 +3,10 @@
 use super::{bad_input, terminal::Terminal};
 use crate::app::App;
 use anyhow::Result;
-use assize_judge::{Problem, Severity, Trial, files};
+use assize_judge::{Problem, Severity, Trial};
 use assize_reference::{Draw, Exam, Oracle};
 use assize_store::Outcomes;
-use std::path::{Path, PathBuf};
-
-/// Contests sort problems into days or rounds; nothing real goes deeper than this.
-const MAX_DEPTH: usize = 3;
-
-/// The problem at a path, or those beneath it.
-pub(super) fn find_problems(path: &Path, depth: usize) -> Result<Vec<PathBuf>> {
-    // A package that has lost its problem.yaml must fail, not drop out of sight.
-    let has_parts = ["submissions", "data/secret", "problem_statement"].iter().any(|part| path.join(part).is_dir());
-    if Problem::is_at(path) || has_parts {
-        return Ok(vec![path.to_owned()]);
-    }
-    let mut found = Vec::new();
-    for entry in files::entries(path).map_err(|cause| bad_input(format!("cannot read {}: {cause}", path.display())))? {
-        if depth < MAX_DEPTH {
-            found.extend(find_problems(&entry, depth + 1)?);
-        }
-    }
-    Ok(found)
-}
+use std::path::Path;
 
 /// Draws and answers the cases, and returns them with the time limit.
 pub(super) fn exam<'a>(app: &App, terminal: &Terminal, oracle: &'a Oracle<'a>, draw: Draw) -> Result<(Exam<'a>, f64)> {

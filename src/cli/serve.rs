@@ -2,13 +2,13 @@
 
 use super::{
     Status, bad_input, log,
-    preparing::{find_problems, warn_of_faults},
+    preparing::warn_of_faults,
     terminal::{Terminal, counted, safe_line},
     values::site_address,
 };
 use crate::{app::App, bundled};
 use anyhow::Result;
-use assize_judge::{Error, files};
+use assize_judge::{Error, Problem, Sought, files};
 use assize_site::{Clock, Database, Invitation, Settings, Site, Worker, http, is_postgres};
 use assize_store::sqlite;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
@@ -110,7 +110,9 @@ fn allow_many_files() -> nix::Result<()> {
 
 fn publish(app: &App, terminal: &Terminal, site: &Site, folder: Option<&Path>) -> Result<()> {
     let paths = match folder {
-        Some(folder) => find_problems(&app.locate(folder)?, 0).inspect(|_| app.judge.hide(folder))?,
+        Some(folder) => {
+            Problem::find_all(&app.locate(folder)?, Sought::Collection).inspect(|_| app.judge.hide(folder))?
+        }
         None => bundled::names().map(|name| bundled::unpack(name, app.judge.cache())).collect::<Result<_, _>>()?,
     };
     for (done, path) in (0..).zip(&paths) {

@@ -1,7 +1,7 @@
 //! A judgement as the terminal shows it.
 
 use super::terminal::{Terminal, coloured, counted, indented, safe, safe_line};
-use assize_judge::{Failure, Judgement, Verdict, round_score, text};
+use assize_judge::{Failure, Judgement, Verdict, VisibleFailure, round_score, text};
 use console::style;
 
 const INPUT_LINES: usize = 12;
@@ -31,10 +31,14 @@ pub fn print(terminal: &Terminal, judgement: &Judgement) {
         let mib = cases.iter().map(|case| case.memory_kib).max().unwrap_or(0) as f64 / 1024.0;
         let limits = &record.limits;
         let run = counted(cases.len(), "case");
-        terminal.say(format!(
-            "    passed {passed} of {run} run; time {seconds:.3} s of {} s; memory {mib:.1} MiB of {} MiB",
-            limits.seconds, limits.memory_mib
-        ));
+        // A site withholds what a program used on secret cases.
+        let usage = match !record.conditions_digest.is_empty() || cases.iter().all(|case| case.wall_ms > 0.0) {
+            true => {
+                format!("time {seconds:.3} s of {} s; memory {mib:.1} MiB of {} MiB", limits.seconds, limits.memory_mib)
+            }
+            false => format!("the limits are {} s and {} MiB", limits.seconds, limits.memory_mib),
+        };
+        terminal.say(format!("    passed {passed} of {run} run; {usage}"));
     }
     judgement.table.inspect(|table| terminal.say(format!("    {table}")));
     if let rerun @ 1.. = cases.iter().filter(|case| case.rerun_alone).count() {
@@ -64,6 +68,11 @@ pub fn print(terminal: &Terminal, judgement: &Judgement) {
         }
     }
     judgement.failure.iter().for_each(|failure| print_failure(terminal, failure));
+    if let Some(VisibleFailure { verdict, failure }) = &judgement.visible_failure {
+        let case = safe_line(failure.case.as_deref().unwrap_or_default());
+        terminal.say(format!("\n{} on {case}, which is not secret", coloured(*verdict, verdict.meaning()).bold()));
+        print_failure(terminal, failure);
+    }
     let caveat = judgement.caveat.iter().map(|caveat| format!("{caveat}."));
     let advice = judgement
         .forgiven_by

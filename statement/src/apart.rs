@@ -1,4 +1,4 @@
-//! Renders a statement in a process of its own. Three parsers read it, and any of them can be led to take gigabytes,
+//! Renders a statement in a process of its own. Several parsers read it, and any of them can be led to take gigabytes,
 //! minutes or its whole stack. That then costs one statement its layout, and not the site its life.
 
 use super::{Job, Statement};
@@ -31,5 +31,5 @@ pub fn serve(output: impl io::Write) -> Result<()> {
         setrlimit(resource, limit, limit)?;
     }
     let job: Job = serde_json::from_reader(io::stdin().lock())?;
-    Ok(serde_json::to_writer(output, &Statement::render(&job))?)
+    Ok(serde_json::to_writer(output, &Statement::render(job))?)
 }

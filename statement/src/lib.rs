@@ -1,57 +1,69 @@
-//! A problem's statement: finding it, and showing it as safe HTML with its mathematics as MathML.
+//! A problem's statement as safe HTML, with its mathematics as MathML, and the files that go with it.
 
 pub mod apart;
+mod cleaning;
+mod files;
 mod latex;
+mod markdown;
+mod mathematics;
+#[cfg(test)]
+mod tests;
+
+pub use files::File;
 
 use anyhow::Result;
 use assize_judge::{Error, Problem, text};
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use pulldown_latex::{RenderConfig, Storage, config::DisplayMode};
+use files::Files;
+use mathematics::Mathematics;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, path::PathBuf};
 
 /// Of one that is shown as it was written.
 const PLAIN_BYTES: usize = 1 << 20;
-const PICTURES: [(&str, &str); 6] = [
-    ("png", "image/png"),
-    ("jpg", "image/jpeg"),
-    ("jpeg", "image/jpeg"),
-    ("svg", "image/svg+xml"),
-    ("gif", "image/gif"),
-    ("pdf", PDF),
-];
-const PDF: &str = "application/pdf";
-const MATH_TAGS: &str = "math mi mn mo mrow ms mspace mtext msub msup msubsup munder mover munderover mfrac msqrt mroot \
-    mstyle mpadded mphantom mtable mtr mtd merror semantics";
-const MATH_ATTRIBUTES: &str = "display mathvariant stretchy symmetric displaystyle scriptlevel linethickness movablelimits \
-    largeop accent accentunder minsize maxsize lspace rspace form width";
+const MAX_FAULTS: usize = 20;
+const QUOTED_BYTES: usize = 80;
 
 /// What it takes to render a statement.
 #[derive(Serialize, Deserialize)]
 struct Job {
     written: String,
     is_latex: bool,
-    /// Where its pictures are.
-    folder: PathBuf,
-    address: String,
+    files: Files,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Statement {
     pub html: String,
-    /// Why it is not shown as it should be.
-    pub fault: Option<String>,
+    /// Each says in a clause what is not shown as it should be.
+    pub faults: Vec<String>,
     /// Whether `files` has the statement itself, as [`Self::PDF_NAME`].
     pub has_pdf: bool,
-    /// The only files of the problem that may be served, by the name that the page uses, with their media types.
-    pub files: BTreeMap<String, (PathBuf, String)>,
+    /// The only files of the problem that may be served, by the name that the page uses.
+    pub files: BTreeMap<String, File>,
+    /// The names of those that come from `attachments/`.
+    pub attachments: Vec<String>,
 }
 
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+/// What both readers of markup write to, beside their HTML.
+struct Page {
+    files: Files,
+    mathematics: Mathematics,
+    faults: Vec<String>,
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// A piece of the statement, for a message.
+fn quoted(written: &str) -> String {
+    let line = written.split_whitespace().collect::<Vec<_>>().join(" ");
+    format!("`{}`", text::head(line.as_bytes(), QUOTED_BYTES))
 }
 
 /// A sample's log of an exchange, with its speakers named.
@@ -64,18 +76,27 @@ pub fn transcript(log: &str) -> String {
     log.lines().map(spoken).collect()
 }
 
-/// A formula that cannot be read is shown as it was written.
-fn mathematics(formula: &str, display_mode: DisplayMode) -> Event<'static> {
-    let storage = Storage::new();
-    let mut markup = String::new();
-    let events = pulldown_latex::Parser::new(formula, &storage).collect::<Result<Vec<_>, _>>();
-    let config = RenderConfig { display_mode, ..RenderConfig::default() };
-    let render = |events: Vec<_>| {
-        pulldown_latex::push_mathml(&mut markup, events.into_iter().map(Ok::<_, std::fmt::Error>), config)
-    };
-    match events.map(render) {
-        Ok(Ok(())) => Event::InlineHtml(markup.into()),
-        _ => Event::Code(formula.to_owned().into()),
+impl Page {
+    /// One that cannot be read is shown as it was written.
+    fn formula(&mut self, written: &str, is_block: bool) -> String {
+        self.mathematics.convert(written, is_block).unwrap_or_else(|why| {
+            self.faults.push(format!("the formula {} is shown as it was written: {why}", quoted(written)));
+            format!("<code>{}</code>", escaped(written))
+        })
+    }
+
+    /// A browser shows no PDF as a picture, and nothing is loaded from other sites, so those become links.
+    fn picture(&mut self, written: &str, description: &str) -> String {
+        let target = escaped(written);
+        let description = escaped(description);
+        if self.files.is_shown_in_place(written) {
+            return format!("<img src=\"{target}\" alt=\"{description}\">");
+        }
+        self.faults.push(format!(
+            "the picture {} is only linked to; put it beside the statement as PNG or SVG",
+            quoted(written)
+        ));
+        format!("<a href=\"{target}\">Figure {description}</a>")
     }
 }
 
@@ -87,74 +108,58 @@ impl Statement {
         let mut statement = match problem.read_statement() {
             Ok(None) => Self::default(),
             Ok(Some((path, written))) => {
-                let folder = path.parent().unwrap_or(&path).into();
-                let job = Job { written, is_latex: extension(&path) == "tex", folder, address: address.into() };
-                let fault = "its statement takes too much time or memory to lay out, and is shown as it was written";
+                let files = Files::new(&problem.root, path.parent().unwrap_or(&path), address);
+                let job = Job { written, is_latex: files::extension(&path) == "tex", files };
+                let fault = "it takes too much time or memory to lay out, and is shown as it was written";
                 apart::render(&job)?.unwrap_or_else(|| Self::plain(&job.written, fault.into()))
             }
             Err(Error::Input(why)) => Self::plain(&format!("The statement cannot be shown: {why}."), why),
             Err(other) => return Err(other.into()),
         };
+        statement.add_attachments(problem)?;
+        statement.withhold_secrets(problem);
         if let Some(pdf) = problem.find_statement(&["pdf"]) {
             statement.has_pdf = true;
-            statement.files.insert(Self::PDF_NAME.into(), (pdf, PDF.into()));
+            statement.files.insert(Self::PDF_NAME.into(), File::at(pdf));
         }
         Ok(statement)
     }
 
     fn plain(written: &str, fault: String) -> Self {
-        let html = format!("<pre>{}</pre>", ammonia::clean_text(&text::head(written.as_bytes(), PLAIN_BYTES)));
-        Self { html, fault: Some(fault), ..Self::default() }
+        let html = format!("<pre>{}</pre>", escaped(&text::head(written.as_bytes(), PLAIN_BYTES)));
+        Self { html, faults: vec![fault], ..Self::default() }
     }
 
-    fn render(job: &Job) -> Self {
-        let mut statement = Self::default();
-        let markdown = if job.is_latex { &latex::to_markdown(&job.written) } else { &job.written };
-        statement.render_markdown(markdown, &job.folder, &job.address);
-        statement
-    }
-
-    /// LaTeX leaves out a picture's extension.
-    fn adopt_picture(&mut self, folder: &Path, written: &str) -> Option<(String, &'static str)> {
-        let endings = [String::new()].into_iter().chain(PICTURES.map(|(ending, _)| format!(".{ending}")));
-        let mut found = endings.filter_map(|ending| folder.join(format!("{written}{ending}")).canonicalize().ok());
-        let path =
-            found.find(|path| path.is_file() && folder.canonicalize().is_ok_and(|folder| path.starts_with(folder)))?;
-        let (ending, media_type) = PICTURES.into_iter().find(|(ending, _)| *ending == extension(&path))?;
-        let name = format!("{}.{ending}", self.files.len());
-        self.files.insert(name.clone(), (path, media_type.into()));
-        Some((name, media_type))
-    }
-
-    fn render_markdown(&mut self, markdown: &str, folder: &Path, address: &str) {
-        let options =
-            Options::ENABLE_MATH | Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;
-        let mut is_picture = false;
-        let events = Parser::new_ext(markdown, options).flat_map(|event| match event {
-            Event::InlineMath(formula) => vec![mathematics(&formula, DisplayMode::Inline)],
-            Event::DisplayMath(formula) => vec![mathematics(&formula, DisplayMode::Block)],
-            Event::Start(Tag::Image { link_type, dest_url, title, id }) => {
-                let adopted = self.adopt_picture(folder, &dest_url);
-                is_picture = adopted.as_ref().is_some_and(|(_, media_type)| *media_type != PDF);
-                let dest_url = adopted.map_or(dest_url, |(name, _)| format!("{address}/{name}").into());
-                // A browser shows no PDF as a picture, and nothing is loaded from other sites.
-                match is_picture {
-                    true => vec![Event::Start(Tag::Image { link_type, dest_url, title, id })],
-                    false => {
-                        vec![Event::Start(Tag::Link { link_type, dest_url, title, id }), Event::Text("Figure ".into())]
-                    }
-                }
+    fn render(job: Job) -> Self {
+        let mut page = Page { files: job.files, mathematics: Mathematics::new(), faults: Vec::new() };
+        let read = if job.is_latex { latex::to_html } else { markdown::to_html };
+        let html = read(&job.written, &mut page);
+        let (html, files) = cleaning::clean(&html, page.files);
+        let mut faults = Vec::new();
+        for fault in page.faults.into_iter().chain(files.faults) {
+            if faults.len() < MAX_FAULTS && !faults.contains(&fault) {
+                faults.push(fault);
             }
-            Event::End(TagEnd::Image) if !is_picture => vec![Event::End(TagEnd::Link)],
-            other => vec![other],
-        });
-        let mut html = String::new();
-        pulldown_cmark::html::push_html(&mut html, events);
-        let mut cleaner = ammonia::Builder::default();
-        cleaner.add_tags(MATH_TAGS.split_whitespace());
-        MATH_TAGS
-            .split_whitespace()
-            .for_each(|tag| _ = cleaner.add_tag_attributes(tag, MATH_ATTRIBUTES.split_whitespace()));
-        self.html = cleaner.clean(&html).to_string();
+        }
+        Self { html, faults, files: files.adopted, ..Self::default() }
+    }
+
+    fn add_attachments(&mut self, problem: &Problem) -> Result<()> {
+        for path in files::attachments(&problem.root)? {
+            self.attachments.push(files::name_for(&mut self.files, path));
+        }
+        Ok(())
+    }
+
+    fn withhold_secrets(&mut self, problem: &Problem) {
+        for (_, File { path, .. }) in self.files.extract_if(.., |_, file| !problem.may_publish(&file.path)) {
+            let inside: PathBuf = path.strip_prefix(&problem.root).unwrap_or(&path).into();
+            let advice = "if students should have it, put a copy in attachments/ under another name";
+            self.faults.push(format!(
+                "{} is not offered, since it may be a secret test or a solution; {advice}",
+                inside.display()
+            ));
+        }
+        self.attachments.retain(|name| self.files.contains_key(name));
     }
 }

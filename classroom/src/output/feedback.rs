@@ -71,10 +71,11 @@ impl<'a> ResultView<'a> {
         )
     }
 
-    /// The cases that have a message of their own, but for the one that is shown in full.
+    /// The cases that have a message of their own, but for those that are shown in full.
     fn other_failures(judgement: &Disclosed) -> impl Iterator<Item = &DisclosedCase> {
-        let shown = judgement.failure.as_ref().and_then(|failure| failure.case.as_ref());
-        judgement.cases.iter().filter(move |case| case.message.is_some() && Some(&case.name) != shown)
+        let failures = judgement.failure.iter().chain(judgement.visible_failure.iter().map(|it| &it.failure));
+        let shown: Vec<&String> = failures.flat_map(|failure| &failure.case).collect();
+        judgement.cases.iter().filter(move |case| case.message.is_some() && !shown.contains(&&case.name))
     }
 
     fn is_passed_in_vain(case: &DisclosedCase) -> bool {

@@ -1,7 +1,7 @@
 //! Gradescope's `results.json`, which its students read.
 
 use crate::{Disclosed, Mark, Scale};
-use assize_judge::Verdict;
+use assize_judge::{Failure, Verdict};
 use serde_json::{Value, json};
 
 /// Without a score Gradescope shows that the autograder failed, and records no zero.
@@ -20,12 +20,15 @@ pub fn refused(why: &str) -> Value {
     json!({ "score": 0, "output": why, "output_format": "text" })
 }
 
-pub fn results(mark: &Mark, scale: Scale, judgement: Disclosed) -> Value {
-    let failure = judgement.failure.unwrap_or_default();
+fn paragraphs(parts: &[(&str, &Option<String>)]) -> String {
+    parts.iter().filter_map(|(title, text)| Some(format!("\n\n{title}{}", text.as_ref()?.trim_end()))).collect()
+}
+
+fn details_of(judgement: &Disclosed, verdict: Verdict, failure: &Failure) -> String {
     let files: Vec<String> =
         failure.files.iter().map(|file| format!("File {}:\n{}", file.name, file.content)).collect();
-    let parts = [
-        ("", &failure.message),
+    paragraphs(&[
+        ("", &failure.message.clone().or_else(|| judgement.limit_behind(verdict))),
         ("", &failure.diagnosis),
         ("Arguments:\n", &failure.arguments),
         ("", &(!files.is_empty()).then(|| files.join("\n"))),
@@ -35,11 +38,19 @@ pub fn results(mark: &Mark, scale: Scale, judgement: Disclosed) -> Value {
         ("Got:\n", &failure.got),
         ("Standard error:\n", &failure.stderr),
         ("Hint: ", &failure.hint),
-        ("Note: ", &judgement.caveat),
-        ("Note: ", &(!judgement.remarks.is_empty()).then(|| judgement.remarks.join(" "))),
-    ];
-    let details: String =
-        parts.iter().filter_map(|(title, text)| Some(format!("\n\n{title}{}", text.as_ref()?.trim_end()))).collect();
+    ])
+}
+
+pub fn results(mark: &Mark, scale: Scale, judgement: Disclosed) -> Value {
+    let failure = judgement.failure.clone().unwrap_or_default();
+    let mut details = details_of(&judgement, judgement.verdict, &failure);
+    if let Some(visible) = &judgement.visible_failure {
+        let case = visible.failure.case.as_deref().unwrap_or_default();
+        details += &format!("\n\nA failing case that you may see: {case} ({})", visible.verdict.meaning());
+        details += &details_of(&judgement, visible.verdict, &visible.failure);
+    }
+    let remarks = (!judgement.remarks.is_empty()).then(|| judgement.remarks.join(" "));
+    details += &paragraphs(&[("Note: ", &judgement.caveat), ("Note: ", &remarks)]);
     let Some(score) = mark.score() else { return ungraded(details.trim()) };
 
     let test = |name: &str, verdict: Verdict, message: Option<&String>, score: f64, most: f64| {

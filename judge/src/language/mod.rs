@@ -29,6 +29,9 @@ pub struct Language {
     pub extensions: Vec<String>,
     #[serde(default)]
     pub(crate) aliases: Vec<String>,
+    /// A pattern that tells a pasted program of this language from others.
+    #[serde(default, skip_serializing)]
+    pub telltale: Option<String>,
     /// The language whose includes and flags this one shares, and which takes its files by default.
     pub(crate) family: Option<String>,
     /// The language takes a shared extension only where the first line holds this.

@@ -5,6 +5,7 @@ mod config;
 mod course;
 mod editing;
 mod examples;
+mod finding;
 mod formats;
 mod groups;
 mod languages;
@@ -19,6 +20,7 @@ mod yaml;
 
 pub use config::Subtask;
 pub use examples::{Example, Expectation, TimeBound};
+pub use finding::Sought;
 pub(crate) use formats::is_public_name;
 pub use formats::{Conventions, Format, IcpcVersion, Sample};
 pub(crate) use groups::{Aggregate, Group, Item, LegacyRule, ModernRule, Rule, VerdictRule};
@@ -263,6 +265,9 @@ impl Problem {
             given_path: path.into(),
             root,
         };
+        if problem.metadata.title.is_none() {
+            problem.title = problem.title_in_statement().unwrap_or(problem.title);
+        }
         problem.check_course()?;
         Ok(problem)
     }

@@ -110,6 +110,14 @@ impl Problem {
         self.points.visibility(name, None).map_or(by_default, |visible| !visible)
     }
 
+    /// Whether the stored or drawn case of this name is secret.
+    pub fn hides_case(&self, name: &str) -> bool {
+        self.cases
+            .iter()
+            .find(|case| case.name == name)
+            .map_or_else(|| self.hides_drawn_case(name), |case| !case.public)
+    }
+
     /// Whether even a plain `submit` runs every case, and gives the share that is earned.
     pub fn always_gives_partial_credit(&self) -> bool {
         self.suite.is_some() || self.points.has_weights()

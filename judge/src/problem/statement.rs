@@ -1,33 +1,83 @@
 //! Finds a problem's statement, and reads it as it was written.
 
-use super::Problem;
+use super::{Problem, config, formats};
 use crate::{Error, Result, files, text};
 use regex::Regex;
-use std::{fs, path::PathBuf, sync::LazyLock};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
 
 /// Pasted pictures make a statement this long.
 const MAX_BYTES: u64 = 16 << 20;
 
+/// Headings that name a part of a statement, and not its problem.
+const SECTIONS: [&str; 7] =
+    ["description", "input", "introduction", "problem", "problem statement", "statement", "task"];
+
+static TITLE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\A\s*(?:# +([^\n$]+?)[ #]*\n|([^\n$]+)\n={3,} *\n|\\problemname\{([^{}\\$]+)\})")
+        .expect("a valid pattern")
+});
+
+pub(super) fn find(root: &Path, extensions: &[&str]) -> Option<PathBuf> {
+    let all = ["statement", "problem_statement", ""]
+        .iter()
+        .flat_map(|folder| files::entries(&root.join(folder)).unwrap_or_default());
+    let ranked = all.filter_map(|path| {
+        let name = files::file_name(&path).to_lowercase();
+        let kind = extensions.iter().position(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it)))?;
+        let parts = name.split('.').collect::<Vec<_>>();
+        let is_foreign = parts.len() > 2 && parts[1] != "en";
+        (["problem", "statement"].contains(&parts[0]) && parts.len() <= 3 && path.is_file())
+            .then_some(((is_foreign, kind), path))
+    });
+    ranked.min().map(|(_, path)| path)
+}
+
+/// The title with which a statement starts, and the rest.
+fn split_title(statement: &str) -> Option<(&str, &str)> {
+    let (heading, [title]) = TITLE.captures(statement)?.extract();
+    (!SECTIONS.contains(&&*title.to_lowercase())).then(|| (title.trim(), &statement[heading.len()..]))
+}
+
 impl Problem {
     /// The statement with one of these extensions, in English if there is one.
     pub fn find_statement(&self, extensions: &[&str]) -> Option<PathBuf> {
-        let all = ["statement", "problem_statement", ""]
-            .iter()
-            .flat_map(|folder| files::entries(&self.root.join(folder)).unwrap_or_default());
-        let ranked = all.filter_map(|path| {
-            let name = files::file_name(&path).to_lowercase();
-            let kind =
-                extensions.iter().position(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it)))?;
-            let parts = name.split('.').collect::<Vec<_>>();
-            let is_foreign = parts.len() > 2 && parts[1] != "en";
-            (["problem", "statement"].contains(&parts[0]) && parts.len() <= 3 && path.is_file())
-                .then_some(((is_foreign, kind), path))
-        });
-        ranked.min().map(|(_, path)| path)
+        find(&self.root, extensions)
     }
 
-    /// The statement in Markdown or LaTeX, with its constants filled in.
+    pub(super) fn title_in_statement(&self) -> Option<String> {
+        let (_, statement) = self.read_whole_statement().ok()??;
+        split_title(&statement).map(|(title, _)| title.into())
+    }
+
+    /// Whether a statement may offer this file of the problem to students. A link never publishes a test or a solution.
+    pub fn may_publish(&self, file: &Path) -> bool {
+        let Ok(path) = file.strip_prefix(&self.root) else { return false };
+        let is_under = |folders: &[&str]| folders.iter().any(|folder| path.starts_with(folder));
+        if self.format.conventions().is_package && path.iter().count() > 1 {
+            return is_under(&["attachments", "data/sample", "include", "problem_statement", "statement"]);
+        }
+        let is_solution = self.references.iter().any(|reference| path.starts_with(&reference.path));
+        let is_of_suite = self.suite.as_ref().is_some_and(|it| it.files.files.contains_key(&*path.to_string_lossy()));
+        let has_secret_cases = self.cases.iter().any(|case| !case.public);
+        !(is_solution
+            || is_of_suite && has_secret_cases
+            || is_under(&[config::FILE, "submissions", "output_validator"])
+            || formats::is_secret_test_file(&self.root, path))
+    }
+
+    /// The statement in Markdown or LaTeX, with its constants filled in, and without the problem's title.
     pub fn read_statement(&self) -> Result<Option<(PathBuf, String)>> {
+        Ok(self.read_whole_statement()?.map(|(path, whole)| match split_title(&whole) {
+            Some((title, rest)) if title == self.title => (path, rest.trim_start_matches('\n').into()),
+            _ => (path, whole),
+        }))
+    }
+
+    fn read_whole_statement(&self) -> Result<Option<(PathBuf, String)>> {
         static MARKS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
             [r"\\constant\{([\w.]+)\}", r"\{\{(?:nextsample|remainingsamples)\}\}"]
                 .map(|it| Regex::new(it).expect("a valid pattern"))

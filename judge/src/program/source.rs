@@ -113,7 +113,7 @@ impl Source {
     }
 
     /// The language, from the extensions unless one was named. Only a package's own programs may be scripts.
-    pub(crate) fn detect_language<'j>(&self, judge: &'j Judge, submission: bool) -> Result<&'j Language> {
+    pub fn detect_language<'j>(&self, judge: &'j Judge, submission: bool) -> Result<&'j Language> {
         let allowed = |language: &&Language| !submission || language.for_submissions();
         if let Some(name) = &self.language {
             let refusal = || Error::Unavailable(format!("`{name}` is not a language for submissions"));
@@ -147,7 +147,11 @@ impl Source {
             }
             _ => {
                 let names: Vec<&str> = found.iter().map(|language| language.name.as_str()).collect();
-                Err(Error::Input(format!("{} mixes {}; keep one, or pass --language", self.name, names.join(" and "))))
+                Err(Error::Input(format!(
+                    "{} mixes {}; keep one, or name the language",
+                    self.name,
+                    names.join(" and ")
+                )))
             }
         }
     }

@@ -2,7 +2,7 @@
 //! verdict stands, whatever comes of it.
 
 use super::Trial;
-use crate::{Build, Judgement, Kind, Recipe, Result, Source, TestCase, Verdict, text};
+use crate::{Build, Failure, Kind, Recipe, Result, Source, TestCase, Verdict, text};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -45,16 +45,15 @@ pub(super) fn sanitize(recipe: &mut Recipe) {
 
 impl Trial<'_> {
     /// For a failure whose case the student may see.
-    pub fn diagnose(&self, source: &Source, judgement: &mut Judgement, seconds: f64) -> Result<()> {
+    pub fn diagnose(&self, source: &Source, verdict: Verdict, failure: &mut Failure, seconds: f64) -> Result<()> {
         let language = self.admit(source)?;
         let can_run_alone = match self.problem.kind {
             Kind::Batch | Kind::Function => self.problem.has_plain_answers() && self.problem.processes.is_none(),
             Kind::Suite => self.problem.suite.as_ref().is_some_and(|it| it.framework.language().is_some()),
             Kind::Interactive => false,
         };
-        let is_wanted = matches!(judgement.verdict, Verdict::WA | Verdict::RTE) && !language.sanitize.is_empty();
-        let Some(failure) = judgement.failure.as_mut().filter(|_| is_wanted && can_run_alone) else { return Ok(()) };
-        let Some(case) = &failure.test else { return Ok(()) };
+        let is_wanted = matches!(verdict, Verdict::WA | Verdict::RTE) && !language.sanitize.is_empty();
+        let Some(case) = failure.test.as_ref().filter(|_| is_wanted && can_run_alone) else { return Ok(()) };
         let found = match self.under_sanitizers(source, case, seconds) {
             Ok(None) => self.unset_variable(source),
             other => other,

@@ -59,6 +59,10 @@ pub struct Options<'a> {
     pub extra: Option<&'a dyn ExtraCases>,
     /// Whether the student is shown a secret case that fails, so that its cause is worth finding too.
     pub shows_secrets: bool,
+    /// Whether to keep the first failure on a case that is no secret, where a secret one fails before it.
+    pub keeps_visible_failure: bool,
+    /// Told the number of cases, once the program is built.
+    pub on_start: Option<&'a (dyn Fn(usize) + Sync)>,
     /// Told of each case, in order, with the number of cases that there are.
     pub on_case: Option<OnCase<'a>>,
 }
@@ -73,6 +77,8 @@ impl Options<'_> {
             never_gives_up: false,
             extra: None,
             shows_secrets: false,
+            keeps_visible_failure: false,
+            on_start: None,
             on_case: None,
         }
     }

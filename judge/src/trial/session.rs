@@ -8,7 +8,7 @@ use super::{
     stray,
     subtasks::Standing,
 };
-use crate::{CaseResult, Failure, GroupResult, Judgement, Kind, Program, Result, TestCase, Verdict};
+use crate::{CaseResult, Failure, GroupResult, Judgement, Kind, Program, Result, TestCase, Verdict, VisibleFailure};
 use std::collections::HashMap;
 
 pub(super) struct Session<'a> {
@@ -27,6 +27,7 @@ struct Tally<'a> {
     cases: Vec<CaseResult>,
     /// The first failure of each kind that can be the reported one.
     failures: Vec<(Verdict, Failure)>,
+    first_visible: Option<VisibleFailure>,
     standing: Standing<'a>,
     /// Each stored case's verdict and score, by its place.
     graded: HashMap<usize, (Verdict, f64)>,
@@ -70,6 +71,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn judge(&self, judgement: &mut Judgement) -> Result<()> {
+        self.options.on_start.inspect(|on_start| on_start(self.count()));
         match self.trial.problem.kind {
             Kind::Batch | Kind::Interactive => {
                 let run = |index, cancelled: &dyn Fn() -> bool| {
@@ -100,6 +102,7 @@ impl<'a> Session<'a> {
             next,
             cases: Vec::new(),
             failures: Vec::new(),
+            first_visible: None,
             standing: Standing::new(&problem.subtasks),
             graded: HashMap::new(),
             failed: None,
@@ -121,7 +124,7 @@ impl<'a> Session<'a> {
                 tally.outcome(index, &|_| Ok(0.0))?;
             }
         }
-        let Tally { cases, mut failures, standing, graded, failed, remarks, forgiven_by, .. } = tally;
+        let Tally { cases, mut failures, first_visible, standing, graded, failed, remarks, forgiven_by, .. } = tally;
         judgement.remarks = remarks;
         judgement.forgiven_by = forgiven_by.and_then(|settings| settings.into_iter().next());
         let reported = failures.iter().position(|(verdict, _)| *verdict == Verdict::JE).unwrap_or(0);
@@ -151,6 +154,9 @@ impl<'a> Session<'a> {
             Verdict::AC => grading::PASS_SCORE,
             _ => 0.0,
         };
+        let reported = judgement.failure.as_ref().filter(|_| judgement.verdict != Verdict::JE);
+        let is_of_secret_case = reported.and_then(|it| it.case.as_ref()).is_some_and(|case| problem.hides_case(case));
+        judgement.visible_failure = first_visible.filter(|_| is_of_secret_case);
         judgement.cases = cases;
         judgement.groups = groups;
         Ok(())
@@ -158,6 +164,17 @@ impl<'a> Session<'a> {
 }
 
 impl Tally<'_> {
+    fn keep_if_visible(&mut self, case: &TestCase, is_stored: bool, outcome: &Outcome) -> Result<()> {
+        let problem = self.session.trial.problem;
+        let is_wanted = self.session.options.keeps_visible_failure && self.first_visible.is_none();
+        let is_secret = if is_stored { !case.public } else { problem.hides_drawn_case(&case.name) };
+        if is_wanted && !matches!(outcome.verdict, Verdict::AC | Verdict::JE) && !is_secret {
+            let failure = Failure::on_case(case, problem.kind, outcome.failure.clone().unwrap_or_default())?;
+            self.first_visible = Some(VisibleFailure { verdict: outcome.verdict, failure });
+        }
+        Ok(())
+    }
+
     fn note(&mut self, outcome: &Outcome) {
         for remark in &outcome.remarks {
             if !self.remarks.contains(remark) {
@@ -190,6 +207,8 @@ impl Cases for Tally<'_> {
         let failure = is_described
             .then(|| Failure::on_case(&case, kind, outcome.failure.clone().unwrap_or_default()))
             .transpose()?;
+        let is_stored = index < self.session.trial.problem.cases.len();
+        self.keep_if_visible(&case, is_stored, &outcome)?;
         let result = CaseResult {
             name: case.name,
             verdict: outcome.verdict,
@@ -215,7 +234,7 @@ impl Cases for Tally<'_> {
             }
             self.failures.push((outcome.verdict, failure));
         }
-        if index < self.session.trial.problem.cases.len() {
+        if is_stored {
             self.graded.insert(index, (outcome.verdict, score));
         }
         Ok((outcome.verdict, score))

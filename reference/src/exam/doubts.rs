@@ -35,7 +35,9 @@ impl Exam<'_> {
         let wrong: HashSet<&str> = wrong.map(|case| case.name.as_str()).collect();
         let stored = &self.oracle.trial.problem.cases;
         // The case that is shown may have been shrunk, or come from a sweep.
-        let shown = judgement.failure.iter().filter(|_| judgement.verdict == Verdict::WA).flat_map(|it| &it.test);
+        let first = judgement.failure.iter().filter(|_| judgement.verdict == Verdict::WA);
+        let visible = judgement.visible_failure.iter().filter(|it| it.verdict == Verdict::WA).map(|it| &it.failure);
+        let shown = first.chain(visible).flat_map(|it| &it.test);
         let shown = shown.filter(|case| stored.iter().all(|other| other.digest != case.digest));
         let cases = shown.chain(self.drawn.iter().filter(|case| wrong.contains(case.name.as_str())));
         let confirmed = self.confirmed.lock().unwrap_or_else(PoisonError::into_inner);

@@ -5,18 +5,17 @@ use crate::{
     Constants, Counterexample,
     exam::{Effort, Probe},
 };
-use assize_judge::{Error, Failure, Judgement, Program, Result, Source, Verdict, Warmth, text};
+use assize_judge::{Error, Failure, Program, Result, Source, Verdict, Warmth, text};
 
 impl Exam<'_> {
     pub(super) fn explain(
         &self,
-        judgement: &mut Judgement,
+        verdict: Verdict,
+        failure: &mut Failure,
         source: &Source,
         program: &Program,
         seconds: f64,
     ) -> Result<()> {
-        let verdict = judgement.verdict;
-        let Some(failure) = &mut judgement.failure else { return Ok(()) };
         let Some(case) = failure.test.clone() else { return Ok(()) };
         let is_stored = self.oracle.trial.problem.cases.iter().any(|stored| stored.name == case.name);
         let probe = Probe { exam: self, program, seconds, matters: None, warmth: Warmth::default(), scrutiny: None };
@@ -28,6 +27,7 @@ impl Exam<'_> {
             is_of_dialogue: !self.oracle.can_answer(),
         };
         let smaller = match verdict {
+            _ if is_stored && self.oracle.model().is_none() => Ok(None),
             // Shrinking a time-out any further would take too long.
             Verdict::TLE => probe.hanging_query(&found),
             _ if is_stored => Ok(None),

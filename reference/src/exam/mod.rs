@@ -164,8 +164,11 @@ impl<'a> Exam<'a> {
             Err(Error::Problem(why)) => judgement.fail_as_judge(why),
             other => other?,
         }
-        if options.shows_secrets || self.may_show_failure(&judgement) {
-            self.oracle.trial.diagnose(source, &mut judgement, options.seconds)?;
+        let trial = self.oracle.trial;
+        for (verdict, failure) in judgement.failures_mut() {
+            if options.shows_secrets || failure.case.as_ref().is_some_and(|name| !trial.problem.hides_case(name)) {
+                trial.diagnose(source, verdict, failure, options.seconds)?;
+            }
         }
         if options.by_query {
             self.oracle.trial.problem.weigh(&mut judgement);
@@ -176,13 +179,7 @@ impl<'a> Exam<'a> {
 
     fn failed_a_drawn_case(&self, judgement: &Judgement) -> bool {
         let stored = self.oracle.trial.problem.cases.len();
-        judgement.cases.iter().take(stored).all(|case| case.verdict == Verdict::AC)
-    }
-
-    fn may_show_failure(&self, judgement: &Judgement) -> bool {
-        let problem = self.oracle.trial.problem;
-        let Some(name) = judgement.failure.as_ref().and_then(|failure| failure.case.as_ref()) else { return false };
-        problem.cases.iter().find(|case| case.name == *name).map_or(!problem.hides_drawn_case(name), |case| case.public)
+        judgement.cases.iter().skip(stored).any(|case| case.verdict != Verdict::AC)
     }
 
     /// Gives credit by query, and shrinks the failure.
@@ -200,7 +197,8 @@ impl<'a> Exam<'a> {
         if gives_credit {
             self.give_credit(judgement, &program, options)?;
         }
-        self.explain(judgement, source, &program, options.seconds)
+        let mut failures = judgement.failures_mut();
+        failures.try_for_each(|(verdict, failure)| self.explain(verdict, failure, source, &program, options.seconds))
     }
 
     fn record_draw(&self, judgement: &mut Judgement) {

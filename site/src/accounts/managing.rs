@@ -1,58 +1,37 @@
-//! Making, listing and removing accounts, and giving out their links and tokens.
+//! Listing and removing accounts, and giving out their links and tokens.
 
 use super::{
     Accounts, FIRST_TEACHER,
-    model::{Account, Enrolled, Enrolment, Invited, Purpose, Token},
-    sql,
+    model::{Account, Caller, Handout, Invited, Purpose, Token, Work},
+    sql::{self, Removed},
+    tokens,
 };
 use crate::{
+    forms::FormKey,
     ids::AccountId,
     paging::{Page, Paging},
     policy::{Action, Actor},
-    refusal::{Reason, Refusal, Reply, blocking},
+    refusal::{Reason, Refusal, Reply},
 };
-use assize_classroom::Roster;
-use assize_judge::{Error, text};
-use std::collections::HashSet;
-
-const MAX_NAME_BYTES: usize = 200;
-const MAX_ROSTER: usize = 20_000;
-
-/// Takes logins and names.
-fn check_people(people: &[(String, String)]) -> Reply<()> {
-    if !(1..=MAX_ROSTER).contains(&people.len()) {
-        return Err(Refusal::invalid(format!("A roster needs from 1 to {MAX_ROSTER} people under its header.")));
-    }
-    let is_plain = |text: &str| text.len() <= MAX_NAME_BYTES && !text.contains(char::is_control);
-    let mut logins = HashSet::new();
-    for (login, name) in people {
-        let why = if login.is_empty() || !is_plain(login) || !is_plain(name) {
-            "cannot be used"
-        } else if !logins.insert(login) {
-            "stands twice"
-        } else {
-            continue;
-        };
-        let login = text::head(login.as_bytes(), MAX_NAME_BYTES);
-        let name = text::head(name.as_bytes(), MAX_NAME_BYTES);
-        let advice = "Give each person a plain `Username` of their own.";
-        return Err(Refusal::invalid(format!("The login `{login}` of {name} {why}. {advice}")));
-    }
-    Ok(())
-}
+use assize_judge::Error;
 
 impl Accounts {
     async fn find(&self, id: AccountId) -> Reply<Account> {
         sql::find(&self.database, id).await?.ok_or_else(|| Refusal::not_found("account"))
     }
 
-    fn with_link(&self, account: Account, secret: &str) -> Invited {
+    pub(super) fn with_link(&self, account: Account, secret: &str) -> Invited {
         Invited { account, invitation: format!("{}/invitation/{secret}", self.address) }
     }
 
-    async fn with_new_link(&self, account: Account) -> sqlx::Result<Invited> {
-        let secret = sql::issue(&self.database, account.id, Purpose::Invitation).await?;
+    async fn with_new_link(&self, account: Account, handout: Option<Handout<'_>>) -> sqlx::Result<Invited> {
+        let secret = tokens::issue(&self.database, account.id, Purpose::Invitation, handout).await?;
         Ok(self.with_link(account, &secret))
+    }
+
+    pub async fn show(&self, actor: Actor, id: AccountId) -> Reply<Account> {
+        actor.require(Action::ManageAccounts)?;
+        self.find(id).await
     }
 
     pub async fn list(&self, actor: Actor, paging: Paging) -> Reply<Page<Account>> {
@@ -61,28 +40,56 @@ impl Accounts {
         Ok(paging.by_offset(accounts))
     }
 
-    pub async fn enrol(&self, actor: Actor, Enrolment { roster, role }: Enrolment) -> Reply<Enrolled> {
-        actor.require(Action::ManageAccounts)?;
-        let people = blocking(move || Ok(Roster::with_header(roster.as_bytes())?.logins())).await?;
-        check_people(&people)?;
-        let added = sql::add(&self.database, &people, role).await?;
-        let new_logins: HashSet<&String> = added.iter().map(|(account, _)| &account.login).collect();
-        let existing = people.into_iter().map(|(login, _)| login).filter(|it| !new_logins.contains(it)).collect();
-        let created = added.into_iter().map(|(account, secret)| self.with_link(account, &secret)).collect();
-        Ok(Enrolled { created, existing })
+    /// The accounts that the actor cannot remove.
+    pub fn kept_from(&self, actor: Actor) -> [AccountId; 2] {
+        [actor.id, self.first_teacher.id]
     }
 
-    pub async fn remove(&self, actor: Actor, id: AccountId) -> Reply<()> {
-        actor.require(Action::ManageAccounts)?;
-        if self.find(id).await?.is_teacher() || !sql::remove(&self.database, id).await? {
-            return Err(Refusal::new(Reason::Conflict, "Only a student who has handed in nothing can be removed."));
+    /// An account that the actor may remove, and what it has handed in.
+    pub async fn removable(&self, actor: Actor, id: AccountId) -> Reply<(Account, Work)> {
+        let account = self.show(actor, id).await?;
+        if self.kept_from(actor).contains(&id) {
+            let why = format!("Your own account cannot be removed, nor can `{FIRST_TEACHER}`.");
+            return Err(Refusal::new(Reason::Conflict, why));
         }
-        Ok(())
+        Ok((account, sql::work(&self.database, id).await?))
     }
 
-    pub async fn invite(&self, actor: Actor, id: AccountId) -> Reply<Invited> {
+    /// It goes with its work, unless that is more than `most_work` submissions and sources.
+    pub async fn remove(&self, actor: Actor, id: AccountId, most_work: i64) -> Reply<()> {
+        self.removable(actor, id).await?;
+        let why = match sql::remove(&self.database, id, most_work).await? {
+            Removed::Done => return Ok(()),
+            Removed::HasMoreWork => {
+                "This account has handed in work, which would go with it. Its page under Accounts says how much."
+            }
+            Removed::IsBusy => "The judge is still at work for this account. Try again when it is done.",
+        };
+        Err(Refusal::new(Reason::Conflict, why))
+    }
+
+    /// The link takes the place of the account's last.
+    pub async fn invite(&self, actor: Actor, id: AccountId, handout: Option<Handout<'_>>) -> Reply<Invited> {
+        Ok(self.with_new_link(self.show(actor, id).await?, handout).await?)
+    }
+
+    /// The others who have not set a password yet.
+    pub async fn without_password(&self, actor: Actor) -> Reply<Vec<AccountId>> {
         actor.require(Action::ManageAccounts)?;
-        Ok(self.with_new_link(self.find(id).await?).await?)
+        Ok(sql::without_password(&self.database, self.first_teacher.id).await?)
+    }
+
+    /// Makes a new link for each of those.
+    pub async fn invite_all(&self, actor: Actor, handout: Handout<'_>) -> Reply<()> {
+        let accounts = self.without_password(actor).await?;
+        Ok(tokens::issue_all(&self.database, &accounts, Purpose::Invitation, Some(handout)).await.map(drop)?)
+    }
+
+    /// The links that a session has made and that still work, by name. With a form, only those that it made.
+    pub async fn links(&self, caller: &Caller, form: Option<FormKey>) -> Reply<Vec<Invited>> {
+        caller.actor().require(Action::ManageAccounts)?;
+        let made = tokens::made_by(&self.database, &caller.secret, Purpose::Invitation, form).await?;
+        Ok(made.into_iter().map(|(account, secret)| self.with_link(account, &secret)).collect())
     }
 
     /// Whoever starts the server can change its database anyway, so no policy is asked.
@@ -94,14 +101,24 @@ impl Accounts {
             None if self.first_teacher.password_hash.is_none() => self.first_teacher.clone(),
             None => return Ok(None),
         };
-        Ok(Some(self.with_new_link(account).await?))
+        Ok(Some(self.with_new_link(account, None).await?))
     }
 
-    pub async fn make_token(&self, actor: Actor, id: AccountId) -> Reply<Token> {
+    pub async fn make_token(&self, actor: Actor, id: AccountId, handout: Option<Handout<'_>>) -> Reply<Token> {
         if !actor.may(Action::MakeTokenFor(id)) {
             return Err(Refusal::not_found("account"));
         }
         let account = self.find(id).await?;
-        Ok(Token { token: sql::issue(&self.database, account.id, Purpose::Api).await? })
+        Ok(Token { token: tokens::issue(&self.database, account.id, Purpose::Api, handout).await? })
+    }
+
+    /// The API token that this session made with a form, if it still works.
+    pub async fn token_of_form(&self, caller: &Caller, form: FormKey) -> Reply<Option<String>> {
+        let mut made = tokens::made_by(&self.database, &caller.secret, Purpose::Api, Some(form)).await?;
+        Ok(made.pop().map(|(_, secret)| secret))
+    }
+
+    pub async fn has_token(&self, caller: &Caller) -> Reply<bool> {
+        Ok(tokens::exists(&self.database, caller.account.id, Purpose::Api).await?)
     }
 }

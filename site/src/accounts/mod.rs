@@ -1,13 +1,16 @@
 //! Accounts: signing in to one's own, and managing those of others.
 
+mod enrolling;
 mod managing;
 pub mod model;
 mod passwords;
 mod signing_in;
 pub mod sql;
+mod tokens;
 
 use crate::{database::Database, policy::Role};
 use anyhow::{Context, Result};
+use assize_classroom::Entrant;
 use assize_judge::Digest;
 use model::Account;
 use passwords::Passwords;
@@ -27,7 +30,8 @@ pub struct Accounts {
 
 impl Accounts {
     pub async fn open(database: Database, address: String, administrator_token: Option<String>) -> Result<Self> {
-        sql::add(&database, &[(FIRST_TEACHER.into(), "Teacher".into())], Role::Teacher).await?;
+        let teacher = Entrant { login: FIRST_TEACHER.into(), name: "Teacher".into() };
+        sql::add(&database, &[teacher], Role::Teacher, None).await?;
         let first_teacher = sql::find_by_login(&database, FIRST_TEACHER).await?;
         let token = administrator_token.as_deref().map(str::trim).filter(|token| !token.is_empty());
         Ok(Self {

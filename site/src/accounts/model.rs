@@ -1,11 +1,12 @@
 //! Accounts, and the secrets that stand for them.
 
 use crate::{
+    forms::FormKey,
     ids::AccountId,
     policy::{Actor, Role},
 };
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 const DAY: i64 = 24 * 3600;
 
@@ -40,6 +41,17 @@ impl Caller {
     pub fn actor(&self) -> Actor {
         self.account.actor()
     }
+
+    pub fn handout(&self, form: FormKey) -> Handout<'_> {
+        Handout { session: &self.secret, form }
+    }
+}
+
+/// A form that asks for secrets. Its session can show them again, though only their digests are stored.
+#[derive(Clone, Copy)]
+pub struct Handout<'a> {
+    pub session: &'a str,
+    pub form: FormKey,
 }
 
 /// What a secret is for.
@@ -76,6 +88,8 @@ pub struct NewPassword {
     pub current: String,
     /// At least 10 characters.
     pub password: String,
+    /// If it is given, it must be the same.
+    pub again: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -102,6 +116,31 @@ pub struct Invited {
 #[derive(Serialize, ToSchema)]
 pub struct Enrolled {
     pub created: Vec<Invited>,
-    /// The logins that had an account already, which is left as it was.
+    /// The logins of those who had an account already, which is left as it was.
     pub existing: Vec<String>,
+}
+
+/// What enrolling would do for one person.
+#[derive(Serialize)]
+pub struct Planned {
+    pub login: String,
+    pub name: String,
+    pub has_account: bool,
+    /// The login that the roster gives them and its holder's name, where that is another person.
+    pub taken: Option<(String, String)>,
+}
+
+/// What goes with an account that is removed.
+#[derive(sqlx::FromRow)]
+pub struct Work {
+    pub submissions: i64,
+    pub generations: i64,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Removal {
+    /// How many submissions and sources for test generation may be deleted with it. With more, it is refused.
+    #[serde(default)]
+    pub work: i64,
 }

@@ -3,7 +3,7 @@
 use super::{
     Accounts,
     model::{Account, Caller, Credentials, NewPassword, Purpose, Token},
-    sql,
+    sql, tokens,
 };
 use crate::{
     ids::AccountId,
@@ -16,7 +16,7 @@ impl Accounts {
     /// The holder of a session or of an API token.
     pub async fn caller(&self, secret: String) -> Reply<Caller> {
         let unknown = "That token is unknown or has expired. Your account page makes a new one.";
-        let account = sql::holder(&self.database, &secret).await?;
+        let account = tokens::holder(&self.database, &secret).await?;
         Ok(Caller { account: account.ok_or_else(|| Refusal::new(Reason::Stranger, unknown))?, secret })
     }
 
@@ -41,7 +41,7 @@ impl Accounts {
     }
 
     async fn start_session(&self, account: AccountId) -> Reply<Token> {
-        Ok(Token { token: sql::issue(&self.database, account, Purpose::Session).await? })
+        Ok(Token { token: tokens::issue(&self.database, account, Purpose::Session, None).await? })
     }
 
     pub async fn sign_in(&self, credentials: Credentials, client: IpAddr) -> Reply<Token> {
@@ -52,33 +52,36 @@ impl Accounts {
     }
 
     pub async fn sign_out(&self, caller: &Caller) -> Reply<()> {
-        Ok(sql::revoke(&self.database, &caller.secret).await?)
+        Ok(tokens::revoke(&self.database, &caller.secret).await?)
     }
 
     /// The account that an invitation is for.
     pub async fn invited(&self, secret: &str) -> Reply<Account> {
         let gone = "This link has been used, or has expired. Sign in, or ask your teacher for a new one.";
-        sql::invited(&self.database, secret).await?.ok_or_else(|| Refusal::new(Reason::NotFound, gone))
+        tokens::invited(&self.database, secret).await?.ok_or_else(|| Refusal::new(Reason::NotFound, gone))
     }
 
     pub async fn take_up_invitation(&self, secret: &str, new: NewPassword, client: IpAddr) -> Reply<Token> {
         self.passwords.tries_of_address.count(&client)?;
         let account = self.invited(secret).await?;
-        self.set_password(account.id, new.password, secret).await
+        self.set_password(account.id, new, secret).await
     }
 
     pub async fn change_password(&self, caller: &Caller, new: NewPassword, client: IpAddr) -> Reply<Token> {
-        let credentials = Credentials { login: caller.account.login.clone(), password: new.current };
+        let credentials = Credentials { login: caller.account.login.clone(), password: new.current.clone() };
         match self.authenticate(credentials, client).await? {
-            Some(account) => self.set_password(account.id, new.password, &caller.secret).await,
+            Some(account) => self.set_password(account.id, new, &caller.secret).await,
             None => Err(Refusal::new(Reason::Forbidden, "The current password is wrong.")),
         }
     }
 
     /// `proof` is the secret that allows it.
-    async fn set_password(&self, account: AccountId, password: String, proof: &str) -> Reply<Token> {
-        let hash = self.passwords.hash(password).await?;
-        if !sql::set_password(&self.database, account, &hash, proof).await? {
+    async fn set_password(&self, account: AccountId, new: NewPassword, proof: &str) -> Reply<Token> {
+        if new.again.is_some_and(|again| again != new.password) {
+            return Err(Refusal::invalid("The two new passwords differ. Type them again."));
+        }
+        let hash = self.passwords.hash(new.password).await?;
+        if !tokens::set_password(&self.database, account, &hash, proof).await? {
             return Err(Refusal::new(Reason::Conflict, "The password was changed meanwhile. Sign in again."));
         }
         self.start_session(account).await

@@ -7,6 +7,7 @@ pub mod tasks;
 
 use crate::{
     database::Database,
+    forms::FormKey,
     ids::{AccountId, GenerationId},
     jobs::GenerateTests,
     limits::Limit,
@@ -85,15 +86,17 @@ impl Generations {
         numbers: Numbers,
         file_name: String,
         source: Vec<u8>,
+        form: FormKey,
     ) -> Reply<GenerationId> {
         actor.require(Action::GenerateTests)?;
         check_numbers(&numbers)?;
         check_path(&file_name)?;
         self.rate.count(&actor.id)?;
+        let form = form.with(&(&numbers, &file_name, &source));
         let errand = Errand { file_name, source, task: Task::List };
         let Listed { functions, instrumented } = self.wait_for(&errand).await?;
         let document = Document { numbers, functions, instrumented, ..Document::default() };
-        Ok(sql::add(&self.database, actor.id, &errand.file_name, &errand.source, &document).await?)
+        Ok(sql::add(&self.database, actor.id, &errand.file_name, &errand.source, &document, &form).await?)
     }
 
     /// The actor's own.

@@ -24,19 +24,22 @@ pub struct Stored {
     pub step: Option<String>,
 }
 
+/// The same `form` again gives the same generation.
 pub async fn add(
     database: &Database,
     account: AccountId,
     file_name: &str,
     source: &[u8],
     document: &Document,
+    form: &str,
 ) -> Result<GenerationId> {
-    const ADD: &str =
-        "INSERT INTO generations (account, file_name, source, document) VALUES ($1, $2, $3, $4) RETURNING id";
+    const ADD: &str = "INSERT INTO generations (account, file_name, source, document, form) VALUES ($1, $2, $3, $4, $5)
+        ON CONFLICT (account, form) DO UPDATE SET form = excluded.form RETURNING id";
     let document = json!(document).to_string();
     // All rows are read, since SQLite commits only when the statement has run to its end.
     let mut ids: Vec<GenerationId> = on!(database, pool => {
-        sqlx::query_scalar(ADD).bind(account).bind(file_name).bind(source).bind(document).fetch_all(pool).await?
+        let add = sqlx::query_scalar(ADD).bind(account).bind(file_name).bind(source).bind(document);
+        add.bind(form).fetch_all(pool).await?
     });
     ids.pop().ok_or(sqlx::Error::RowNotFound)
 }

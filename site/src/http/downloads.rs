@@ -68,7 +68,15 @@ impl IntoResponse for Attachment {
     fn into_response(self) -> Response {
         // A drawing may style itself, and runs no script.
         let policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'";
-        let headers = [(header::CONTENT_TYPE, self.media_type), (header::CONTENT_SECURITY_POLICY, policy.into())];
+        let (media_type, disposition) = match &self.media_type {
+            Some(media_type) => (media_type.as_str(), "inline"),
+            None => ("application/octet-stream", "attachment"),
+        };
+        let headers = [
+            (header::CONTENT_TYPE, media_type),
+            (header::CONTENT_DISPOSITION, disposition),
+            (header::CONTENT_SECURITY_POLICY, policy),
+        ];
         (headers, self.content).into_response()
     }
 }

@@ -1,10 +1,13 @@
 //! Gives a refusal its form. It leaves a handler as plain text, as axum's own do, and [`present`] does the rest.
 
-use super::{extract::MAX_BODY_BYTES, pages};
+use super::{
+    extract::{MAX_BODY_BYTES, Session, Shared},
+    pages,
+};
 use crate::refusal::{Reason, Refusal};
 use axum::{
     Json, body,
-    extract::Request,
+    extract::{Request, State},
     http::{HeaderValue, StatusCode, header},
     middleware::Next,
     response::{IntoResponse, Response},
@@ -55,9 +58,10 @@ fn for_the_user(status: StatusCode, said: String) -> String {
 }
 
 /// Makes a plain error JSON under `/api`, and a page elsewhere.
-pub async fn present(request: Request, next: Next) -> Response {
+pub async fn present(State(site): Shared, request: Request, next: Next) -> Response {
     let method = request.method().clone();
     let uri = request.uri().clone();
+    let headers = request.headers().clone();
     let response = next.run(request).await;
     if !is_plain_error(&response) {
         return response;
@@ -76,6 +80,8 @@ pub async fn present(request: Request, next: Next) -> Response {
     if uri.path().starts_with("/api/") || uri.path() == "/healthz" {
         (parts, Json(json!({ "error": message }))).into_response()
     } else {
-        pages::refusal(parts, &method, &uri, message)
+        // Where the fault is ours, the database may be away, and asking it would only take longer.
+        let reader = if parts.status.is_server_error() { None } else { Session::of(&site, &headers).await.ok() };
+        pages::refusal(parts, &method, &uri, reader.map(|Session(caller)| caller), message)
     }
 }

@@ -3,15 +3,17 @@
 
 use crate::{
     accounts::model::Caller,
+    forms::FormKey,
     refusal::{Reason, Refusal, Reply},
     site::Site,
 };
 use axum::{
-    extract::{ConnectInfo, FromRequestParts, State},
-    http::{HeaderMap, header, request::Parts},
+    extract::{ConnectInfo, FromRequestParts, Query, State},
+    http::{HeaderMap, Uri, header, request::Parts},
 };
 use axum_extra::extract::CookieJar;
 use std::{
+    collections::HashMap,
     net::{IpAddr, SocketAddr},
     sync::Arc,
 };
@@ -55,9 +57,29 @@ impl FromRequestParts<Arc<Site>> for Session {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Reply<Self> {
-        let cookies = CookieJar::from_headers(&parts.headers);
+        Self::of(site, &parts.headers).await
+    }
+}
+
+impl Session {
+    pub async fn of(site: &Site, headers: &HeaderMap) -> Reply<Self> {
+        let cookies = CookieJar::from_headers(headers);
         let cookie = cookies.get(COOKIE).ok_or_else(|| Refusal::new(Reason::Stranger, "Sign in first."))?;
         site.accounts.caller(cookie.value().to_owned()).await.map(Self)
+    }
+}
+
+/// The key in the query's `form`, where there is one.
+pub fn form_key_in(uri: &Uri) -> Option<FormKey> {
+    let Query(query) = Query::<HashMap<String, String>>::try_from_uri(uri).ok()?;
+    FormKey::parse(query.get("form")?)
+}
+
+impl FromRequestParts<Arc<Site>> for FormKey {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Arc<Site>) -> Reply<Self> {
+        Ok(form_key_in(&parts.uri).unwrap_or_default())
     }
 }
 

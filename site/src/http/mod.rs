@@ -28,8 +28,9 @@ const REQUEST_TIME: Duration = Duration::from_secs(300);
 const HEADERS: [(&str, &str); 4] = [
     (
         "content-security-policy",
-        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; frame-src 'self'; \
-         form-action 'self'; frame-ancestors 'self'; base-uri 'none'",
+        // Formulas align their cells by style attributes, of which a statement keeps only harmless ones.
+        "default-src 'none'; style-src 'self'; style-src-attr 'unsafe-inline'; script-src 'self'; img-src 'self' data:; \
+         font-src 'self'; connect-src 'self'; frame-src 'self'; form-action 'self'; frame-ancestors 'self'; base-uri 'none'",
     ),
     ("x-content-type-options", "nosniff"),
     // An invitation's secret is in its address.
@@ -57,14 +58,15 @@ pub fn routes() -> Vec<String> {
 fn router(site: Arc<Site>) -> Router {
     let (api, document) = api::router();
     let requests = Requests::default();
+    let keeping_forms = middleware::from_fn_with_state(site.clone(), pages::keep_form_of_stranger);
     let mut router = api
         .merge(route::router(other_routes(document)))
-        .merge(route::router(pages::routes()).layer(CsrfLayer::new()))
+        .merge(route::router(pages::routes()).route_layer(keeping_forms).layer(CsrfLayer::new()))
         .fallback(async || Refusal::not_found("page"))
         .layer(Extension(requests.clone()))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, REQUEST_TIME))
-        .layer(middleware::from_fn(errors::present))
+        .layer(middleware::from_fn_with_state(site.clone(), errors::present))
         .layer(middleware::from_fn_with_state(requests, monitoring::observe));
     for (name, value) in HEADERS {
         let name = HeaderName::from_static(name);

@@ -19,6 +19,7 @@ use model::{Hunt, Outcome};
 use std::sync::Arc;
 
 const OF_A_STUDENT_A_MINUTE: u32 = 3;
+const MOST_WAITING_UNASKED: i64 = 2;
 /// The true cause may quote a secret test or the reference.
 const NO_SEARCH: &str = "No inputs can be made for this problem. Your teacher can see why on this page.";
 
@@ -27,6 +28,19 @@ pub struct Hunts {
     database: Database,
     problems: Arc<Problems>,
     rate: Limit<AccountId>,
+}
+
+/// Queues the hunt of a submission that has just had its first verdict, if its author may see a find.
+pub async fn start_unasked(database: &Database, id: SubmissionId, needs: &[String]) -> sqlx::Result<()> {
+    let Some(submission) = submissions::sql::find(database, id).await? else { return Ok(()) };
+    let shown = submissions::sql::documents(database, &submission).await?.shown;
+    let waiting = sql::waiting(database, submission.account).await?;
+    if shown == Shown::Samples || waiting >= MOST_WAITING_UNASKED {
+        return Ok(());
+    }
+    let hunt = HuntSubmission { submission: id, round: 0 };
+    sql::add(database, hunt, NewJob { job: Job::Hunt(hunt), priority: waiting, student: None, needs: needs.into() })
+        .await
 }
 
 impl Hunts {

@@ -23,6 +23,8 @@ use std::{
 /// Of the list of problems in the answer to a wrong name.
 const MAX_NAMES_BYTES: usize = 500;
 
+const UNAVAILABLE: &str = "Nothing can be submitted to this problem just now. Your teacher can see why on this page.";
+
 type Offers = BTreeMap<String, Arc<Offer>>;
 
 pub struct Problems {
@@ -56,6 +58,19 @@ impl Problems {
         Ok(names)
     }
 
+    /// Gives the submissions of a withdrawn problem to one that is served, as after its folder was renamed.
+    pub async fn move_submissions(&self, actor: Actor, from: &str, to: &str) -> Reply<()> {
+        self.get(actor, Action::ManageProblems, to)?;
+        if self.find(from).is_some() {
+            return Err(Refusal::new(Reason::Conflict, "That problem is served, so it keeps its submissions."));
+        }
+        Ok(sql::move_submissions(&self.database, &from.replace('\0', ""), to).await?)
+    }
+
+    pub fn max_score(&self, name: &str) -> Option<f64> {
+        self.find(name)?.problem.max_score()
+    }
+
     /// A problem, for an actor who may do something with it.
     pub fn get(&self, actor: Actor, action: Action, name: &str) -> Reply<Arc<Offer>> {
         actor.require(action)?;
@@ -75,6 +90,7 @@ impl Problems {
         let standings = standings::of(&self.database, &[actor.id]).await?;
         let summary = |offer: &Arc<Offer>| {
             let problem = &offer.problem;
+            let missing = self.judges_here().then(|| problem.missing_toolchain(&self.machine.judge)).flatten();
             Summary {
                 name: problem.name.clone(),
                 title: problem.title.clone(),
@@ -83,7 +99,8 @@ impl Problems {
                 max_score: problem.max_score(),
                 interactive: problem.kind == Kind::Interactive,
                 processes: problem.processes,
-                unavailable: self.judges_here().then(|| problem.missing_toolchain(&self.machine.judge)).flatten(),
+                unavailable: missing
+                    .map(|why| if actor.may(Action::ManageProblems) { why } else { UNAVAILABLE.into() }),
                 standing: standings.iter().find(|standing| standing.problem == problem.name).cloned(),
             }
         };
@@ -103,6 +120,8 @@ impl Problems {
             summary: self.summaries(actor, std::slice::from_ref(&offer)).await?.remove(0),
             statement_html: offer.statement.html.clone(),
             has_pdf: offer.statement.has_pdf,
+            attachments: offer.statement.attachments.clone(),
+            faults: if actor.may(Action::ManageProblems) { offer.statement.faults.clone() } else { Vec::new() },
             samples: offer.samples.clone(),
             signatures: offer
                 .problem
@@ -118,10 +137,13 @@ impl Problems {
 
     /// Those in which a submission to it can be judged.
     pub fn languages(&self, actor: Actor, name: &str) -> Reply<Vec<&Language>> {
-        let offer = self.get(actor, Action::ReadProblems, name)?;
+        Ok(self.languages_of(&*self.get(actor, Action::ReadProblems, name)?))
+    }
+
+    pub fn languages_of(&self, offer: &Offer) -> Vec<&Language> {
         let judge = &self.machine.judge;
-        let can_be_built = |language: &&Language| !self.judges_here() || judge.toolchain(&language.id).is_ok();
-        Ok(judge.languages().filter(|language| offer.problem.takes(language)).filter(can_be_built).collect())
+        let is_installed = |language: &Language| judge.toolchain(&offer.needs(judge, &language.id)[0]).is_ok();
+        judge.languages().filter(|it| offer.problem.takes(it) && (!self.judges_here() || is_installed(it))).collect()
     }
 
     /// Whether the actor should be told that some verdicts are from an earlier version.
@@ -132,8 +154,8 @@ impl Problems {
 
     pub async fn attachment(&self, actor: Actor, name: &str, file: &str) -> Reply<Attachment> {
         let offer = self.get(actor, Action::ReadProblems, name)?;
-        let (path, media_type) = offer.statement.files.get(file).cloned().ok_or_else(|| Refusal::not_found("file"))?;
-        blocking(move || Ok(Attachment { media_type, content: fs::read(path)? })).await
+        let file = offer.statement.files.get(file).cloned().ok_or_else(|| Refusal::not_found("file"))?;
+        blocking(move || Ok(Attachment { media_type: file.media_type, content: fs::read(file.path)? })).await
     }
 
     pub async fn configure(&self, actor: Actor, name: &str, wanted: Configuration) -> Reply<()> {

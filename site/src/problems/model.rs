@@ -91,6 +91,10 @@ pub struct ProblemDetails {
     pub statement_html: String,
     /// Whether the statement is also the file `statement.pdf`.
     pub has_pdf: bool,
+    /// The names of the files that come with it.
+    pub attachments: Vec<String>,
+    /// For teachers: what of the statement is not shown as it should be.
+    pub faults: Vec<String>,
     pub samples: Vec<Sample>,
     /// Of the functions that are asked for, in a problem that calls them. Its samples are then calls and their results.
     pub signatures: Vec<String>,
@@ -123,8 +127,15 @@ pub struct Configuration {
     pub shown: Shown,
 }
 
-/// A picture in a statement, or the statement itself.
+#[derive(Deserialize, ToSchema)]
+pub struct Successor {
+    /// The name of a problem that is served.
+    pub to: String,
+}
+
+/// A file that goes with a statement, or the statement itself.
 pub struct Attachment {
-    pub media_type: String,
+    /// `None` for one that is only downloaded.
+    pub media_type: Option<String>,
     pub content: Vec<u8>,
 }

@@ -18,7 +18,7 @@ use std::{
     sync::{Arc, PoisonError},
 };
 
-const MAX_SAMPLES: usize = 10;
+const MAX_SAMPLES: usize = 500;
 const MAX_SAMPLE_BYTES: usize = 8 << 10;
 
 fn sample_files(excerpts: Option<io::Result<Vec<FileExcerpt>>>) -> io::Result<Vec<SampleFile>> {
@@ -78,11 +78,15 @@ impl Problems {
             other => problem = other.and_then(|()| problem.complete(judge))?,
         }
         let name = problem.name.clone();
+        let mut statement = Statement::of(&problem, &format!("{}/files", addresses::of_problem(&name)))?;
+        if problem.samples.len() > MAX_SAMPLES {
+            statement.faults.push(format!("only the first {MAX_SAMPLES} samples are shown"));
+        }
         let offer = Arc::new(Offer {
             origin: origin.into(),
             package: archive.digest.clone(),
             tools: problem.tool_languages(judge),
-            statement: Statement::of(&problem, &format!("{}/files", addresses::of_problem(&name)))?,
+            statement,
             samples: samples_of(&problem)?,
             file_name: problem.asked_file_name(),
             problem,
@@ -97,7 +101,8 @@ impl Problems {
     /// What the operator should know of a problem that has just been published. It blocks.
     pub fn cautions(&self, offer: &Offer) -> Result<Vec<String>> {
         let name = &offer.problem.name;
-        let mut cautions = Vec::from_iter(offer.statement.fault.iter().map(|why| format!("{name}: {why}")));
+        let mut cautions =
+            Vec::from_iter(offer.statement.faults.iter().map(|why| format!("{name}'s statement: {why}")));
         if self.machine.runtime.block_on(sql::has_other_verdicts(&self.database, name, &offer.package))? {
             cautions.push(format!("{name} has changed since its submissions were judged; its page can rejudge them"));
         }

@@ -69,3 +69,19 @@ pub async fn set_shown(database: &Database, name: &str, shown: Shown) -> Result<
     const SET: &str = "UPDATE problems SET shown = $1 WHERE name = $2";
     on!(database, pool => sqlx::query(SET).bind(shown).bind(name).execute(pool).await.map(drop))
 }
+
+/// Drawn cases that one of the two problems hides stay hidden.
+pub async fn move_submissions(database: &Database, from: &str, to: &str) -> Result<()> {
+    const STEPS: [&str; 3] = [
+        "UPDATE problems SET shown = 'samples' WHERE name = $2 AND (SELECT shown FROM problems WHERE name = $1) = 'samples'",
+        "UPDATE rejudgings SET problem = $2 WHERE problem = $1",
+        "UPDATE submissions SET problem = $2 WHERE problem = $1",
+    ];
+    on!(database, pool => {
+        let mut transaction = pool.begin().await?;
+        for step in STEPS {
+            sqlx::query(step).bind(from).bind(to).execute(&mut *transaction).await?;
+        }
+        transaction.commit().await
+    })
+}

@@ -64,6 +64,9 @@ pub struct Submission {
     pub verdict: Option<Verdict>,
     /// The package's own score, or else the share of cases passed. A judge error has none.
     pub score: Option<f64>,
+    /// The problem's, where it is served and sets one.
+    #[sqlx(skip)]
+    pub max_score: Option<f64>,
     /// Before it was last rejudged.
     #[schema(value_type = Option<String>)]
     #[sqlx(try_from = "VerdictColumn")]
@@ -71,19 +74,17 @@ pub struct Submission {
     pub previous_score: Option<f64>,
 }
 
-impl Submission {
-    pub fn time(&self) -> jiff::Timestamp {
-        jiff::Timestamp::from_second(self.submitted_at).unwrap_or_default()
-    }
-}
-
-#[derive(Default, Deserialize, IntoParams)]
+#[derive(Clone, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Selection {
     /// A student gets only their own.
     #[param(value_type = Option<i64>)]
     pub account: Option<AccountId>,
+    /// That of the author.
+    pub login: Option<String>,
     pub problem: Option<String>,
+    /// A code such as `WA`.
+    pub verdict: Option<String>,
     /// Only those whose verdict or score the last rejudging changed.
     #[serde(default)]
     pub changed: bool,

@@ -80,6 +80,8 @@ pub async fn finish(database: &Database, job: JudgeSubmission, package: &str, ve
         ON CONFLICT (submission, round)
         DO UPDATE SET progress = NULL, judgement = excluded.judgement, redactions = excluded.redactions,
             package = excluded.package, judged_at = excluded.judged_at";
+    const RECORD: &str =
+        "UPDATE rejudged SET verdict_after = $3, score_after = $4 WHERE submission = $1 AND round = $2";
     let JudgeSubmission { submission, round } = job;
     let Verdicted { verdict, score, judgement, redactions } = verdicted;
     on!(database, pool => {
@@ -88,6 +90,8 @@ pub async fn finish(database: &Database, job: JudgeSubmission, package: &str, ve
         if close.execute(&mut *transaction).await?.rows_affected() == 1 {
             let keep = sqlx::query(KEEP).bind(submission).bind(round).bind(judgement).bind(redactions);
             keep.bind(package).bind(database.clock.now()).execute(&mut *transaction).await?;
+            let record = sqlx::query(RECORD).bind(submission).bind(round);
+            record.bind(verdict.to_string()).bind(score).execute(&mut *transaction).await?;
         }
         sqlx::query(jobs::sql::REMOVE).bind(Job::Judge(job).key()).execute(&mut *transaction).await?;
         transaction.commit().await

@@ -8,7 +8,6 @@ use crate::{
         NewJob,
         sql::{Enqueue, announce},
     },
-    policy::Role,
     problems::model::Shown,
 };
 use assize_judge::Source;
@@ -22,6 +21,8 @@ pub struct NewSubmission<'a> {
     pub problem: &'a str,
     pub source: &'a Source,
     pub language: &'a str,
+    /// The same again is the same submission.
+    pub form: String,
 }
 
 /// A submission's documents in its current round, each as JSON, and what its problem shows students.
@@ -33,16 +34,6 @@ pub struct Documents {
     pub shown: Shown,
 }
 
-/// A submission that is to be judged again.
-#[derive(sqlx::FromRow)]
-pub struct Requeued {
-    pub id: SubmissionId,
-    pub round: i64,
-    pub language: String,
-    pub account: AccountId,
-    pub role: Role,
-}
-
 /// Returns its id, once it and its job are stored together. `job_for` is given the id, and how many of the author's
 /// submissions were waiting for their first verdict.
 pub async fn add(
@@ -51,17 +42,20 @@ pub async fn add(
     job_for: impl FnOnce(SubmissionId, i64) -> NewJob,
 ) -> Result<SubmissionId> {
     const ADD: &str =
-        "INSERT INTO submissions (account, problem, file_name, language, language_is_chosen, submitted_at)
-        VALUES ($1, $2, $3, $4, $5, $6) RETURNING id";
+        "INSERT INTO submissions (account, problem, file_name, language, language_is_chosen, submitted_at, form)
+        VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (account, form) DO NOTHING RETURNING id";
+    const EARLIER: &str = "SELECT id FROM submissions WHERE account = $1 AND form = $2";
     const ADD_FILE: &str = "INSERT INTO submission_files VALUES ($1, $2, $3)";
     const WAITING: &str =
         "SELECT count(*) FROM submissions WHERE account = $1 AND id <> $2 AND status <> 'done' AND round = 0";
-    let NewSubmission { account, problem, source, language } = new;
-    let id = on!(database, pool => {
+    let NewSubmission { account, problem, source, language, form } = new;
+    let id: SubmissionId = on!(database, pool => {
         let mut transaction = pool.begin().await?;
         let add = sqlx::query_scalar(ADD).bind(account).bind(problem).bind(&source.name).bind(language);
-        let add = add.bind(source.language.is_some()).bind(database.clock.now());
-        let id: SubmissionId = add.fetch_one(&mut *transaction).await?;
+        let add = add.bind(source.language.is_some()).bind(database.clock.now()).bind(&form);
+        let Some(id): Option<SubmissionId> = add.fetch_optional(&mut *transaction).await? else {
+            return sqlx::query_scalar(EARLIER).bind(account).bind(&form).fetch_one(&mut *transaction).await;
+        };
         for (path, content) in &source.files {
             sqlx::query(ADD_FILE).bind(id).bind(path).bind(content).execute(&mut *transaction).await?;
         }
@@ -72,26 +66,6 @@ pub async fn add(
     });
     announce(database);
     Ok(id)
-}
-
-/// Starts a new round of every submission to a problem, and returns their number.
-pub async fn requeue(database: &Database, problem: &str, job_for: impl Fn(&Requeued) -> NewJob) -> Result<usize> {
-    const AGAIN: &str = "UPDATE submissions SET status = 'queued', round = round + 1, verdict = NULL, score = NULL,
-        previous_verdict = coalesce(verdict, previous_verdict),
-        previous_score = CASE WHEN status = 'done' THEN score ELSE previous_score END
-        WHERE problem = $1
-        RETURNING id, round, language, account, (SELECT role FROM accounts WHERE accounts.id = account) AS role";
-    let count = on!(database, pool => {
-        let mut transaction = pool.begin().await?;
-        let mut all: Vec<Requeued> = sqlx::query_as(AGAIN).bind(problem).fetch_all(&mut *transaction).await?;
-        all.sort_by_key(|submission| submission.id.0);
-        let jobs: Vec<NewJob> = all.iter().map(&job_for).collect();
-        transaction.enqueue(&jobs).await?;
-        transaction.commit().await?;
-        all.len()
-    });
-    announce(database);
-    Ok(count)
 }
 
 pub async fn find(database: &Database, id: SubmissionId) -> Result<Option<Submission>> {
@@ -114,25 +88,31 @@ pub async fn files(database: &Database, id: SubmissionId) -> Result<Vec<(String,
 /// Newest first, from below an id.
 pub async fn list(database: &Database, selection: &Selection, before: i64, limit: i64) -> Result<Vec<Submission>> {
     const CHANGED: &str = "status = 'done' AND (verdict <> previous_verdict OR score <> previous_score)";
-    let Selection { account, problem, changed } = selection;
+    let Selection { account, login, problem, verdict, changed } = selection;
     // Each selection has a text of its own, so that its index is used.
     let tests = [
         if account.is_some() { "account = $1" } else { "$1 IS NULL" },
         if problem.is_some() { "problem = $2" } else { "$2 IS NULL" },
+        if login.is_some() { "account = (SELECT id FROM accounts WHERE login = $5)" } else { "$5 IS NULL" },
+        if verdict.is_some() { "verdict = $6" } else { "$6 IS NULL" },
         if *changed { CHANGED } else { "TRUE" },
         "submissions.id < $3",
     ];
     let tests = tests.join(" AND ");
     let list = AssertSqlSafe(format!("{WITH_AUTHOR} WHERE {tests} ORDER BY submissions.id DESC LIMIT $4"));
     on!(database, pool => {
-        sqlx::query_as(list).bind(account).bind(problem).bind(before).bind(limit).fetch_all(pool).await
+        let list = sqlx::query_as(list).bind(account).bind(problem).bind(before).bind(limit);
+        list.bind(login).bind(verdict).fetch_all(pool).await
     })
 }
 
-/// How many of a problem's submissions are not judged yet.
-pub async fn pending(database: &Database, problem: &str) -> Result<i64> {
-    const COUNT: &str = "SELECT count(*) FROM submissions WHERE problem = $1 AND status <> 'done'";
-    on!(database, pool => sqlx::query_scalar(COUNT).bind(problem).fetch_one(pool).await)
+/// That of the account's last submission, if they named it.
+pub async fn chosen_language(database: &Database, account: AccountId) -> Result<Option<String>> {
+    const FIND: &str =
+        "SELECT language, language_is_chosen FROM submissions WHERE account = $1 ORDER BY id DESC LIMIT 1";
+    let last: Option<(String, bool)> =
+        on!(database, pool => sqlx::query_as(FIND).bind(account).fetch_optional(pool).await?);
+    Ok(last.and_then(|(language, is_chosen)| is_chosen.then_some(language)))
 }
 
 pub async fn census(database: &Database) -> Result<Vec<Tally>> {

@@ -2,6 +2,7 @@
 
 use super::{Worker, on_a_thread, with_progress};
 use crate::{
+    hunts,
     ids::SubmissionId,
     jobs::{self, Job, JudgeSubmission},
     setback::Setback,
@@ -12,11 +13,26 @@ use crate::{
     },
 };
 use assize_classroom::{choose_start, marking_options};
-use assize_judge::{CaseResult, Judgement, Source, Trial, Verdict};
+use assize_judge::{CaseResult, Judgement, Problem, Source, Trial, Verdict};
 use assize_reference::Prepared;
 use tokio::sync::watch;
 
-fn mark(prepared: &Prepared, mut source: Source, progress: &watch::Sender<Progress>) -> anyhow::Result<Verdicted> {
+struct Marked {
+    verdicted: Verdicted,
+    /// The languages that its hunt takes, where it should have one.
+    hunt_needs: Option<Vec<String>>,
+}
+
+/// Whether only secret cases fail, and the problem's model can give the student another input.
+fn wants_a_hunt(problem: &Problem, judgement: &Judgement) -> bool {
+    let failed = judgement.failure.as_ref().and_then(|failure| failure.case.as_ref());
+    let shows_nothing = failed.is_some_and(|case| problem.hides_case(case)) && judgement.visible_failure.is_none();
+    let has_open_inputs = problem.draws_cases() && problem.may_be_hunted() && !problem.hides_drawn_case("drawn/1");
+    shows_nothing && has_open_inputs && judgement.verdict != Verdict::JE
+}
+
+fn mark(prepared: &Prepared, mut source: Source, progress: &watch::Sender<Progress>) -> anyhow::Result<Marked> {
+    let on_start = |total| progress.send_modify(|so_far| so_far.total = total);
     let on_case = |case: &CaseResult, total| {
         progress.send_modify(|so_far| {
             so_far.cases.push((case.name.clone(), case.verdict));
@@ -27,8 +43,12 @@ fn mark(prepared: &Prepared, mut source: Source, progress: &watch::Sender<Progre
         let Trial { judge, problem, .. } = exam.oracle.trial;
         choose_start(judge, &mut source, &problem.name)?;
         let mut options = marking_options(problem, prepared.seconds());
+        options.on_start = Some(&on_start);
         options.on_case = Some(&on_case);
-        Verdicted::of(&exam.judge(&source, &options)?, Some(problem))
+        let judgement = exam.judge(&source, &options)?;
+        let needs = || [vec![judgement.language.clone()], problem.tool_languages(judge)].concat();
+        let hunt_needs = wants_a_hunt(problem, &judgement).then(needs);
+        Ok(Marked { verdicted: Verdicted::of(&judgement, Some(problem))?, hunt_needs })
     })
 }
 
@@ -61,10 +81,14 @@ impl Worker {
         let version = started.version.clone();
         let work = on_a_thread(move || problems.with(&version, |prepared| Ok(mark(prepared, source, &progress)?)));
         let store = |so_far| async move { rounds::report_progress(&self.database, job, &so_far).await };
-        let verdicted = with_progress(work, watched, store).await?;
+        let Marked { verdicted, hunt_needs } = with_progress(work, watched, store).await?;
         if verdicted.verdict == Verdict::JE {
             self.check_machine().await?;
             tracing::warn!(problem = started.version.name, "the submission got a judge error; its page says why");
+        }
+        // It comes first, so that whoever sees the verdict sees the hunt. A rejudging would start a class's worth.
+        if let Some(needs) = hunt_needs.filter(|_| job.round == 0) {
+            self.persist(|| hunts::start_unasked(&self.database, job.submission, &needs)).await?;
         }
         self.persist(|| rounds::finish(&self.database, job, &started.version.package, &verdicted)).await?;
         self.make_missed_caches_later();

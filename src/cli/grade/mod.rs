@@ -4,8 +4,7 @@ mod settings;
 mod view;
 
 use super::{
-    Status, bad_input, fresh_seed,
-    preparing::{self, find_problems},
+    Status, bad_input, fresh_seed, preparing,
     terminal::{Terminal, safe_line},
     values::seconds,
 };
@@ -15,7 +14,7 @@ use assize_classroom::{
     CanvasAssignment, Class, Exercise, Findings, Gradebook, Hunting, Intake, Lateness, OutFolder, Publication, Roster,
     Scale, Secrecy, State, Worksheet, by_hand, mark_class, marking_options,
 };
-use assize_judge::{Problem, Trial, files};
+use assize_judge::{Problem, Sought, Trial, files};
 use assize_reference::{Draw, Oracle};
 use assize_search::BranchGuide;
 use settings::Settings;
@@ -168,7 +167,7 @@ fn names_of(problems: &[Problem]) -> Vec<String> {
 }
 
 fn load_problems(app: &App, path: &Path) -> Result<Vec<Problem>> {
-    let paths = find_problems(&app.locate(path)?, 0)?;
+    let paths = Problem::find_all(&app.locate(path)?, Sought::OneOrMore)?;
     if paths.is_empty() {
         return Ok(vec![app.problem(path)?]);
     }

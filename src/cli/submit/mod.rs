@@ -1,9 +1,10 @@
+mod connection;
 mod remote;
 mod results;
 
 use super::{
     Status, fresh_seed, preparing,
-    terminal::{Terminal, json_bytes, safe_line},
+    terminal::{Terminal, json_bytes, safe, safe_line},
     values::{ProgramArguments, points, site_address},
     verdict_view,
 };
@@ -78,13 +79,18 @@ fn judge(
     let verdict_path = arguments.verdict.clone().unwrap_or_else(|| format!("{}.verdict.json", source.name).into());
     let verdict_file = arguments.program.destination(&verdict_path, "--verdict")?.private();
     if let Some(server) = &arguments.server {
-        let (document, page) = remote::judge(app, terminal, server, &arguments.problem.to_string_lossy(), &source)?;
+        let stored = remote::Stored::hand_in(app, terminal, server, &arguments.problem.to_string_lossy(), &source)?;
+        let submission = stored.when_done()?;
+        let document = &submission["judgement"];
         let judgement: Judgement = serde_json::from_value(document.clone())?;
         verdict_view::print(terminal, &judgement);
-        terminal.document(&document)?;
-        verdict_file.write(&json_bytes(&document)?)?;
-        terminal
-            .say(console::style(safe_line(&format!("Written to {}; also at {page}", verdict_path.display()))).dim());
+        terminal.document(document)?;
+        verdict_file.write(&json_bytes(document)?)?;
+        if submission["is_secret"] == true && judgement.visible_failure.is_none() && !terminal.json {
+            stored.show_hunt();
+        }
+        let places = format!("\nWritten to {}; also at {}", verdict_path.display(), stored.page);
+        terminal.say(console::style(safe(&places)).dim());
         return Ok(status_of(judgement.verdict));
     }
     let problem = app.problem(located.as_ref().unwrap_or(&arguments.problem))?;
@@ -123,6 +129,7 @@ fn judge(
         |_: &CaseResult, total: usize| terminal.progress("Judging", done.fetch_add(1, Relaxed) + 1, total as u64);
     options.by_query = (results_file.is_some() || problem.always_gives_partial_credit()) && !problem.gives_scores();
     options.shows_secrets = true;
+    options.keeps_visible_failure = results_file.is_some();
     options.all_cases = arguments.all_cases || options.by_query;
     options.on_case = Some(&on_case);
     terminal.progress("Compiling", 0, 0);

@@ -1,11 +1,11 @@
 //! Finds the earlier version of each problem for `--against`: in a folder, or in a git revision.
 
-use crate::{
-    app::App,
-    cli::{bad_input, preparing::find_problems},
-};
+use crate::{app::App, cli::bad_input};
 use anyhow::Result;
-use assize_judge::files::{self, TemporaryFolder};
+use assize_judge::{
+    Problem, Sought,
+    files::{self, TemporaryFolder},
+};
 use std::{
     path::{Path, PathBuf},
     process::{Command, Output, Stdio},
@@ -39,7 +39,7 @@ impl Earlier {
     }
 
     fn in_folder(&self, folder: &Path, given: &Path, problems: &[PathBuf]) -> Result<Vec<Option<PathBuf>>> {
-        let held = find_problems(folder, 0)?;
+        let held = Problem::find_all(folder, Sought::OneOrMore)?;
         // One problem is compared with one problem, whatever the two are called.
         if problems == [given] && held == [folder] {
             return Ok(vec![Some(folder.to_owned())]);
@@ -76,7 +76,7 @@ impl Earlier {
         let checkout = [&work_tree, "--literal-pathspecs", "checkout", &tree, "--", &path.to_string_lossy()];
         git(&top, &checkout, Some(&scratch.join(".index"))).map_err(|why| refuse(&why))?;
         let copy = copy.join(inside);
-        Ok((find_problems(&copy, 0)? == [copy.as_path()]).then_some(copy))
+        Ok((Problem::find_all(&copy, Sought::OneOrMore)? == [copy.as_path()]).then_some(copy))
     }
 }
 

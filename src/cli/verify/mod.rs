@@ -1,17 +1,13 @@
 mod earlier;
 mod view;
 
-use super::{
-    Status, bad_input,
-    destination::Destination,
-    preparing::{self, find_problems},
-    terminal::Terminal,
-};
+use super::{Status, bad_input, destination::Destination, preparing, terminal::Terminal};
 use crate::app::App;
 use anyhow::Result;
-use assize_judge::{Error, Note, Problem, Severity, Trial, files};
+use assize_judge::{Error, Note, Problem, Severity, Sought, Trial, files};
 use assize_reference::{Changes, Draw, Oracle, Report, VerifyOptions, Versions};
 use assize_search::BranchGuide;
+use assize_statement::Statement;
 use assize_store::Outcomes;
 use earlier::Earlier;
 use std::{
@@ -59,7 +55,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let mut earlier_paths = Vec::new();
     for given in &arguments.problems {
         let located = app.locate(given)?;
-        let found = find_problems(&located, 0)?;
+        let found = Problem::find_all(&located, Sought::OneOrMore)?;
         if found.is_empty() {
             return Err(bad_input(format!(
                 "{} holds no problem: no problem.yaml, assize.toml or .in file",
@@ -104,6 +100,10 @@ fn verify_one(app: &App, terminal: &Terminal, arguments: &Arguments, path: &Path
             Err(Error::Unavailable(why) | Error::Input(why)) => problem.notes.push(Note::new(Severity::Fatal, "", why)),
             other => other?,
         }
+        let statement = problem.find_statement(&["md", "tex"]).unwrap_or_default();
+        let statement = statement.strip_prefix(&problem.root).unwrap_or(&statement).to_string_lossy().into_owned();
+        let faults = Statement::of(&problem, "")?.faults;
+        problem.notes.extend(faults.into_iter().map(|fault| Note::new(Severity::Warning, &statement, fault)));
         let outcomes = if arguments.no_cache { Outcomes::default() } else { preparing::outcomes(app, terminal, path) };
         let draw = Draw::new(arguments.seed, arguments.draw, arguments.exhaustive);
         let tables = app.tables();

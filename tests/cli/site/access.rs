@@ -125,17 +125,3 @@ fn guessing_and_flooding_are_limited_for_one_person_and_for_a_while() {
     site.set_clock_ahead(Duration::from_secs(60));
     assert!((0..30).all(|_| submit(&ada) == 202));
 }
-
-#[test]
-fn only_a_student_who_has_handed_in_nothing_can_be_removed() {
-    let site = TestSite::new();
-    let teacher = site.teacher();
-    let made = teacher.call("POST /accounts", json!({ "roster": "Name\nada\nbob\nTotal: 2" })).expect(200);
-    let ada = with_password(&site, made["created"][0]["invitation"].as_str().unwrap());
-    ada.submit("sum", SUM_C);
-    for (id, status) in [(&json!(1), 409), (&made["created"][0]["id"], 409), (&made["created"][1]["id"], 204)] {
-        teacher.call(&format!("DELETE /accounts/{id}"), Value::Null).expect(status);
-    }
-    assert_eq!(ada.get("/me")["login"], "ada");
-    assert_eq!(teacher.get("/standings")["items"].as_array().unwrap().len(), 1);
-}

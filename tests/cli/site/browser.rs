@@ -1,6 +1,6 @@
 //! Headless Chromium, through its WebDriver.
 
-use super::user::send;
+use super::user::{User, send};
 use crate::{process::Process, support::*};
 use serde_json::{Value, json};
 use std::{
@@ -16,6 +16,12 @@ pub const TAB: &str = "\u{e004}";
 pub struct Browser {
     session: String,
     _driver: Process,
+}
+
+pub fn keep_picture(name: &str, in_base64: &str) {
+    let folder = concat!(env!("CARGO_TARGET_TMPDIR"), "/pages");
+    let bytes = base64::Engine::decode(&base64::prelude::BASE64_STANDARD, in_base64).unwrap();
+    fs::create_dir_all(folder).and_then(|()| fs::write(format!("{folder}/{name}.png"), bytes)).unwrap();
 }
 
 impl Browser {
@@ -68,6 +74,18 @@ impl Browser {
         self.ask("/url", json!({ "url": address }));
     }
 
+    /// `refresh` or `back`.
+    pub fn go(&self, way: &str) {
+        self.ask(&format!("/{way}"), json!({}));
+    }
+
+    /// Opens a page as the holder of a token.
+    pub fn open_as(&self, user: &User, path: &str) {
+        self.open(&format!("{}/sign-in", user.address));
+        self.ask("/cookie", json!({ "cookie": { "name": "assize_session", "value": user.token } }));
+        self.open(&format!("{}{path}", user.address));
+    }
+
     pub fn evaluate(&self, expression: &str) -> Value {
         self.ask("/execute/sync", json!({ "script": format!("return {expression}"), "args": [] }))
     }
@@ -114,13 +132,10 @@ impl Browser {
                 "{name} is too wide for {width}"
             );
             let picture = self.devtools("Page.captureScreenshot", json!({ "captureBeyondViewport": true }));
-            let folder = concat!(env!("CARGO_TARGET_TMPDIR"), "/pages");
-            let bytes =
-                base64::Engine::decode(&base64::prelude::BASE64_STANDARD, picture["data"].as_str().unwrap()).unwrap();
-            fs::create_dir_all(folder).and_then(|()| fs::write(format!("{folder}/{name}-{width}.png"), bytes)).unwrap();
+            keep_picture(&format!("{name}-{width}"), picture["data"].as_str().unwrap());
         }
         assert_eq!(
-            self.evaluate("[...document.querySelectorAll('input, select, textarea')].every(it => it.labels.length)"),
+            self.evaluate("[...document.querySelectorAll('input:not([type=hidden]), select, textarea')].every(it => it.labels.length)"),
             true,
             "{name}"
         );

@@ -3,35 +3,60 @@
 use super::{
     SECRET,
     browser::{Browser, ENTER, TAB},
+    course,
     harness::TestSite,
+    proxy::Proxy,
     sleeper,
 };
 use crate::{hunt::sum_after, support::*};
+use std::time::Duration;
 
 const MARKUP: &str = "<img src=x onerror=\"document.title='taken'\">";
 
 fn set_password(browser: &Browser, invitation: &str) {
     browser.open(invitation);
     browser.inspect("invitation");
-    browser.type_in(":focus", &format!("correct horse{ENTER}"));
+    browser.type_in(":focus", &format!("correct horse{TAB}correct horse{TAB} "));
+    assert_eq!(browser.evaluate("document.querySelector('[name=again]').type"), "text");
+    browser.click("main button");
     browser.sees("Your best");
 }
 
 #[test]
 fn a_teacher_enrols_a_student_who_submits_and_is_rejudged() {
     let site = TestSite::new();
+    a_week_of_teaching(&site, &site.address);
+}
+
+#[test]
+fn the_same_holds_on_postgresql_with_a_worker_and_behind_a_proxy() {
+    let desk = course();
+    let mut proxy = Proxy::new(&desk);
+    let site = TestSite::on_postgres_with(desk, &["--url", &proxy.address]);
+    let _worker = site.worker("worker");
+    proxy.pass_to(&site.address);
+    a_week_of_teaching(&site, &proxy.address);
+}
+
+/// `address` is where users find the site.
+fn a_week_of_teaching(site: &TestSite, address: &str) {
     let desk = &site.desk;
     let browser = Browser::new(desk);
-    let open = |path: &str| browser.open(&format!("{}{path}", site.address));
+    let open = |path: &str| browser.open(&format!("{address}{path}"));
     set_password(&browser, site.invitation.as_ref().unwrap());
     browser.click("nav a[href='/accounts']");
     desk.write("class.csv", format!("\u{feff}Name;Username\r\nAda Lovelace;ada\r\nBob {MARKUP};bob\r\n"));
     browser.inspect("accounts");
     browser.type_in("[name=file]", &desk.path("class.csv").to_string_lossy());
+    browser.click("#preview");
+    assert!(browser.sees("Check the roster").contains(MARKUP));
+    browser.inspect("roster");
     browser.click("#enrol");
-    browser.sees(MARKUP);
+    assert!(browser.sees("Links to hand out").contains(MARKUP));
     browser.inspect("links");
     let invitation = browser.evaluate("document.querySelector('td code').textContent");
+    browser.go("refresh");
+    browser.sees(invitation.as_str().unwrap());
     browser.click("header button");
     browser.sees("Ask your teacher");
 
@@ -44,7 +69,7 @@ fn a_teacher_enrols_a_student_who_submits_and_is_rejudged() {
         ),
         "4,40"
     );
-    browser.type_in("textarea", &format!("print({MARKUP:?})"));
+    browser.type_in("textarea", &format!("exec({:?})", format!("print({MARKUP:?})")));
     browser.click("#submit");
     browser.sees("Choose the language");
     browser.inspect("refused");
@@ -53,6 +78,8 @@ fn a_teacher_enrols_a_student_who_submits_and_is_rejudged() {
     assert!(browser.sees("Wrong answer").contains(MARKUP));
     browser.inspect("markup");
 
+    open("/problems/slow");
+    assert_eq!(browser.evaluate("document.querySelector('[name=language]').value"), "python3");
     let upload = |problem: &str, source: &str| {
         open(&format!("/problems/{problem}"));
         browser.type_in("[name=files]", &desk.write("mine.c", source).path("mine.c").to_string_lossy());
@@ -66,19 +93,33 @@ fn a_teacher_enrols_a_student_who_submits_and_is_rejudged() {
     browser.sees("5000001 0");
     browser.inspect("shrunk");
     upload("sum", &sum_after("if (b == 123) b++"));
-    assert!(!browser.sees("This case is secret").contains(SECRET));
+    assert!(!browser.sees("An input that breaks it").contains(SECRET));
+    browser.inspect("hunted");
     for (path, words, name) in [
         ("/submissions", "mine.c", "history"),
-        ("/", "✓ 100", "problems"),
+        ("/", "✓ 100 of 100", "problems"),
         ("/standings", "for teachers", "forbidden"),
         ("/account", "Password", "account"),
     ] {
         open(path);
-        browser.sees(words);
+        assert!(browser.sees(words).contains("Sign out"));
         browser.inspect(name);
     }
-    browser.click("[action='/account/token'] button");
-    browser.sees("ASSIZE_TOKEN=");
+    browser.click("#make-token");
+    let with_token = browser.sees("ASSIZE_TOKEN=");
+    browser.go("refresh");
+    assert_eq!(browser.sees("ASSIZE_TOKEN="), with_token);
+
+    open("/problems/slow");
+    browser.type_in("textarea", SUM_PY);
+    site.set_clock_ahead(Duration::from_secs(15 * 24 * 3600));
+    browser.click("#submit");
+    browser.sees("Your session had ended");
+    browser.inspect("session-ended");
+    browser.type_in(":focus", &format!("ada{TAB}wrong horse{ENTER}"));
+    browser.sees("password is wrong");
+    browser.type_in("[name=password]", &format!("correct horse{ENTER}"));
+    assert!(browser.sees("Accepted: passed 3 of 3").contains(SUM_PY.trim()));
     browser.click("header button");
     browser.sees("Ask your teacher");
 
@@ -87,7 +128,7 @@ fn a_teacher_enrols_a_student_who_submits_and_is_rejudged() {
     browser.type_in(":focus", &format!("teacher{TAB}correct horse{ENTER}"));
     assert!(browser.sees("Gradebook for Excel").contains(MARKUP));
     browser.inspect("standings");
-    browser.click("a[href$='problem=sum']");
+    browser.click("td a[href$='problem=sum']");
     browser.click("a[href='/submissions/4']");
     browser.sees(SECRET);
     desk.write("course/sum/2.in", "7 7\n").write("course/sum/2.ans", "14\n");
@@ -96,7 +137,10 @@ fn a_teacher_enrols_a_student_who_submits_and_is_rejudged() {
     browser.click("#save");
     browser.sees("Saved.");
     browser.click("#rejudge");
-    assert!(browser.sees("All are judged").contains("AC 100"));
+    browser.sees("Rejudge sum?");
+    browser.inspect("confirm");
+    browser.click("#confirm");
+    assert!(browser.sees("The best score moved for 1 of 1").contains("Accepted 100"));
     browser.inspect("changes");
 }
 

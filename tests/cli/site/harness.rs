@@ -52,6 +52,11 @@ impl Server {
         self.user(ADMIN)
     }
 
+    /// The first teacher, with a token that pages take too.
+    pub fn teacher_in_a_browser(&self) -> User {
+        self.holder(self.teacher().call("POST /accounts/1/token", Value::Null).expect(200))
+    }
+
     /// A new one, with an API token.
     pub fn student(&self, login: &str) -> User {
         let roster = json!({ "roster": format!("Name,Username\n{login},{login}") });
@@ -101,8 +106,16 @@ impl TestSite {
 
     /// It has no worker yet.
     pub fn on_postgres(desk: Desk) -> Self {
+        Self::on_postgres_with(desk, &[])
+    }
+
+    pub fn on_postgres_with(desk: Desk, flags: &[&str]) -> Self {
         let postgres = Postgres::new();
-        Self { server: Server::start(&desk, &["--database", &postgres.url]), postgres: Some(postgres), desk }
+        Self {
+            server: Server::start(&desk, &[&["--database", &postgres.url], flags].concat()),
+            postgres: Some(postgres),
+            desk,
+        }
     }
 
     /// Runs a test on SQLite, and then on PostgreSQL with a worker.

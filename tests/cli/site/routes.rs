@@ -49,6 +49,8 @@ const ROUTES: &[(&str, Who, Body, u16)] = &[
     ("PATCH /api/v1/problems/{name}", Teachers, Text(r#"{"shown": "samples"}"#), 204),
     ("GET /api/v1/problems/{name}/files/{file}", SignedIn, Empty, 200),
     ("POST /api/v1/problems/{name}/rejudge", Teachers, Empty, 202),
+    ("GET /api/v1/problems/{name}/rejudgings", Teachers, Empty, 200),
+    ("POST /api/v1/problems/{name}/move", Teachers, Text(r#"{"to": "sum"}"#), 204),
     ("GET /api/v1/submissions", SignedIn, Empty, 200),
     ("POST /api/v1/submissions", SignedIn, Text(r#"{"problem": "slow", "file_name": "a.py", "source": "1"}"#), 202),
     ("GET /api/v1/submissions/{id}", Owner, Empty, 200),
@@ -71,6 +73,7 @@ const ROUTES: &[(&str, Who, Body, u16)] = &[
     ("GET /site.css", Anyone, Empty, 200),
     ("GET /site.js", Anyone, Empty, 200),
     ("GET /icon.svg", Anyone, Empty, 200),
+    ("GET /math.otf", Anyone, Empty, 200),
     ("GET /sign-in", Anyone, Empty, 200),
     ("POST /sign-in", Anyone, Text("login=ada&password=correct+horse"), 303),
     ("POST /sign-out", SignedIn, Empty, 303),
@@ -79,13 +82,18 @@ const ROUTES: &[(&str, Who, Body, u16)] = &[
     ("GET /", SignedIn, Empty, 200),
     ("GET /account", SignedIn, Empty, 200),
     ("POST /account", SignedIn, Text("current=correct+horse&password=correct+horse"), 303),
-    ("POST /account/token", SignedIn, Empty, 200),
+    ("GET /account/token", SignedIn, Empty, 200),
+    ("POST /account/token", SignedIn, Empty, 303),
     ("GET /problems/{name}", SignedIn, Empty, 200),
     ("POST /problems/{name}", SignedIn, Parts(&[], "a.py", SUM_PY), 303),
     ("GET /problems/{name}/files/{file}", SignedIn, Empty, 200),
     ("POST /problems/{name}/settings", Teachers, Text("shown=drawn"), 303),
     ("GET /problems/{name}/rejudge", Teachers, Empty, 200),
     ("POST /problems/{name}/rejudge", Teachers, Empty, 303),
+    ("GET /problems/{name}/rejudgings", Teachers, Empty, 200),
+    // No problem is withdrawn here.
+    ("GET /problems/{name}/move", Teachers, Empty, 404),
+    ("POST /problems/{name}/move", Teachers, Text("to=sum"), 303),
     ("GET /submissions", SignedIn, Empty, 200),
     ("GET /submissions/{id}", Owner, Empty, 200),
     ("POST /submissions/{id}/hunt", Owner, Empty, 303),
@@ -93,7 +101,12 @@ const ROUTES: &[(&str, Who, Body, u16)] = &[
     ("GET /gradebook", Teachers, Empty, 200),
     ("GET /accounts", Teachers, Empty, 200),
     ("POST /accounts", Teachers, Parts(&[], "class.csv", "Username\ndi"), 200),
-    ("POST /accounts/{id}/invitation", Teachers, Empty, 200),
+    ("GET /accounts/links", Teachers, Empty, 200),
+    ("GET /accounts/invitations", Teachers, Empty, 200),
+    ("POST /accounts/invitations", Teachers, Empty, 303),
+    ("GET /accounts/{id}/invitation", Teachers, Empty, 200),
+    ("POST /accounts/{id}/invitation", Teachers, Empty, 303),
+    ("GET /accounts/{id}/removal", Teachers, Empty, 200),
     ("POST /accounts/{id}/removal", Teachers, Empty, 303),
     ("GET /generate", SignedIn, Empty, 200),
     ("POST /generate", SignedIn, Parts(NUMBERS, "a.py", FUNCTION), 303),
@@ -103,21 +116,11 @@ const ROUTES: &[(&str, Who, Body, u16)] = &[
     ("GET /generate/{id}/export", Owner, Empty, 200),
 ];
 
-fn multipart(fields: &[(&str, &str)], file_name: &str, content: &str) -> String {
-    let part = |name: &str, value: &str| format!("--cut\r\ncontent-disposition: form-data; {name}\r\n\r\n{value}\r\n");
-    let mut body: String = fields.iter().map(|(name, value)| part(&format!("name=\"{name}\""), value)).collect();
-    body += &part(&format!("name=\"file\"; filename=\"{file_name}\""), content);
-    body + "--cut--\r\n"
-}
-
 fn request(user: &User, route: &str, body: &Body) -> Answer {
     let text = if let Text(text) = body { text } else { "" };
     match body {
         _ if route.contains(" /api/") => user.send_json(route, text),
-        Parts(fields, file_name, content) => {
-            let headers = [("content-type", "multipart/form-data; boundary=cut")];
-            user.browse(route, &headers, &multipart(fields, file_name, content))
-        }
+        Parts(fields, file_name, content) => user.upload(route, fields, &[(file_name, content)]),
         Empty | Text(_) => user.browse(route, &[], text),
     }
 }
@@ -162,7 +165,8 @@ fn every_route_does_its_work_for_those_it_is_for_and_refuses_the_rest() {
             let (account, secret) = enrol(&site, &format!("{number}{}", login.unwrap_or_default()));
             let id = if route.contains("/accounts/") { &account } else { "1" };
             let filled = route.replace("{id}", id).replace("{secret}", &secret);
-            let answer = request(&user, &filled.replace("{name}", "sum").replace("{file}", "0.svg"), body);
+            let name = if route.ends_with("/move") { "gone" } else { "sum" };
+            let answer = request(&user, &filled.replace("{name}", name).replace("{file}", "dot.svg"), body);
             let expected = match (login, who) {
                 (None, SignedIn | Owner | Teachers) => 401,
                 (Some("ada"), Owner) => 404,

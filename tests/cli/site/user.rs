@@ -21,6 +21,13 @@ impl Answer {
         String::from_utf8_lossy(&self.body).into()
     }
 
+    /// Where a form leads.
+    #[track_caller]
+    pub fn location(&self) -> String {
+        assert_eq!(self.status, 303, "{}", self.text());
+        self.headers["location"].to_str().unwrap().into()
+    }
+
     /// Its JSON, or null.
     #[track_caller]
     pub fn expect(self, status: u16) -> Value {
@@ -75,6 +82,23 @@ impl User {
         let (method, path) = route.split_once(' ').unwrap();
         let cookie = format!("assize_session={}", self.token);
         send(method, &format!("{}{path}", self.address), &[&[FORM, ("cookie", &cookie)], headers].concat(), form)
+    }
+
+    /// Sends a form with uploads: its fields, and files with their names.
+    pub fn upload(&self, route: &str, fields: &[(&str, &str)], files: &[(&str, &str)]) -> Answer {
+        let part =
+            |name: String, value: &str| format!("--cut\r\ncontent-disposition: form-data; {name}\r\n\r\n{value}\r\n");
+        let fields = fields.iter().map(|(name, value)| part(format!("name=\"{name}\""), value));
+        let files = files.iter().map(|(name, content)| part(format!("name=\"file\"; filename=\"{name}\""), content));
+        let body = fields.chain(files).collect::<String>() + "--cut--\r\n";
+        self.browse(route, &[("content-type", "multipart/form-data; boundary=cut")], &body)
+    }
+
+    #[track_caller]
+    pub fn page(&self, path: &str) -> String {
+        let answer = self.browse(&format!("GET {path}"), &[], "");
+        assert_eq!(answer.status, 200, "{}", answer.text());
+        answer.text()
     }
 
     /// A program in C. Returns the submission's id.

@@ -11,8 +11,8 @@ mod unread;
 pub use icpc::Version as IcpcVersion;
 pub(crate) use metadata::Metadata;
 pub(crate) use names::is_public_name;
-pub(super) use names::test_says_secret;
-pub(super) use plain::holds_tests;
+pub(super) use names::{is_folder_of_tests, says_secret, test_says_secret};
+pub(super) use plain::{holds_answered_tests, holds_tests, is_secret_test_file};
 
 use super::{
     config::{Compare, Config},

@@ -64,7 +64,7 @@ pub(crate) fn is_public_name(name: &str) -> bool {
     !says_secret(name) && name.split('/').any(|part| SAMPLE.is_match(part))
 }
 
-fn says_secret(name: &str) -> bool {
+pub(in crate::problem) fn says_secret(name: &str) -> bool {
     ["secret", "hidden", "private"].iter().any(|word| name.to_lowercase().contains(word))
 }
 
@@ -81,6 +81,15 @@ pub(super) fn is_usual_folder(name: &str) -> bool {
     const USUAL: &[&str] =
         &["data", "hidden", "in", "input", "inputs", "sample", "samples", "secret", "test", "tests", "testcases"];
     USUAL.contains(&&*name.to_lowercase())
+}
+
+/// Whether a folder is named as a set of one problem's tests, such as `public` or `hidden_tests2`.
+pub(in crate::problem) fn is_folder_of_tests(name: &str) -> bool {
+    const MORE: &[&str] = &["cases", "example", "examples", "private", "public", "visible"];
+    let name = name.to_lowercase();
+    let mut words = WORD.find_iter(&name).map(|word| word.as_str()).peekable();
+    let is_of_a_case = name.ends_with(".files") || name.ends_with(".expected");
+    is_of_a_case || words.peek().is_some() && words.all(|word| is_usual_folder(word) || MORE.contains(&word))
 }
 
 /// Where an input's answer may be, the likeliest first: beside it, or in a folder such as `out/`.

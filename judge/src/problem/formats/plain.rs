@@ -2,7 +2,9 @@
 
 use super::{
     Conventions, TestData, case_files,
-    names::{answer_paths, folded, has_extension, has_input_extension, is_input, is_public_name, is_usual_folder},
+    names::{
+        answer_paths, folded, has_extension, has_input_extension, is_answer, is_input, is_public_name, is_usual_folder,
+    },
 };
 use crate::{
     Data, Result, TestCase, files,
@@ -49,9 +51,7 @@ pub(super) fn why_a_test_is_unread(path: &Path) -> String {
 pub(in crate::problem) fn holds_tests(root: &Path) -> bool {
     fn holds(root: &Path, folder: &Path) -> bool {
         // A student's own folder may well have an input.txt.
-        let is_answered = |input: &Path| {
-            answer_paths(input.strip_prefix(root).unwrap_or(input)).iter().any(|it| root.join(it).is_file())
-        };
+        let is_answered = |input: &Path| has_answer(root, input);
         files::entries(folder).unwrap_or_default().iter().any(|entry| match entry.is_dir() && !entry.is_symlink() {
             true if has_extension(entry, "expected") => true,
             true if is_usual_folder(&files::file_name(entry)) => holds(root, entry),
@@ -64,6 +64,23 @@ pub(in crate::problem) fn holds_tests(root: &Path) -> bool {
         })
     }
     holds(root, root)
+}
+
+fn has_answer(root: &Path, input: &Path) -> bool {
+    answer_paths(input.strip_prefix(root).unwrap_or(input)).iter().any(|it| root.join(it).is_file())
+}
+
+/// Whether an input with its answer lies in the folder itself.
+pub(in crate::problem) fn holds_answered_tests(root: &Path) -> bool {
+    let is_test = |entry: &PathBuf| is_input(entry) && has_answer(root, entry) || case_files::is_part(root, entry);
+    files::entries(root).unwrap_or_default().iter().any(is_test)
+}
+
+/// Whether a file, by its path in the problem, may be a part of a test that is no sample.
+pub(in crate::problem) fn is_secret_test_file(root: &Path, path: &Path) -> bool {
+    let is_of_a_case = path.ancestors().any(|part| case_files::is_part(root, part));
+    let is_of_a_test = is_of_a_case || is_answer(path) || is_input(path) && has_answer(root, path);
+    is_of_a_test && !is_public_name(&path.to_string_lossy())
 }
 
 /// With `exact`, answers keep their line ends.

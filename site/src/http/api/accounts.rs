@@ -2,7 +2,7 @@
 
 use super::Routes;
 use crate::{
-    accounts::model::{Account, Credentials, Enrolled, Enrolment, Invited, NewPassword, Token},
+    accounts::model::{Account, Credentials, Enrolled, Enrolment, Invited, NewPassword, Removal, Token},
     http::extract::{Bearer, Client, Shared},
     ids::AccountId,
     paging::{Page, Paging},
@@ -81,24 +81,29 @@ async fn list_accounts(
 /// Make accounts from a roster (teachers)
 #[utoipa::path(post, path = "/accounts", responses((status = OK, body = Enrolled)))]
 async fn enrol(State(site): Shared, Bearer(caller): Bearer, Json(given): Json<Enrolment>) -> Reply<Json<Enrolled>> {
-    site.accounts.enrol(caller.actor(), given).await.map(Json)
+    site.accounts.enrol_unseen(caller.actor(), given).await.map(Json)
 }
 
-/// Remove a student who was enrolled by mistake, and has handed in nothing (teachers)
-#[utoipa::path(delete, path = "/accounts/{id}", responses((status = NO_CONTENT)))]
-async fn remove(State(site): Shared, Bearer(caller): Bearer, Path(id): Path<i64>) -> Reply<StatusCode> {
-    site.accounts.remove(caller.actor(), AccountId(id)).await?;
+/// Remove an account, other than the caller's and `teacher` (teachers)
+#[utoipa::path(delete, path = "/accounts/{id}", params(Removal), responses((status = NO_CONTENT)))]
+async fn remove(
+    State(site): Shared,
+    Bearer(caller): Bearer,
+    Path(id): Path<i64>,
+    Query(removal): Query<Removal>,
+) -> Reply<StatusCode> {
+    site.accounts.remove(caller.actor(), AccountId(id), removal.work).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Make a new invitation, as for a forgotten password (teachers)
 #[utoipa::path(post, path = "/accounts/{id}/invitation", responses((status = OK, body = Invited)))]
 async fn invite(State(site): Shared, Bearer(caller): Bearer, Path(id): Path<i64>) -> Reply<Json<Invited>> {
-    site.accounts.invite(caller.actor(), AccountId(id)).await.map(Json)
+    site.accounts.invite(caller.actor(), AccountId(id), None).await.map(Json)
 }
 
 /// Make an API token that lasts a year and replaces the last (for one's own account, or as a teacher for any)
 #[utoipa::path(post, path = "/accounts/{id}/token", responses((status = OK, body = Token)))]
 async fn make_token(State(site): Shared, Bearer(caller): Bearer, Path(id): Path<i64>) -> Reply<Json<Token>> {
-    site.accounts.make_token(caller.actor(), AccountId(id)).await.map(Json)
+    site.accounts.make_token(caller.actor(), AccountId(id), None).await.map(Json)
 }

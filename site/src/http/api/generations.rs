@@ -2,6 +2,7 @@
 
 use super::{Receipt, Routes};
 use crate::{
+    forms::FormKey,
     generations::model::{Entry, Generation, Numbers, Order},
     http::{
         downloads::Download,
@@ -45,7 +46,8 @@ async fn prepare(
     Json(given): Json<Preparation>,
 ) -> Reply<(StatusCode, Json<Receipt>)> {
     let Preparation { numbers, file_name, source } = given;
-    let GenerationId(id) = site.generations.prepare(caller.actor(), numbers, file_name, source.into()).await?;
+    let GenerationId(id) =
+        site.generations.prepare(caller.actor(), numbers, file_name, source.into(), FormKey::default()).await?;
     Ok((StatusCode::CREATED, Json(Receipt { id })))
 }
 

@@ -2,10 +2,12 @@
 
 use super::Routes;
 use crate::{
+    forms::FormKey,
     http::extract::{Bearer, Shared},
     paging::{Page, Paging},
-    problems::model::{Attachment, Configuration, ProblemDetails, Summary},
+    problems::model::{Attachment, Configuration, ProblemDetails, Successor, Summary},
     refusal::Reply,
+    rejudgings::model::{Report, Wanted},
 };
 use axum::{
     Json,
@@ -22,10 +24,12 @@ pub fn routes() -> Routes {
         .routes(routes!(show_problem, configure))
         .routes(routes!(file))
         .routes(routes!(rejudge))
+        .routes(routes!(rejudgings))
+        .routes(routes!(move_submissions))
 }
 
 #[derive(Serialize, ToSchema)]
-struct Rejudging {
+struct Queued {
     queued: usize,
 }
 
@@ -49,7 +53,7 @@ async fn show_problem(
     site.problems.show(caller.actor(), &name).await.map(Json)
 }
 
-/// A picture in a statement, or `statement.pdf`
+/// A picture in a statement, an attachment, or `statement.pdf`
 #[utoipa::path(
     get,
     path = "/problems/{name}/files/{file}",
@@ -78,12 +82,35 @@ async fn configure(
 /// Read a problem from disk again, and judge all its submissions anew (teachers)
 ///
 /// `GET /submissions?problem=NAME&changed=true` then lists what changed.
-#[utoipa::path(post, path = "/problems/{name}/rejudge", responses((status = ACCEPTED, body = Rejudging)))]
+#[utoipa::path(post, path = "/problems/{name}/rejudge", responses((status = ACCEPTED, body = Queued)))]
 async fn rejudge(
     State(site): Shared,
     Bearer(caller): Bearer,
     Path(name): Path<String>,
-) -> Reply<(StatusCode, Json<Rejudging>)> {
-    let queued = site.submissions.rejudge(caller.actor(), &name).await?;
-    Ok((StatusCode::ACCEPTED, Json(Rejudging { queued })))
+) -> Reply<(StatusCode, Json<Queued>)> {
+    let queued = site.rejudgings.start(caller.actor(), &name, FormKey::default()).await?;
+    Ok((StatusCode::ACCEPTED, Json(Queued { queued })))
+}
+
+/// Each student's best score before and after a rejudging (teachers)
+#[utoipa::path(get, path = "/problems/{name}/rejudgings", params(Wanted), responses((status = OK, body = Report)))]
+async fn rejudgings(
+    State(site): Shared,
+    Bearer(caller): Bearer,
+    Path(name): Path<String>,
+    Query(wanted): Query<Wanted>,
+) -> Reply<Json<Report>> {
+    site.rejudgings.report(caller.actor(), &name, wanted.id).await.map(Json)
+}
+
+/// Give the submissions of a problem that is no longer served to another, as after a renaming (teachers)
+#[utoipa::path(post, path = "/problems/{name}/move", responses((status = NO_CONTENT)))]
+async fn move_submissions(
+    State(site): Shared,
+    Bearer(caller): Bearer,
+    Path(name): Path<String>,
+    Json(successor): Json<Successor>,
+) -> Reply<StatusCode> {
+    site.problems.move_submissions(caller.actor(), &name, &successor.to).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

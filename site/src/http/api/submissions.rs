@@ -2,7 +2,8 @@
 
 use super::{Receipt, Routes};
 use crate::{
-    gradebook::Row,
+    forms::FormKey,
+    gradebook::{Order, Row},
     http::{
         downloads::Download,
         extract::{Bearer, Shared},
@@ -56,7 +57,8 @@ async fn submit(
     let files = handin.files.into_iter().chain([(handin.file_name.clone(), handin.source)]);
     let mut source = Source::from_files(handin.file_name, files.map(|(path, text)| (path, text.into_bytes())));
     source.language = handin.language;
-    let SubmissionId(id) = site.submissions.hand_in(caller.actor(), &handin.problem, source).await?;
+    let SubmissionId(id) =
+        site.submissions.hand_in(caller.actor(), &handin.problem, source, FormKey::default()).await?;
     Ok((StatusCode::ACCEPTED, Json(Receipt { id })))
 }
 
@@ -104,13 +106,14 @@ async fn show_hunt(State(site): Shared, Bearer(caller): Bearer, Path(id): Path<i
 }
 
 /// Each student's best score in each problem (teachers)
-#[utoipa::path(get, path = "/standings", params(Paging), responses((status = OK, body = Page<Row>)))]
+#[utoipa::path(get, path = "/standings", params(Order, Paging), responses((status = OK, body = Page<Row>)))]
 async fn standings(
     State(site): Shared,
     Bearer(caller): Bearer,
+    Query(order): Query<Order>,
     Query(paging): Query<Paging>,
 ) -> Reply<Json<Page<Row>>> {
-    site.gradebook.grid(caller.actor(), paging).await.map(Json)
+    site.gradebook.grid(caller.actor(), &order, paging).await.map(Json)
 }
 
 /// The standings as a spreadsheet. A grade that waits for a verdict, or has a judge error, is left empty (teachers)

@@ -2,6 +2,7 @@
 
 use crate::{
     accounts::model::{Account, Caller},
+    forms::FormKey,
     policy::Action,
     refusal::{Refusal, Reply},
 };
@@ -29,6 +30,8 @@ pub struct Frame {
     pub error: Option<String>,
     /// Whether the page waits for the judge, and renews itself.
     pub is_live: bool,
+    /// A form that must not act twice has it in its address.
+    pub form_key: FormKey,
 }
 
 impl Frame {
@@ -76,4 +79,18 @@ pub fn show_as(status: StatusCode, page: impl Template) -> Reply<Response> {
 
 pub fn go_to(address: &str) -> Reply<Response> {
     Ok(Redirect::to(address).into_response())
+}
+
+/// Asks before something is lost. Its form is sent to the page's own address.
+#[derive(Template)]
+#[template(path = "confirm.html")]
+pub struct Confirmation {
+    pub frame: Frame,
+    pub question: String,
+    pub consequence: String,
+    pub button: &'static str,
+    /// Added to the form's query, with a leading `&`.
+    pub query: String,
+    /// Where Cancel leads.
+    pub back: String,
 }

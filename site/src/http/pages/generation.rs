@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     accounts::model::Caller,
+    forms::FormKey,
     generations::model::{Choice, Document, Entry, Generation, Numbers, Order},
     http::{
         downloads::Download,
@@ -13,7 +14,7 @@ use crate::{
     },
     ids::GenerationId,
     paging::Paging,
-    refusal::{Refusal, Reply},
+    refusal::{Reason, Refusal, Reply},
     site::Site,
 };
 use askama::Template;
@@ -90,11 +91,11 @@ pub async fn prepare_form(State(site): Shared, Session(caller): Session) -> Repl
     show(Prepare::new(&site, &caller, Numbers::default()).await?)
 }
 
-pub async fn prepare(State(site): Shared, Session(caller): Session, mut form: Upload) -> Reply<Response> {
+pub async fn prepare(State(site): Shared, Session(caller): Session, key: FormKey, mut form: Upload) -> Reply<Response> {
     let typed = |name| form.field(name).trim().to_owned();
     let numbers = Numbers { requirement: typed("requirement"), design: typed("design"), program: typed("program") };
     let prepared = match form.files.pop() {
-        Some((name, content)) => site.generations.prepare(caller.actor(), numbers.clone(), name, content).await,
+        Some((name, content)) => site.generations.prepare(caller.actor(), numbers.clone(), name, content, key).await,
         None => Err(Refusal::invalid("Choose a source file.")),
     };
     match prepared {
@@ -148,8 +149,11 @@ pub async fn generate(
     } else {
         site.generations.start(caller.actor(), id, order).await
     };
+    let is_running = site.generations.show(caller.actor(), id).await?.running.is_some();
     let mut page = Generate { frame: Frame::of(&caller, SECTION), generation, seed };
     match started {
+        // As after a double click.
+        Err(refusal) if refusal.reason == Reason::Conflict && is_running => go_to(&format!("/generate/{id}/results")),
         Ok(()) => go_to(&format!("/generate/{id}/results")),
         Err(refusal) => show_as(page.frame.refused(refusal)?, page),
     }

@@ -3,22 +3,24 @@
 use super::{
     form::Upload,
     frame::{Frame, go_to, show, show_as},
+    program::program_in,
 };
 use crate::{
     accounts::model::Caller,
     addresses::{self, escaped},
+    forms::FormKey,
     http::extract::{Session, Shared},
     hunts::model::Hunt,
     ids::SubmissionId,
     paging::{Page, Paging},
     problems::model::{Attachment, ProblemDetails, Shown, Summary},
-    refusal::{Refusal, Reply},
+    refusal::Reply,
     site::Site,
     submissions::model::{Selection, Status, Submission, SubmissionDetails},
 };
 use askama::Template;
 use assize_classroom::ResultView;
-use assize_judge::{Judge, Language, Source};
+use assize_judge::{Language, Verdict};
 use axum::{
     extract::{Path, Query, State},
     response::Response,
@@ -41,6 +43,8 @@ struct ProblemPage<'a> {
     problem: ProblemDetails,
     address: String,
     languages: Vec<&'a Language>,
+    /// The id of the one that was chosen last time, or nothing.
+    remembered: String,
     recent: Vec<Submission>,
     has_stale_verdicts: bool,
     /// What was filled in, where it was refused.
@@ -52,8 +56,29 @@ struct ProblemPage<'a> {
 struct Submissions {
     frame: Frame,
     page: Page<Submission>,
+    selection: Selection,
+    /// The names of those that are served.
+    problems: Vec<String>,
+}
+
+impl Submissions {
+    const VERDICTS: [Verdict; 8] =
+        [Verdict::AC, Verdict::WA, Verdict::TLE, Verdict::MLE, Verdict::OLE, Verdict::RTE, Verdict::CE, Verdict::JE];
+
     /// The selection, as the start of a query.
-    query: String,
+    fn query(&self) -> String {
+        let Selection { account, login, problem, verdict, .. } = self.selection.clone();
+        let parts = [
+            ("account", account.map(|id| id.to_string())),
+            ("login", login),
+            ("problem", problem),
+            ("verdict", verdict),
+        ];
+        let written = |(name, value): (&str, Option<String>)| {
+            Some(format!("{name}={}&", escaped(&value.filter(|it| !it.is_empty())?)))
+        };
+        parts.into_iter().filter_map(written).collect()
+    }
 }
 
 #[derive(Template)]
@@ -71,16 +96,21 @@ struct SubmissionPage<'a> {
 impl<'a> ProblemPage<'a> {
     async fn new(site: &'a Site, caller: &Caller, name: &str, form: Upload) -> Reply<Self> {
         let actor = caller.actor();
-        let own = Selection { account: Some(actor.id), problem: Some(name.into()), changed: false };
+        let own = Selection { account: Some(actor.id), problem: Some(name.into()), ..Selection::default() };
         Ok(Self {
             frame: Frame::of(caller, "/"),
             problem: site.problems.show(actor, name).await?,
             address: addresses::of_problem(name),
             languages: site.problems.languages(actor, name)?,
+            remembered: site.submissions.chosen_language(actor).await?.unwrap_or_default(),
             recent: site.submissions.list(actor, own, Paging::default().of(RECENT)).await?.items,
             has_stale_verdicts: site.problems.wants_rejudging(actor, name).await?,
             form,
         })
+    }
+
+    fn is_selected(&self, language: &Language) -> bool {
+        language.id == if self.frame.error.is_some() { self.form.field("language") } else { &self.remembered }
     }
 }
 
@@ -101,31 +131,16 @@ pub async fn file(
     site.problems.attachment(caller.actor(), &name, &file).await
 }
 
-/// The uploaded files, or else the pasted text.
-fn program_in(form: &Upload, judge: &Judge) -> Reply<Source> {
-    let chosen = Some(form.field("language")).filter(|id| !id.is_empty());
-    let language = chosen.map(|id| judge.language(id)).transpose()?;
-    let pasted = Some(form.field("source")).filter(|text| !text.trim().is_empty());
-    let files = match (&form.files[..], pasted, language) {
-        ([_, ..], None, _) => form.files.clone(),
-        ([], Some(text), Some(language)) => vec![(format!("main.{}", language.extensions[0]), text.into())],
-        ([], Some(_), None) => return Err(Refusal::invalid("Choose the language of the text that you pasted.")),
-        ([], None, _) => return Err(Refusal::invalid("Choose a file, or paste a program.")),
-        _ => return Err(Refusal::invalid("You both chose a file and pasted a program. Do only one.")),
-    };
-    let mut source = Source::from_files(files[0].0.clone(), files);
-    source.language = language.map(|language| language.id.clone());
-    Ok(source)
-}
-
 pub async fn submit(
     State(site): Shared,
     Session(caller): Session,
     Path(name): Path<String>,
+    key: FormKey,
     form: Upload,
 ) -> Reply<Response> {
-    let stored = match program_in(&form, &site.machine.judge) {
-        Ok(source) => site.submissions.hand_in(caller.actor(), &name, source).await,
+    let taken = site.problems.languages(caller.actor(), &name)?;
+    let stored = match program_in(&form, &site.machine.judge, &taken) {
+        Ok(source) => site.submissions.hand_in(caller.actor(), &name, source, key).await,
         Err(refusal) => Err(refusal),
     };
     match stored {
@@ -143,12 +158,10 @@ pub async fn submissions(
     Query(selection): Query<Selection>,
     Query(paging): Query<Paging>,
 ) -> Reply<Response> {
-    let mut query = String::new();
-    query.extend(selection.account.map(|account| format!("account={account}&")));
-    query.extend(selection.problem.as_ref().map(|name| format!("problem={}&", escaped(name))));
-    let page = site.submissions.list(caller.actor(), selection, paging).await?;
+    let page = site.submissions.list(caller.actor(), selection.clone(), paging).await?;
+    let problems = site.problems.all().iter().map(|offer| offer.problem.name.clone()).collect();
     let is_waiting = page.items.iter().any(|submission| submission.status != Status::Done);
-    show(Submissions { frame: Frame::of(&caller, "/submissions").live_if(is_waiting), page, query })
+    show(Submissions { frame: Frame::of(&caller, "/submissions").live_if(is_waiting), page, selection, problems })
 }
 
 pub async fn submission(

@@ -1,58 +1,36 @@
-//! What a teacher does: make accounts, follow the class, and rejudge.
+//! What a teacher does with problems and grades: follow the class, rejudge, and move a renamed problem's submissions.
 
-use super::{
-    form::Upload,
-    frame::{Frame, go_to, show, show_as},
-};
+use super::frame::{Confirmation, Frame, go_to, show};
 use crate::{
-    accounts::model::{Account, Caller, Enrolled, Enrolment},
     addresses::{self, escaped},
-    gradebook::Row,
+    forms::FormKey,
+    gradebook::{Column, Order, Row},
     http::{
         downloads::Download,
         extract::{Session, Shared},
     },
-    ids::AccountId,
     paging::{Page, Paging},
-    policy::Role,
-    problems::model::Configuration,
-    refusal::Reply,
-    site::Site,
-    submissions::model::{Selection, Submission},
+    policy::Action,
+    problems::model::{Configuration, Successor},
+    refusal::{Refusal, Reply},
+    rejudgings::model::{Report, Student, Wanted},
 };
 use askama::Template;
-use assize_judge::text;
 use axum::{
     Form,
     extract::{Path, Query, State},
     response::Response,
 };
 
-const ROWS_ON_A_PAGE: u32 = 300;
+pub const ROWS_ON_A_PAGE: u32 = 300;
 
 #[derive(Template)]
 #[template(path = "standings.html")]
 struct Standings {
     frame: Frame,
+    columns: Vec<Column>,
+    order: Order,
     page: Page<Row>,
-}
-
-#[derive(Template)]
-#[template(path = "accounts.html")]
-struct Accounts<'a> {
-    frame: Frame,
-    page: Page<Account>,
-    /// As it was pasted, where it was refused.
-    roster: &'a str,
-}
-
-#[derive(Template)]
-#[template(path = "invitations.html")]
-struct Invitations {
-    frame: Frame,
-    enrolled: Enrolled,
-    /// The same as a file, in an address of its own, since the server keeps no copy.
-    download: String,
 }
 
 #[derive(Template)]
@@ -60,30 +38,49 @@ struct Invitations {
 struct Changes {
     frame: Frame,
     problem: String,
-    pending: i64,
-    page: Page<Submission>,
+    report: Report,
 }
 
-impl<'a> Accounts<'a> {
-    async fn new(site: &Site, caller: &Caller, paging: Paging, roster: &'a str) -> Reply<Self> {
-        let page = site.accounts.list(caller.actor(), paging.of(ROWS_ON_A_PAGE)).await?;
-        Ok(Self { frame: Frame::of(caller, "/accounts"), page, roster })
+#[derive(Template)]
+#[template(path = "move.html")]
+struct Move {
+    frame: Frame,
+    problem: String,
+    served: Vec<String>,
+}
+
+impl Standings {
+    /// The order, as the start of a query.
+    fn query(&self) -> String {
+        match &self.order.by_problem {
+            Some(problem) => format!("by_problem={}&", escaped(problem)),
+            None => format!("by_total={}&", self.order.by_total),
+        }
+    }
+
+    /// The problems that are served, and of which some verdict on this page is stale.
+    fn stale_problems(&self) -> Vec<&str> {
+        let is_stale = |place: usize| self.page.items.iter().any(|row| row.problems[place].stale > 0);
+        let columns = self.columns.iter().enumerate().filter(|(place, it)| !it.is_withdrawn && is_stale(*place));
+        columns.map(|(_, column)| column.problem.as_str()).collect()
     }
 }
 
-impl Invitations {
-    fn new(caller: &Caller, enrolled: Enrolled) -> Reply<Self> {
-        let mut rows = vec![vec!["name", "login", "invitation"]];
-        rows.extend(enrolled.created.iter().map(|it| vec![&*it.account.name, &it.account.login, &it.invitation]));
-        let file = assize_spreadsheet::csv(rows)?;
-        let download = format!("data:text/csv;charset=utf-8,{}", escaped(&String::from_utf8_lossy(&file)));
-        Ok(Self { frame: Frame::of(caller, "/accounts"), enrolled, download })
+impl Changes {
+    fn students(&self, have_moved: bool) -> Vec<&Student> {
+        self.report.students.iter().filter(|student| student.has_moved() == have_moved).collect()
     }
 }
 
-pub async fn standings(State(site): Shared, Session(caller): Session, Query(paging): Query<Paging>) -> Reply<Response> {
-    let page = site.gradebook.grid(caller.actor(), paging.of(ROWS_ON_A_PAGE)).await?;
-    show(Standings { frame: Frame::of(&caller, "/standings"), page })
+pub async fn standings(
+    State(site): Shared,
+    Session(caller): Session,
+    Query(order): Query<Order>,
+    Query(paging): Query<Paging>,
+) -> Reply<Response> {
+    let columns = site.gradebook.columns(caller.actor()).await?;
+    let page = site.gradebook.grid_of(&columns, &order, paging.of(ROWS_ON_A_PAGE)).await?;
+    show(Standings { frame: Frame::of(&caller, "/standings"), columns, order, page })
 }
 
 pub async fn gradebook(
@@ -92,35 +89,6 @@ pub async fn gradebook(
     Query(download): Query<Download>,
 ) -> Reply<Response> {
     download.of_grades(site.gradebook.table(caller.actor()).await?).await
-}
-
-pub async fn accounts(State(site): Shared, Session(caller): Session, Query(paging): Query<Paging>) -> Reply<Response> {
-    show(Accounts::new(&site, &caller, paging, "").await?)
-}
-
-pub async fn enrol(State(site): Shared, Session(caller): Session, form: Upload) -> Reply<Response> {
-    let roster = match form.files.first() {
-        Some((_, content)) => text::decode(content).into_owned(),
-        None => form.field("roster").into(),
-    };
-    let role = if form.field("role") == "teacher" { Role::Teacher } else { Role::Student };
-    match site.accounts.enrol(caller.actor(), Enrolment { roster, role }).await {
-        Ok(enrolled) => show(Invitations::new(&caller, enrolled)?),
-        Err(refusal) => {
-            let mut page = Accounts::new(&site, &caller, Paging::default(), form.field("roster")).await?;
-            show_as(page.frame.refused(refusal)?, page)
-        }
-    }
-}
-
-pub async fn invite(State(site): Shared, Session(caller): Session, Path(id): Path<AccountId>) -> Reply<Response> {
-    let invited = site.accounts.invite(caller.actor(), id).await?;
-    show(Invitations::new(&caller, Enrolled { created: vec![invited], existing: Vec::new() })?)
-}
-
-pub async fn remove(State(site): Shared, Session(caller): Session, Path(id): Path<AccountId>) -> Reply<Response> {
-    site.accounts.remove(caller.actor(), id).await?;
-    go_to("/accounts")
 }
 
 pub async fn configure(
@@ -133,19 +101,59 @@ pub async fn configure(
     go_to(&format!("{}#saved", addresses::of_problem(&name)))
 }
 
-pub async fn rejudge(State(site): Shared, Session(caller): Session, Path(name): Path<String>) -> Reply<Response> {
-    site.submissions.rejudge(caller.actor(), &name).await?;
-    go_to(&format!("{}/rejudge", addresses::of_problem(&name)))
+pub async fn confirm_rejudging(
+    State(site): Shared,
+    Session(caller): Session,
+    Path(name): Path<String>,
+) -> Reply<Response> {
+    let offer = site.problems.get(caller.actor(), Action::ManageProblems, &name)?;
+    show(Confirmation {
+        frame: Frame::of(&caller, "/"),
+        question: format!("Rejudge {}?", offer.problem.title),
+        consequence: "The problem is read from disk again, and every submission gets a new verdict in place of its \
+            old one. You will see whose score has moved."
+            .into(),
+        button: "Rejudge",
+        query: String::new(),
+        back: addresses::of_problem(&name),
+    })
+}
+
+pub async fn rejudge(
+    State(site): Shared,
+    Session(caller): Session,
+    Path(name): Path<String>,
+    form: FormKey,
+) -> Reply<Response> {
+    site.rejudgings.start(caller.actor(), &name, form).await?;
+    go_to(&format!("{}/rejudgings", addresses::of_problem(&name)))
 }
 
 pub async fn changes(
     State(site): Shared,
     Session(caller): Session,
     Path(problem): Path<String>,
-    Query(paging): Query<Paging>,
+    Query(wanted): Query<Wanted>,
 ) -> Reply<Response> {
-    let pending = site.submissions.pending(caller.actor(), &problem).await?;
-    let changed = Selection { account: None, problem: Some(problem.clone()), changed: true };
-    let page = site.submissions.list(caller.actor(), changed, paging.of(ROWS_ON_A_PAGE)).await?;
-    show(Changes { frame: Frame::of(&caller, "/").live_if(pending > 0), problem, pending, page })
+    let report = site.rejudgings.report(caller.actor(), &problem, wanted.id).await?;
+    show(Changes { frame: Frame::of(&caller, "/").live_if(report.pending > 0), problem, report })
+}
+
+pub async fn move_form(State(site): Shared, Session(caller): Session, Path(problem): Path<String>) -> Reply<Response> {
+    let columns = site.gradebook.columns(caller.actor()).await?;
+    if !columns.iter().any(|column| column.is_withdrawn && column.problem == problem) {
+        return Err(Refusal::not_found("withdrawn problem"));
+    }
+    let served = columns.into_iter().filter(|column| !column.is_withdrawn).map(|column| column.problem).collect();
+    show(Move { frame: Frame::of(&caller, "/standings"), problem, served })
+}
+
+pub async fn move_submissions(
+    State(site): Shared,
+    Session(caller): Session,
+    Path(name): Path<String>,
+    Form(successor): Form<Successor>,
+) -> Reply<Response> {
+    site.problems.move_submissions(caller.actor(), &name, &successor.to).await?;
+    go_to("/standings")
 }

@@ -1,0 +1,115 @@
+//! A list of people to make accounts for. Its columns are guessed, and the teacher may pick others.
+
+use super::headings::{
+    ID, LOGIN, check_widths, is_header, is_nobody, name_columns, name_in, no_header, plain_header, without_fraction,
+};
+use crate::{
+    names,
+    sheet::{self, Row, cell, column},
+};
+use anyhow::Result;
+use std::collections::HashSet;
+
+const TITLE: &str = "The roster";
+
+/// Each is counted from 0.
+#[derive(Clone, Copy)]
+pub struct Columns {
+    pub has_header: bool,
+    /// The whole name, or the first.
+    pub name: Option<usize>,
+    pub last_name: Option<usize>,
+    /// Without one, the login is made from the name.
+    pub login: Option<usize>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Entrant {
+    /// In lower case.
+    pub login: String,
+    pub name: String,
+}
+
+pub struct List {
+    /// Never empty.
+    rows: Vec<Row>,
+    has_known_header: bool,
+}
+
+impl Entrant {
+    /// Whether the holder of an account with this login may be the same person.
+    pub fn may_be(&self, holder: &str) -> bool {
+        let is_nameless = |name: &str| name.to_lowercase() == self.login;
+        is_nameless(&self.name)
+            || is_nameless(holder)
+            || self.name == holder
+            || names::spellings(&self.name).contains(&names::run_together(holder))
+            || names::shares_two_words(&self.name, holder)
+    }
+}
+
+impl List {
+    /// An uploaded file as the text that [`Self::parse`] takes.
+    pub fn text_of(content: &[u8]) -> Result<String> {
+        Ok(sheet::text_of(content, TITLE)?.into_owned())
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        if let Some(rows) = sheet::parse(text.as_bytes(), TITLE, is_header)? {
+            check_widths(&rows, TITLE)?;
+            return Ok(Self { rows, has_known_header: true });
+        }
+        let rows = sheet::parse(text.as_bytes(), TITLE, |_| true)?.ok_or_else(|| no_header(TITLE))?;
+        Ok(Self { rows, has_known_header: false })
+    }
+
+    /// For a script, which has no preview in which to correct a guess.
+    pub fn require_header(&self) -> Result<()> {
+        if self.has_known_header { Ok(()) } else { Err(no_header(TITLE)) }
+    }
+
+    pub fn first_row(&self) -> &[String] {
+        &self.rows[0]
+    }
+
+    /// A login that people know is preferred to a number.
+    fn login_columns(&self) -> Vec<usize> {
+        let header = plain_header(&self.rows[0]);
+        LOGIN.iter().chain(ID).filter_map(|word| column(&header, &[word])).collect()
+    }
+
+    pub fn guess(&self) -> Columns {
+        if self.has_known_header {
+            let [name, last_name] = name_columns(&self.rows[0]);
+            let is_filled = |at: &usize| self.rows[1..].iter().any(|row| !cell(row, Some(*at)).is_empty());
+            return Columns {
+                has_header: true,
+                name,
+                last_name,
+                login: self.login_columns().into_iter().find(is_filled),
+            };
+        }
+        let row = &self.rows[0];
+        let is_id = |cell: &String| cell.contains(|letter: char| letter == '@' || letter.is_ascii_digit());
+        let mut names = (0..row.len()).filter(|at| !row[*at].is_empty() && !is_id(&row[*at]));
+        let login = row.iter().position(|cell| cell.contains('@')).or(row.iter().position(is_id));
+        Columns { has_header: false, name: names.next(), last_name: names.next(), login }
+    }
+
+    /// One whose login is empty gets another of their ids, and their name as the last resort.
+    pub fn entrants(&self, columns: Columns) -> Vec<Entrant> {
+        let id_columns: Vec<usize> =
+            columns.login.into_iter().flat_map(|it| [vec![it], self.login_columns()].concat()).collect();
+        let mut seen = HashSet::new();
+        let entrant = |row: &Row| {
+            let id = id_columns.iter().map(|at| without_fraction(cell(row, Some(*at)))).find(|id| !id.is_empty());
+            let name = Some(name_in(row, [columns.name, columns.last_name])).filter(|name| !name.is_empty());
+            let name = name.or(id.map(String::from)).filter(|name| !is_nobody(name))?;
+            let of_name = || name.split_whitespace().map(sheet::heading).collect::<Vec<_>>().join(".");
+            let entrant = Entrant { login: id.map_or_else(of_name, str::to_lowercase), name };
+            // Namesakes without ids may be two people.
+            (id.is_none() || seen.insert(entrant.clone())).then_some(entrant)
+        };
+        self.rows.iter().filter(|row| !columns.has_header || **row != self.rows[0]).filter_map(entrant).collect()
+    }
+}

@@ -1,0 +1,161 @@
+//! The queries on sessions, API tokens and invitations. A secret is stored only as its digest.
+
+use super::model::{Account, Handout, Purpose};
+use crate::{
+    database::{Database, on},
+    forms::FormKey,
+    ids::AccountId,
+};
+use assize_judge::Digest;
+use sqlx::Result;
+use uuid::Uuid;
+
+pub const ADD: &str = "INSERT INTO tokens (digest, account, purpose, expires_at, form, maker, salt)
+    VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (account, form) DO NOTHING";
+
+/// The query that stores a [`NewToken`], for either database. It does nothing for a form that has made one already.
+macro_rules! insertion {
+    ($token:expr) => {{
+        let add = sqlx::query($crate::accounts::tokens::ADD).bind(&$token.digest).bind($token.account);
+        add.bind($token.purpose).bind($token.expires_at).bind(&$token.form).bind(&$token.maker).bind(&$token.salt)
+    }};
+}
+pub(super) use insertion;
+
+pub struct NewToken {
+    pub secret: String,
+    pub digest: String,
+    pub account: AccountId,
+    pub purpose: Purpose,
+    pub expires_at: i64,
+    pub form: Option<String>,
+    pub maker: Option<String>,
+    pub salt: Option<String>,
+}
+
+#[derive(sqlx::FromRow)]
+struct Made {
+    #[sqlx(flatten)]
+    account: Account,
+    salt: String,
+}
+
+fn digest(secret: &str) -> String {
+    Digest::of_bytes(secret.as_bytes()).to_string()
+}
+
+fn derived(session: &str, salt: &str) -> String {
+    Digest::of(&(session, salt)).to_string()
+}
+
+impl NewToken {
+    pub fn new(database: &Database, account: AccountId, purpose: Purpose, handout: Option<Handout>) -> Self {
+        // 122 bits from the system's generator.
+        let random = Uuid::new_v4().simple().to_string();
+        let secret = handout.map_or_else(|| random.clone(), |it| derived(it.session, &random));
+        Self {
+            digest: digest(&secret),
+            secret,
+            account,
+            purpose,
+            expires_at: database.clock.now() + purpose.seconds(),
+            form: handout.map(|it| it.form.to_string()),
+            maker: handout.map(|it| digest(it.session)),
+            salt: handout.map(|_| random),
+        }
+    }
+}
+
+/// Returns the secrets. A new invitation or API token takes the place of the account's last. A form that is sent again
+/// changes nothing, and its secrets are those of [`made_by`].
+pub async fn issue_all(
+    database: &Database,
+    accounts: &[AccountId],
+    purpose: Purpose,
+    handout: Option<Handout<'_>>,
+) -> Result<Vec<String>> {
+    const CLEAR: &str = "DELETE FROM tokens
+        WHERE account = $1 AND digest <> $4 AND (purpose = $2 AND purpose <> 'session' OR expires_at < $3)";
+    let tokens: Vec<NewToken> = accounts.iter().map(|id| NewToken::new(database, *id, purpose, handout)).collect();
+    on!(database, pool => {
+        let mut transaction = pool.begin().await?;
+        for token in &tokens {
+            if insertion!(token).execute(&mut *transaction).await?.rows_affected() == 1 {
+                let clear = sqlx::query(CLEAR).bind(token.account).bind(purpose).bind(database.clock.now());
+                clear.bind(&token.digest).execute(&mut *transaction).await?;
+            }
+        }
+        transaction.commit().await?;
+    });
+    Ok(tokens.into_iter().map(|token| token.secret).collect())
+}
+
+pub async fn issue(
+    database: &Database,
+    account: AccountId,
+    purpose: Purpose,
+    handout: Option<Handout<'_>>,
+) -> Result<String> {
+    Ok(issue_all(database, &[account], purpose, handout).await?.remove(0))
+}
+
+/// The secrets that a session has asked for and that still work, with their accounts.
+pub async fn made_by(
+    database: &Database,
+    session: &str,
+    purpose: Purpose,
+    form: Option<FormKey>,
+) -> Result<Vec<(Account, String)>> {
+    const LIST: &str = "SELECT accounts.*, salt FROM tokens JOIN accounts ON accounts.id = tokens.account
+        WHERE maker = $1 AND purpose = $2 AND (form = $3 OR $3 IS NULL) AND expires_at > $4 ORDER BY sort_name, id";
+    let form = form.map(|form| form.to_string());
+    let made: Vec<Made> = on!(database, pool => {
+        let list = sqlx::query_as(LIST).bind(digest(session)).bind(purpose).bind(form);
+        list.bind(database.clock.now()).fetch_all(pool).await?
+    });
+    Ok(made.into_iter().map(|Made { account, salt }| (account, derived(session, &salt))).collect())
+}
+
+pub async fn exists(database: &Database, account: AccountId, purpose: Purpose) -> Result<bool> {
+    const ASK: &str = "SELECT EXISTS (SELECT 1 FROM tokens WHERE account = $1 AND purpose = $2 AND expires_at > $3)";
+    let now = database.clock.now();
+    on!(database, pool => sqlx::query_scalar(ASK).bind(account).bind(purpose).bind(now).fetch_one(pool).await)
+}
+
+/// The account of a session or of an API token.
+pub async fn holder(database: &Database, secret: &str) -> Result<Option<Account>> {
+    find_by_secret(database, secret, false).await
+}
+
+pub async fn invited(database: &Database, secret: &str) -> Result<Option<Account>> {
+    find_by_secret(database, secret, true).await
+}
+
+async fn find_by_secret(database: &Database, secret: &str, is_invitation: bool) -> Result<Option<Account>> {
+    const FIND: &str = "SELECT accounts.* FROM tokens JOIN accounts ON accounts.id = tokens.account
+        WHERE digest = $1 AND (purpose = 'invitation') = $2 AND expires_at > $3";
+    let now = database.clock.now();
+    on!(database, pool => {
+        sqlx::query_as(FIND).bind(digest(secret)).bind(is_invitation).bind(now).fetch_optional(pool).await
+    })
+}
+
+pub async fn revoke(database: &Database, secret: &str) -> Result<()> {
+    const REVOKE: &str = "DELETE FROM tokens WHERE digest = $1";
+    on!(database, pool => sqlx::query(REVOKE).bind(digest(secret)).execute(pool).await.map(drop))
+}
+
+/// Ends all of the account's secrets. False, with nothing changed, unless `proof` was one of them.
+pub async fn set_password(database: &Database, account: AccountId, hash: &str, proof: &str) -> Result<bool> {
+    const END: &str = "DELETE FROM tokens WHERE account = $1 RETURNING digest";
+    const SET: &str = "UPDATE accounts SET password_hash = $1 WHERE id = $2";
+    on!(database, pool => {
+        let mut transaction = pool.begin().await?;
+        let ended: Vec<String> = sqlx::query_scalar(END).bind(account).fetch_all(&mut *transaction).await?;
+        if !ended.contains(&digest(proof)) {
+            return Ok(false);
+        }
+        sqlx::query(SET).bind(hash).bind(account).execute(&mut *transaction).await?;
+        transaction.commit().await.map(|()| true)
+    })
+}
