@@ -1,6 +1,6 @@
 //! Compares the names of people and exercises as they are really typed.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 
 /// Runs of letters or of digits, in lower case and without leading zeros, each with its place.
 fn parts(name: &str) -> Vec<(String, Range<usize>)> {
@@ -66,6 +66,16 @@ pub fn shares_two_words(name: &str, other: &str) -> bool {
     let whole = run_together(other);
     let words = name.split(|c: char| !c.is_alphanumeric()).map(run_together);
     words.filter(|word| word.len() > 1 && whole.contains(word)).count() >= 2
+}
+
+/// Whether one has two words or more, and the other has them all.
+pub fn differ_only_by_middle_names(name: &str, other: &str) -> bool {
+    let words = |name: &str| {
+        name.split(|c: char| !c.is_alphanumeric()).map(run_together).filter(|word| !word.is_empty()).collect()
+    };
+    let mut both: [HashSet<String>; 2] = [name, other].map(words);
+    both.sort_by_key(HashSet::len);
+    both[0].len() >= 2 && both[0].is_subset(&both[1])
 }
 
 #[cfg(test)]

@@ -53,12 +53,17 @@ fn csv_of_sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<String
     Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
-/// The first sheet that is shown and not empty, with tabs between its cells.
+/// The one sheet that is shown and not empty, with tabs between its cells.
 pub fn csv_of_xlsx(content: &[u8]) -> Result<String> {
     check_size(content)?;
     let mut workbook = Xlsx::new(Cursor::new(content))?;
     let shown = workbook.sheets_metadata().iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
     let names: Vec<String> = shown.map(|sheet| sheet.name.clone()).collect();
-    let mut tables = names.iter().map(|name| csv_of_sheet(&mut workbook, name));
-    tables.find(|table| !table.as_ref().is_ok_and(String::is_empty)).unwrap_or(Ok(String::new()))
+    let mut table = String::new();
+    for name in &names {
+        let next = csv_of_sheet(&mut workbook, name)?;
+        ensure!(table.is_empty() || next.is_empty(), "it has several sheets, and only one can be meant");
+        table += &next;
+    }
+    Ok(table)
 }

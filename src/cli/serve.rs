@@ -118,6 +118,14 @@ fn publish(app: &App, terminal: &Terminal, site: &Site, folder: Option<&Path>) -
     for (done, path) in (0..).zip(&paths) {
         terminal.progress("Reading the problems", done, paths.len() as u64);
         app.judge.check_interrupted()?;
+        if let parts @ [_, ..] = &Problem::doubtful_parts(path)?[..] {
+            let advice = "if those are problems of their own, give each a statement or an empty assize.toml";
+            terminal.warn(&format!(
+                "{} is one problem, with tests in {} too; {advice}",
+                path.display(),
+                parts.join(", ")
+            ));
+        }
         let published = site.publish(path, |problem, cautions| {
             warn_of_faults(terminal, problem);
             cautions.iter().for_each(|caution| terminal.warn(caution));
@@ -130,7 +138,7 @@ fn publish(app: &App, terminal: &Terminal, site: &Site, folder: Option<&Path>) -
         }
     }
     for name in app.wait_for(site.withdrawn_problems())? {
-        let why = "a problem is known by its folder's name";
+        let why = "if it was renamed, the standings can move its submissions, and its choice of what students see";
         terminal.warn(&format!("{name} has submissions and is no longer served; {why}"));
     }
     if site.problem_count() == 0 {

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-const MATH_TAGS: &str = "math mi mn mo mrow ms mspace mtext msub msup msubsup munder mover munderover mfrac msqrt mroot \
+pub(super) const MATH_TAGS: &str = "math mi mn mo mrow ms mspace mtext msub msup msubsup munder mover munderover mfrac msqrt mroot \
     mstyle mpadded mphantom mtable mtr mtd merror semantics menclose mmultiscripts mprescripts";
 const MATH_ATTRIBUTES: &str = "display mathvariant stretchy symmetric displaystyle scriptlevel linethickness movablelimits \
     largeop accent accentunder minsize maxsize lspace rspace form width height depth voffset notation columnspan style";
@@ -23,7 +23,7 @@ pub(super) fn clean(html: &str, files: Files) -> (String, Files) {
     let files = Arc::new(Mutex::new(files));
     let for_the_filter = files.clone();
     let mut cleaner = ammonia::Builder::default();
-    cleaner.add_tags(MATH_TAGS.split_whitespace()).add_url_schemes(["data"]);
+    cleaner.add_tags(MATH_TAGS.split_whitespace()).add_url_schemes(["data"]).add_tag_attributes("ol", ["type"]);
     for tag in MATH_TAGS.split_whitespace() {
         cleaner.add_tag_attributes(tag, MATH_ATTRIBUTES.split_whitespace());
     }

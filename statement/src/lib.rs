@@ -17,7 +17,7 @@ use files::Files;
 use mathematics::Mathematics;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, path::Path};
 
 /// Of one that is shown as it was written.
 const PLAIN_BYTES: usize = 1 << 20;
@@ -117,7 +117,7 @@ impl Statement {
             Err(other) => return Err(other.into()),
         };
         statement.add_attachments(problem)?;
-        statement.withhold_secrets(problem);
+        statement.withhold_secrets(&problem.root, problem);
         if let Some(pdf) = problem.find_statement(&["pdf"]) {
             statement.has_pdf = true;
             statement.files.insert(Self::PDF_NAME.into(), File::at(pdf));
@@ -151,9 +151,13 @@ impl Statement {
         Ok(())
     }
 
-    fn withhold_secrets(&mut self, problem: &Problem) {
-        for (_, File { path, .. }) in self.files.extract_if(.., |_, file| !problem.may_publish(&file.path)) {
-            let inside: PathBuf = path.strip_prefix(&problem.root).unwrap_or(&path).into();
+    /// `root` is where the statement was read. If that is a copy of the problem, it has lost its symbolic links.
+    pub fn withhold_secrets(&mut self, root: &Path, problem: &Problem) {
+        let inside = |file: &File| file.path.strip_prefix(root).unwrap_or(&file.path).to_owned();
+        let is_open =
+            |name: &str, file: &File| self.has_pdf && name == Self::PDF_NAME || problem.may_publish(&inside(file));
+        for (_, file) in self.files.extract_if(.., |name, file| !is_open(name, file)) {
+            let inside = inside(&file);
             let advice = "if students should have it, put a copy in attachments/ under another name";
             self.faults.push(format!(
                 "{} is not offered, since it may be a secret test or a solution; {advice}",

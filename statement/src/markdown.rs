@@ -1,9 +1,43 @@
 //! Markdown with formulas, as HTML that is yet to be cleaned.
 
-use super::{Page, pattern};
+use super::{Page, cleaning::MATH_TAGS, pattern};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
+
+/// What else stands in angle brackets is text, as in `vector<int>` or `Hello, <name>!`.
+const HTML_TAGS: &str = "a abbr b blockquote br caption center code dd del details div dl dt em figcaption figure font h1 h2 \
+    h3 h4 h5 h6 hr i img ins kbd li mark ol p pre q s samp script small span strike strong style sub summary sup table \
+    tbody td tfoot th thead tr tt u ul var";
+
+fn with_only_known_tags(html: &str) -> String {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"<(/?([a-zA-Z][\w-]*))"));
+    let is_known = |name: &str| {
+        [HTML_TAGS, MATH_TAGS].iter().flat_map(|it| it.split_whitespace()).any(|it| it.eq_ignore_ascii_case(name))
+    };
+    TAG.replace_all(html, |tag: &Captures| format!("{}{}", if is_known(&tag[2]) { "<" } else { "&lt;" }, &tag[1]))
+        .into_owned()
+}
+
+/// Writes each formula as Markdown knows one: between dollars, with no blank inside them, and on one line. A line
+/// of its own such as `+ b` would start a list.
+fn with_plain_formulas(markdown: &str) -> String {
+    static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?xm) ^\ *(?:```|~~~) (?s:.*?) ^\ *(?:```|~~~) | `[^`\n]+` | ^(?:\ {4}|\t)[^$\n]*$ | \\[$\\]
+            | \$\$ (?<block>\n?(?:[^\n]+?\n)*?[^\n]*?) \$\$
+            | ^\\\[ (?<bracketed>\n?(?:[^\n]+?\n)*?[^\n]*?) \\\]\ *$
+            | \\\( (?<inline>.+?) \\\)
+            | \$\ (?<padded>[^$\n]*[\\^_][^$\n]*)\ \$ | \$[^$\s][^$\n]*\$",
+        )
+    });
+    let plain = |piece: &Captures| {
+        let marks = [("block", "$$"), ("bracketed", "$$"), ("inline", "$"), ("padded", "$")];
+        let formula = marks.into_iter().find_map(|(name, mark)| Some((piece.name(name)?.as_str(), mark)));
+        formula.map_or(piece[0].into(), |(inside, mark)| format!("{mark}{}{mark}", inside.trim().replace('\n', " ")))
+    };
+    PIECE.replace_all(markdown, plain).into_owned()
+}
 
 fn cell_count(row: &str) -> usize {
     row.trim().replace("\\|", "").trim_matches('|').split('|').count()
@@ -43,13 +77,14 @@ fn description<'a>(events: &mut impl Iterator<Item = Event<'a>>) -> String {
 pub(super) fn to_html(markdown: &str, page: &mut Page) -> String {
     let options =
         Options::ENABLE_MATH | Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;
-    let markdown = with_bars_kept(markdown);
+    let markdown = with_bars_kept(&with_plain_formulas(markdown));
     let mut events = Parser::new_ext(&markdown, options);
     let converted = std::iter::from_fn(|| {
         let html = match events.next()? {
             Event::InlineMath(formula) => page.formula(&formula, false),
             Event::DisplayMath(formula) => page.formula(&formula, true),
             Event::Start(Tag::Image { dest_url, .. }) => page.picture(&dest_url, &description(&mut events)),
+            Event::Html(html) | Event::InlineHtml(html) => with_only_known_tags(&html),
             other => return Some(other),
         };
         Some(Event::InlineHtml(html.into()))

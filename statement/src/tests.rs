@@ -1,6 +1,5 @@
 use super::*;
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
-use std::path::Path;
 
 fn rendered(written: &str, is_latex: bool) -> Statement {
     let nowhere = Path::new("/nonexistent");
@@ -26,6 +25,7 @@ fn latex_keeps_its_words() {
             "See2.Figure1:AFigure2:B",
         ),
         (r"\begin{equation}x\label{eq:a}\end{equation} by \eqref{eq:a}", "x(1)by(1)"),
+        (r"\begin{enumerate}[(a)]\item\item\label{x}\end{enumerate}\ref{x}\iffalse \file\fi\end{document}c", "b"),
         (r"\begin{Input}One\end{Input}\ifplastex web\else paper\fi", "InputOneweb"),
     ] {
         let statement = rendered(latex, true);
@@ -39,7 +39,7 @@ fn latex_keeps_its_structure() {
     for (latex, wanted) in [
         (
             r"\begin{itemize}\item {\bf one}\item\begin{enumerate}\item two\end{enumerate}\end{itemize}",
-            "<ul><li><strong>one</strong></li><li><ol><li>two</li></ol>",
+            "<ul><li><strong>one</strong></li><li><ol type=\"1\"><li>two</li></ol>",
         ),
         (
             r"\begin{tabular}{|l|l|}\hline\multicolumn{2}{c}{a}\\ b\&c & d\\\hline\end{tabular}",
@@ -50,6 +50,18 @@ fn latex_keeps_its_structure() {
     ] {
         let html = rendered(latex, true).html;
         assert!(html.contains(wanted), "{html}");
+    }
+}
+
+#[test]
+fn markdown_keeps_its_words() {
+    for (markdown, wanted) in [
+        ("A vector<int> of <b>it</b>.\n\n<title>\n\nEnd", "Avector&lt;int&gt;ofit.&lt;title&gt;End"),
+        ("$$\na\n+ b\n=\nc\n$$\n\n\\[\nd\n- e\n\\]", "a+b=cd−e"),
+        (r"\(a \le n\), $ 1 \le n $, a\[i\], `\(x\)` and $ 5 or $ 6", r"a≤n,1≤n,a[i],\(x\)and$5or$6"),
+        ("```\n$$\n\\(x\\)\n$$\n```", r"$$\(x\)$$"),
+    ] {
+        assert_eq!(words(&rendered(markdown, false)), wanted);
     }
 }
 

@@ -36,6 +36,10 @@ pub struct List {
     has_known_header: bool,
 }
 
+fn is_given(id: &str) -> bool {
+    !["", "-", "n/a", "#n/a"].contains(&&*id.to_lowercase())
+}
+
 impl Entrant {
     /// Whether the holder of an account with this login may be the same person.
     pub fn may_be(&self, holder: &str) -> bool {
@@ -44,7 +48,7 @@ impl Entrant {
             || is_nameless(holder)
             || self.name == holder
             || names::spellings(&self.name).contains(&names::run_together(holder))
-            || names::shares_two_words(&self.name, holder)
+            || names::differ_only_by_middle_names(&self.name, holder)
     }
 }
 
@@ -102,9 +106,14 @@ impl List {
             columns.login.into_iter().flat_map(|it| [vec![it], self.login_columns()].concat()).collect();
         let mut seen = HashSet::new();
         let entrant = |row: &Row| {
-            let id = id_columns.iter().map(|at| without_fraction(cell(row, Some(*at)))).find(|id| !id.is_empty());
+            let id = id_columns.iter().map(|at| without_fraction(cell(row, Some(*at)))).find(|id| is_given(id));
+            // As a mail program copies an address.
+            let (shown_name, id) = match id.and_then(|id| id.strip_suffix('>')?.split_once('<')) {
+                Some((name, address)) => (Some(name.trim()).filter(|name| !name.is_empty()), Some(address)),
+                None => (None, id),
+            };
             let name = Some(name_in(row, [columns.name, columns.last_name])).filter(|name| !name.is_empty());
-            let name = name.or(id.map(String::from)).filter(|name| !is_nobody(name))?;
+            let name = name.or(shown_name.or(id).map(String::from)).filter(|name| !is_nobody(name))?;
             let of_name = || name.split_whitespace().map(sheet::heading).collect::<Vec<_>>().join(".");
             let entrant = Entrant { login: id.map_or_else(of_name, str::to_lowercase), name };
             // Namesakes without ids may be two people.

@@ -29,6 +29,8 @@ const FIRST_NAME: &[&str] = &[
     "Voornaam",
     "Förnamn",
     "Forename",
+    "Other names",
+    "Preferred name",
     "Fornavn",
     "Etunimi",
     "Imię",
@@ -46,6 +48,7 @@ const LAST_NAME: &[&str] = &[
     "Cognome",
     "Sobrenome",
     "Apellido",
+    "Primer apellido",
     "Apelido",
     "Familienname",
     "Nom de famille",
@@ -110,7 +113,7 @@ pub(super) fn name_columns(header: &Row) -> [Option<usize>; 2] {
 }
 
 pub(super) fn name_in(row: &Row, columns: [Option<usize>; 2]) -> String {
-    columns.map(|part| cell(row, part)).join(" ").trim().to_owned()
+    columns.iter().flat_map(|part| cell(row, *part).split_whitespace()).collect::<Vec<_>>().join(" ")
 }
 
 pub fn full_name(header: &Row) -> impl Fn(&Row) -> String + use<> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 /// Contests sort problems into days or rounds; nothing real goes deeper than this.
 const MAX_DEPTH: usize = 3;
 /// A package that has lost its problem.yaml must fail, not drop out of sight.
-const MARKS: [&str; 5] = ["problem.yaml", config::FILE, "submissions", "data/secret", "problem_statement"];
+const MARKS: [&str; 5] = ["problem.yaml", config::FILE, "submissions/accepted", "data/secret", "problem_statement"];
 
 /// What the user has said that a path is. It settles only what the files leave open.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,12 +36,13 @@ fn is_one_problem(folder: &Path, holders: &[PathBuf], found: &[PathBuf], sought:
         // Beside archives, an input without its answer is a stray.
         return has_own_tests || found.is_empty() && formats::holds_tests(folder);
     }
-    if others.is_empty() || has_statement(folder) || of_tests.iter().any(|name| formats::says_secret(name)) {
+    if others.is_empty() || has_statement(folder) {
         return true;
     }
+    let has_secret_tests = of_tests.iter().any(|name| formats::says_secret(name));
     match sought {
         Sought::OneOrMore => has_own_tests || !of_tests.is_empty(),
-        Sought::Collection => of_tests.len() > others.len() || has_own_tests && holders.len() == 1,
+        Sought::Collection => others.len() == 1 && has_secret_tests || has_own_tests && holders.len() == 1,
     }
 }
 
@@ -70,5 +71,16 @@ impl Problem {
     /// The problem at a path, or those beneath it.
     pub fn find_all(path: &Path, sought: Sought) -> Result<Vec<PathBuf>> {
         find(path, sought, 0)
+    }
+
+    /// The subfolders of one that [`Self::find_all`] has found, which may have been meant as problems of their own.
+    pub fn doubtful_parts(path: &Path) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        if !is_marked(path) && !has_statement(path) {
+            let holders = files::entries(path)?.into_iter().filter(|entry| formats::holds_answered_tests(entry));
+            names.extend(holders.map(|holder| files::file_name(&holder)));
+        }
+        names.retain(|name| !formats::is_folder_of_tests(name));
+        Ok(names)
     }
 }

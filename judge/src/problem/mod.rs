@@ -11,6 +11,7 @@ mod groups;
 mod languages;
 mod layout;
 mod points;
+mod publishing;
 mod reader;
 mod rules;
 mod sources;

@@ -1,6 +1,6 @@
 //! Finds a problem's statement, and reads it as it was written.
 
-use super::{Problem, config, formats};
+use super::Problem;
 use crate::{Error, Result, files, text};
 use regex::Regex;
 use std::{
@@ -53,22 +53,6 @@ impl Problem {
         split_title(&statement).map(|(title, _)| title.into())
     }
 
-    /// Whether a statement may offer this file of the problem to students. A link never publishes a test or a solution.
-    pub fn may_publish(&self, file: &Path) -> bool {
-        let Ok(path) = file.strip_prefix(&self.root) else { return false };
-        let is_under = |folders: &[&str]| folders.iter().any(|folder| path.starts_with(folder));
-        if self.format.conventions().is_package && path.iter().count() > 1 {
-            return is_under(&["attachments", "data/sample", "include", "problem_statement", "statement"]);
-        }
-        let is_solution = self.references.iter().any(|reference| path.starts_with(&reference.path));
-        let is_of_suite = self.suite.as_ref().is_some_and(|it| it.files.files.contains_key(&*path.to_string_lossy()));
-        let has_secret_cases = self.cases.iter().any(|case| !case.public);
-        !(is_solution
-            || is_of_suite && has_secret_cases
-            || is_under(&[config::FILE, "submissions", "output_validator"])
-            || formats::is_secret_test_file(&self.root, path))
-    }
-
     /// The statement in Markdown or LaTeX, with its constants filled in, and without the problem's title.
     pub fn read_statement(&self) -> Result<Option<(PathBuf, String)>> {
         Ok(self.read_whole_statement()?.map(|(path, whole)| match split_title(&whole) {
@@ -88,7 +72,7 @@ impl Problem {
             return Err(Error::Input(format!("{name} is larger than {} MiB; keep pictures in files", MAX_BYTES >> 20)));
         }
         let [constant, sample] = &*MARKS;
-        let written = text::decode(&fs::read(&path)?).replace("\r\n", "\n");
+        let written = text::decode(&fs::read(&path)?).replace("\r\n", "\n").replace('\r', "\n");
         // The samples are all shown after the statement.
         let mut content = sample.replace_all(&constant.replace_all(&written, "{{$1}}"), "").into_owned().into_bytes();
         self.fill_constants(&mut content);

@@ -6,8 +6,9 @@ CREATE UNIQUE INDEX generations_by_form ON generations (account, form);
 ALTER TABLE tokens ADD COLUMN form TEXT;
 ALTER TABLE tokens ADD COLUMN maker TEXT; -- the digest of the session that asked for it
 ALTER TABLE tokens ADD COLUMN salt TEXT; -- with that session's secret, which is not stored, it gives this one
-CREATE UNIQUE INDEX tokens_by_form ON tokens (account, form);
+ALTER TABLE tokens ADD COLUMN issuer INTEGER; -- the account that asked for it, with whose removal it ends
 CREATE INDEX tokens_by_maker ON tokens (maker);
+CREATE TABLE token_forms (form TEXT PRIMARY KEY) STRICT; -- those that have acted, whatever became of their tokens
 
 CREATE TABLE rejudgings (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,

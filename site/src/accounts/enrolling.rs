@@ -4,6 +4,7 @@ use super::{
     Accounts,
     model::{Enrolled, Enrolment, Handout, Planned},
     sql,
+    tokens::Origin,
 };
 use crate::{
     policy::{Action, Actor, Role},
@@ -25,6 +26,8 @@ fn check_people(people: &[Entrant]) -> Reply<()> {
     for Entrant { login, name } in people {
         let why = if login.is_empty() || !is_plain(login) || !is_plain(name) {
             "cannot be used"
+        } else if login.contains("e+") && login.parse::<f64>().is_ok() {
+            "has lost its digits in a spreadsheet, whose column must be formatted as text"
         } else if !logins.insert(login) {
             "stands twice"
         } else {
@@ -49,7 +52,7 @@ fn plan_for(entrant: &Entrant, holders: &HashMap<String, String>, wanted: &HashS
         login = format!("{own}-{number}");
     }
     let taken = holders.get(own).filter(|_| login != *own).map(|holder| (own.clone(), holder.clone()));
-    Planned { has_account: holders.contains_key(&login), login, name: name.clone(), taken }
+    Planned { holder: holders.get(&login).cloned(), login, name: name.clone(), taken }
 }
 
 impl Accounts {
@@ -72,7 +75,7 @@ impl Accounts {
     ) -> Reply<Enrolled> {
         let planned = self.plan(actor, people).await?;
         let people: Vec<Entrant> = planned.into_iter().map(|it| Entrant { login: it.login, name: it.name }).collect();
-        let added = sql::add(&self.database, &people, role, handout).await?;
+        let added = sql::add(&self.database, &people, role, Origin::of(actor, handout)).await?;
         let new_logins: HashSet<&String> = added.iter().map(|(account, _)| &account.login).collect();
         let existing = people.into_iter().map(|entrant| entrant.login).filter(|it| !new_logins.contains(it)).collect();
         let created = added.into_iter().map(|(account, secret)| self.with_link(account, &secret)).collect();

@@ -4,7 +4,7 @@ use super::{
     Accounts, FIRST_TEACHER,
     model::{Account, Caller, Handout, Invited, Purpose, Token, Work},
     sql::{self, Removed},
-    tokens,
+    tokens::{self, Origin},
 };
 use crate::{
     forms::FormKey,
@@ -24,8 +24,8 @@ impl Accounts {
         Invited { account, invitation: format!("{}/invitation/{secret}", self.address) }
     }
 
-    async fn with_new_link(&self, account: Account, handout: Option<Handout<'_>>) -> sqlx::Result<Invited> {
-        let secret = tokens::issue(&self.database, account.id, Purpose::Invitation, handout).await?;
+    async fn with_new_link(&self, account: Account, origin: Origin<'_>) -> sqlx::Result<Invited> {
+        let secret = tokens::issue(&self.database, account.id, Purpose::Invitation, origin).await?;
         Ok(self.with_link(account, &secret))
     }
 
@@ -70,7 +70,7 @@ impl Accounts {
 
     /// The link takes the place of the account's last.
     pub async fn invite(&self, actor: Actor, id: AccountId, handout: Option<Handout<'_>>) -> Reply<Invited> {
-        Ok(self.with_new_link(self.show(actor, id).await?, handout).await?)
+        Ok(self.with_new_link(self.show(actor, id).await?, Origin::of(actor, handout)).await?)
     }
 
     /// The others who have not set a password yet.
@@ -82,7 +82,9 @@ impl Accounts {
     /// Makes a new link for each of those.
     pub async fn invite_all(&self, actor: Actor, handout: Handout<'_>) -> Reply<()> {
         let accounts = self.without_password(actor).await?;
-        Ok(tokens::issue_all(&self.database, &accounts, Purpose::Invitation, Some(handout)).await.map(drop)?)
+        Ok(tokens::issue_all(&self.database, &accounts, Purpose::Invitation, Origin::of(actor, Some(handout)))
+            .await
+            .map(drop)?)
     }
 
     /// The links that a session has made and that still work, by name. With a form, only those that it made.
@@ -101,7 +103,7 @@ impl Accounts {
             None if self.first_teacher.password_hash.is_none() => self.first_teacher.clone(),
             None => return Ok(None),
         };
-        Ok(Some(self.with_new_link(account, None).await?))
+        Ok(Some(self.with_new_link(account, Origin::default()).await?))
     }
 
     pub async fn make_token(&self, actor: Actor, id: AccountId, handout: Option<Handout<'_>>) -> Reply<Token> {
@@ -109,7 +111,7 @@ impl Accounts {
             return Err(Refusal::not_found("account"));
         }
         let account = self.find(id).await?;
-        Ok(Token { token: tokens::issue(&self.database, account.id, Purpose::Api, handout).await? })
+        Ok(Token { token: tokens::issue(&self.database, account.id, Purpose::Api, Origin::of(actor, handout)).await? })
     }
 
     /// The API token that this session made with a form, if it still works.

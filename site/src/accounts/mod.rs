@@ -31,7 +31,7 @@ pub struct Accounts {
 impl Accounts {
     pub async fn open(database: Database, address: String, administrator_token: Option<String>) -> Result<Self> {
         let teacher = Entrant { login: FIRST_TEACHER.into(), name: "Teacher".into() };
-        sql::add(&database, &[teacher], Role::Teacher, None).await?;
+        sql::add(&database, &[teacher], Role::Teacher, tokens::Origin::default()).await?;
         let first_teacher = sql::find_by_login(&database, FIRST_TEACHER).await?;
         let token = administrator_token.as_deref().map(str::trim).filter(|token| !token.is_empty());
         Ok(Self {

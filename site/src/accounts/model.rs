@@ -121,11 +121,11 @@ pub struct Enrolled {
 }
 
 /// What enrolling would do for one person.
-#[derive(Serialize)]
 pub struct Planned {
     pub login: String,
     pub name: String,
-    pub has_account: bool,
+    /// The name in the account that they have already.
+    pub holder: Option<String>,
     /// The login that the roster gives them and its holder's name, where that is another person.
     pub taken: Option<(String, String)>,
 }

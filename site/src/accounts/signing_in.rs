@@ -41,7 +41,7 @@ impl Accounts {
     }
 
     async fn start_session(&self, account: AccountId) -> Reply<Token> {
-        Ok(Token { token: tokens::issue(&self.database, account, Purpose::Session, None).await? })
+        Ok(Token { token: tokens::issue(&self.database, account, Purpose::Session, tokens::Origin::default()).await? })
     }
 
     pub async fn sign_in(&self, credentials: Credentials, client: IpAddr) -> Reply<Token> {

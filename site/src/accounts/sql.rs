@@ -1,8 +1,8 @@
 //! The queries on accounts.
 
 use super::{
-    model::{Account, Handout, Purpose, Work},
-    tokens::{self, NewToken},
+    model::{Account, Purpose, Work},
+    tokens::{self, NewToken, Origin},
 };
 use crate::{
     database::{Database, on},
@@ -27,7 +27,7 @@ pub async fn add(
     database: &Database,
     people: &[Entrant],
     role: Role,
-    handout: Option<Handout<'_>>,
+    origin: Origin<'_>,
 ) -> Result<Vec<(Account, String)>> {
     const ADD: &str = "INSERT INTO accounts (login, name, role, sort_name) VALUES ($1, $2, $3, $4)
         ON CONFLICT (login) DO NOTHING RETURNING *";
@@ -38,7 +38,7 @@ pub async fn add(
             let sort_name = deunicode::deunicode(name).to_lowercase();
             let add = sqlx::query_as::<_, Account>(ADD).bind(login).bind(name).bind(role).bind(sort_name);
             let Some(account) = add.fetch_optional(&mut *transaction).await? else { continue };
-            let token = NewToken::new(database, account.id, Purpose::Invitation, handout);
+            let token = NewToken::new(database, account.id, Purpose::Invitation, origin);
             tokens::insertion!(token).execute(&mut *transaction).await?;
             added.push((account, token.secret));
         }
@@ -61,7 +61,9 @@ pub async fn remove(database: &Database, id: AccountId, most_work: i64) -> Resul
     let of_submissions = ["hunts", "rejudged", "results", "submission_files"]
         .map(|table| format!("{table} WHERE submission IN (SELECT id FROM submissions WHERE account = $1)"));
     let of_account = ["submissions", "generations", "tokens"].map(|table| format!("{table} WHERE account = $1"));
-    let rows = [&of_submissions[..], &of_account, &["accounts WHERE id = $1".into()]].concat();
+    let rows =
+        [&of_submissions[..], &of_account, &["tokens WHERE issuer = $1".into(), "accounts WHERE id = $1".into()]]
+            .concat();
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
         sqlx::query(HOLD).bind(id).execute(&mut *transaction).await?;

@@ -5,22 +5,37 @@ use crate::{
     database::{Database, on},
     forms::FormKey,
     ids::AccountId,
+    policy::Actor,
 };
 use assize_judge::Digest;
 use sqlx::Result;
 use uuid::Uuid;
 
-pub const ADD: &str = "INSERT INTO tokens (digest, account, purpose, expires_at, form, maker, salt)
-    VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (account, form) DO NOTHING";
+pub const ADD: &str = "INSERT INTO tokens (digest, account, purpose, expires_at, form, maker, salt, issuer)
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
 
-/// The query that stores a [`NewToken`], for either database. It does nothing for a form that has made one already.
+/// The query that stores a [`NewToken`], for either database.
 macro_rules! insertion {
     ($token:expr) => {{
         let add = sqlx::query($crate::accounts::tokens::ADD).bind(&$token.digest).bind($token.account);
-        add.bind($token.purpose).bind($token.expires_at).bind(&$token.form).bind(&$token.maker).bind(&$token.salt)
+        let add = add.bind($token.purpose).bind($token.expires_at).bind(&$token.form);
+        add.bind(&$token.maker).bind(&$token.salt).bind($token.issuer)
     }};
 }
 pub(super) use insertion;
+
+/// Who asks for a secret. The default is the site itself.
+#[derive(Clone, Copy, Default)]
+pub struct Origin<'a> {
+    issuer: Option<AccountId>,
+    handout: Option<Handout<'a>>,
+}
+
+impl<'a> Origin<'a> {
+    pub fn of(actor: Actor, handout: Option<Handout<'a>>) -> Self {
+        Self { issuer: Some(actor.id), handout }
+    }
+}
 
 pub struct NewToken {
     pub secret: String,
@@ -31,6 +46,7 @@ pub struct NewToken {
     pub form: Option<String>,
     pub maker: Option<String>,
     pub salt: Option<String>,
+    pub issuer: Option<AccountId>,
 }
 
 #[derive(sqlx::FromRow)]
@@ -49,7 +65,8 @@ fn derived(session: &str, salt: &str) -> String {
 }
 
 impl NewToken {
-    pub fn new(database: &Database, account: AccountId, purpose: Purpose, handout: Option<Handout>) -> Self {
+    pub fn new(database: &Database, account: AccountId, purpose: Purpose, origin: Origin) -> Self {
+        let Origin { issuer, handout } = origin;
         // 122 bits from the system's generator.
         let random = Uuid::new_v4().simple().to_string();
         let secret = handout.map_or_else(|| random.clone(), |it| derived(it.session, &random));
@@ -62,6 +79,7 @@ impl NewToken {
             form: handout.map(|it| it.form.to_string()),
             maker: handout.map(|it| digest(it.session)),
             salt: handout.map(|_| random),
+            issuer,
         }
     }
 }
@@ -72,31 +90,31 @@ pub async fn issue_all(
     database: &Database,
     accounts: &[AccountId],
     purpose: Purpose,
-    handout: Option<Handout<'_>>,
+    origin: Origin<'_>,
 ) -> Result<Vec<String>> {
     const CLEAR: &str = "DELETE FROM tokens
-        WHERE account = $1 AND digest <> $4 AND (purpose = $2 AND purpose <> 'session' OR expires_at < $3)";
-    let tokens: Vec<NewToken> = accounts.iter().map(|id| NewToken::new(database, *id, purpose, handout)).collect();
+        WHERE account = $1 AND (purpose = $2 AND purpose <> 'session' OR expires_at < $3)";
+    const USE_FORM: &str = "INSERT INTO token_forms VALUES ($1) ON CONFLICT DO NOTHING";
+    let tokens: Vec<NewToken> = accounts.iter().map(|id| NewToken::new(database, *id, purpose, origin)).collect();
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
+        if let Some(Handout { form, .. }) = origin.handout
+            && sqlx::query(USE_FORM).bind(form.to_string()).execute(&mut *transaction).await?.rows_affected() == 0
+        {
+            return Ok(tokens.into_iter().map(|token| token.secret).collect());
+        }
         for token in &tokens {
-            if insertion!(token).execute(&mut *transaction).await?.rows_affected() == 1 {
-                let clear = sqlx::query(CLEAR).bind(token.account).bind(purpose).bind(database.clock.now());
-                clear.bind(&token.digest).execute(&mut *transaction).await?;
-            }
+            let clear = sqlx::query(CLEAR).bind(token.account).bind(purpose).bind(database.clock.now());
+            clear.execute(&mut *transaction).await?;
+            insertion!(token).execute(&mut *transaction).await?;
         }
         transaction.commit().await?;
     });
     Ok(tokens.into_iter().map(|token| token.secret).collect())
 }
 
-pub async fn issue(
-    database: &Database,
-    account: AccountId,
-    purpose: Purpose,
-    handout: Option<Handout<'_>>,
-) -> Result<String> {
-    Ok(issue_all(database, &[account], purpose, handout).await?.remove(0))
+pub async fn issue(database: &Database, account: AccountId, purpose: Purpose, origin: Origin<'_>) -> Result<String> {
+    Ok(issue_all(database, &[account], purpose, origin).await?.remove(0))
 }
 
 /// The secrets that a session has asked for and that still work, with their accounts.

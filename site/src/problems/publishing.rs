@@ -79,6 +79,7 @@ impl Problems {
         }
         let name = problem.name.clone();
         let mut statement = Statement::of(&problem, &format!("{}/files", addresses::of_problem(&name)))?;
+        statement.withhold_secrets(&problem.root, &original);
         if problem.samples.len() > MAX_SAMPLES {
             statement.faults.push(format!("only the first {MAX_SAMPLES} samples are shown"));
         }

@@ -5,14 +5,24 @@ use super::{
     scanning::{self, BRACES, BRACKETS, argument, body, group, letter, until},
     vocabulary::{ACCENTS, LAYOUT, LETTERS, STYLES, SWITCHES, WRAPPERS, look_up},
 };
-use crate::escaped;
-use std::mem;
+use crate::{escaped, pattern};
+use regex::Regex;
+use std::{mem, sync::LazyLock};
 
 fn skip_arguments(text: &mut &str, count: &str) {
     for _ in 0..count.parse().unwrap_or(0) {
         group(text, BRACKETS);
         argument(text);
     }
+}
+
+/// Takes all up to `\fi`, and that.
+fn conditional<'t>(text: &mut &'t str) -> &'t str {
+    static END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\fi\b|\z"));
+    let end = END.find(text).map_or(0..0, |end| end.range());
+    let inside = &text[..end.start];
+    *text = &text[end.end..];
+    inside
 }
 
 /// An address, without the backslashes that LaTeX wants before some of its marks.
@@ -105,8 +115,9 @@ impl Reader<'_> {
             "url" => format!("<a href=\"{0}\">{0}</a>", address(text)),
             "footnote" => format!(" ({})", self.convert(argument(text))),
             "enquote" => format!("“{}”", self.convert(argument(text))),
+            "iffalse" => self.convert(conditional(text).split_once("\\else").unwrap_or_default().1),
             // problemtools has this for what only the web shows.
-            "ifplastex" => self.convert(until(&mut scanning::until_outer(text, "\\fi"), "\\else")),
+            "ifplastex" => self.convert(until(&mut conditional(text), "\\else")),
             _ => return None,
         })
     }

@@ -17,10 +17,19 @@ fn argument_count(name: &str) -> usize {
     }
 }
 
+/// That of a list with an option such as `(a)` or `label=\Alph*.`.
+fn first_mark(option: &str) -> char {
+    match option.trim_matches(|letter: char| !letter.is_alphanumeric()) {
+        word if word == "a" || word.contains("alph") => 'a',
+        word if word == "A" || word.contains("Alph") => 'A',
+        _ => '1',
+    }
+}
+
 impl Reader<'_> {
     pub(super) fn environment(&mut self, name: &str, whole: &str) -> String {
         let mut inside = whole;
-        group(&mut inside, BRACKETS);
+        let option = group(&mut inside, BRACKETS).unwrap_or_default();
         for _ in 0..argument_count(name) {
             group(&mut inside, BRACKETS);
             argument(&mut inside);
@@ -33,8 +42,11 @@ impl Reader<'_> {
             "equation" | "align" | "gather" | "multline" | "alignat" => {
                 self.page.formula(&format!("\\begin{{{name}}}{whole}\\end{{{name}}}"), true)
             }
-            "itemize" | "description" => self.list("ul", inside),
-            "enumerate" => self.list("ol", inside),
+            "itemize" | "description" => block("ul", &self.items(inside, None)),
+            "enumerate" => {
+                let first = first_mark(option);
+                format!("<ol type=\"{first}\">{}</ol>{PARAGRAPH}", self.items(inside, Some(first)))
+            }
             "tabular" | "tabularx" | "longtable" => self.table(inside),
             "figure" | "wrapfigure" => self.float("Figure", inside),
             "table" | "wraptable" => self.float("Table", inside),
@@ -61,10 +73,13 @@ impl Reader<'_> {
         block("figure", &self.convert(inside))
     }
 
-    fn list(&mut self, tag: &str, mut inside: &str) -> String {
+    /// `first` is the mark of the first, where they are counted.
+    fn items(&mut self, mut inside: &str, first: Option<char>) -> String {
         let mut items = String::new();
         let mut number = 0;
-        until_outer(&mut inside, "\\item");
+        if until_outer(&mut inside, "\\item").contains("\\setcounter") {
+            self.report("\\setcounter", "is not known, so its list starts at the first number");
+        }
         while !inside.is_empty() {
             let mut item = until_outer(&mut inside, "\\item").trim();
             // A length such as `\itemsep` starts as an item does.
@@ -72,13 +87,14 @@ impl Reader<'_> {
                 continue;
             }
             number += 1;
-            if tag == "ol" {
-                self.number = number.to_string();
+            if let Some(first) = first {
+                let letter = char::from_u32(u32::from(first) + number - 1).filter(|_| first != '1');
+                self.number = letter.map_or(number.to_string(), String::from);
             }
             let label = group(&mut item, BRACKETS).map(|label| self.tagged("strong", label) + " ");
             items += &format!("<li>{}{}</li>", label.unwrap_or_default(), self.convert(item));
         }
-        block(tag, &items)
+        items
     }
 
     fn table(&mut self, mut inside: &str) -> String {

@@ -41,6 +41,7 @@ pub(super) fn to_html(latex: &str, page: &mut Page) -> String {
         number: String::new(),
         labels: HashMap::new(),
     };
+    let (latex, _) = latex.split_once("\\end{document}").unwrap_or((latex, ""));
     let html = reader.convert(&macros::expand(&latex.replace(REFERENCE, "")));
     reader.labels.extend(mathematics::labels(&html));
     format!("{PARAGRAPH}{}", reader.with_references(&html))

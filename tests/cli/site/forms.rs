@@ -57,9 +57,21 @@ fn links_and_tokens_outlast_a_repeated_form_and_only_their_session_sees_them() {
         let fields = [roster, seen, ("name", "0"), ("has_header", "on"), ("step", "enrol")];
         let links = teacher.page(&twice(|| teacher.upload(&format!("POST /accounts{KEY}"), &fields, &[])));
         assert!(link_works(&teacher, &links));
+        let ada_id = &teacher.get("/standings")["items"][0]["student"]["id"];
 
         let renewed = teacher
             .page(&twice(|| teacher.browse(&format!("POST /accounts/invitations{}", KEY.replace('1', "2")), &[], "")));
+        let for_ada = |key: char| {
+            teacher.browse(
+                &format!("POST /accounts/{}/invitation{}", ada_id, KEY.replace('1', &key.to_string())),
+                &[],
+                "",
+            )
+        };
+        let renewed = [renewed, teacher.page(&for_ada('3').location()), teacher.page(&for_ada('4').location())];
+        for_ada('3');
+        assert_eq!(renewed.each_ref().map(|page| link_works(&teacher, page)), [false, false, true]);
+        let [.., renewed] = renewed;
         assert_eq!([&links, &renewed].map(|page| link_works(&teacher, page)), [false, true]);
         assert_eq!(between(&teacher.page("/accounts/links"), "<td><code>", '<'), between(&renewed, "<td><code>", '<'));
         assert!(!site.teacher_in_a_browser().page("/accounts/links").contains("/invitation/"));
@@ -87,9 +99,14 @@ fn any_account_but_two_can_be_removed_and_its_work_only_knowingly() {
         ada.when(1, "done");
         let ada_id = &ada.get("/me")["id"];
         let other = teacher.call("POST /accounts", json!({ "roster": "Name\nBob", "role": "teacher" })).expect(200);
+        let bob = site.holder(
+            teacher.call(&format!("POST /accounts/{}/token", other["created"][0]["id"]), Value::Null).expect(200),
+        );
+        let made_by_bob = bob.page(&bob.browse("POST /accounts/1/invitation", &[], "").location());
         for (id, status) in [(&json!(1), 409), (ada_id, 409), (&other["created"][0]["id"], 204)] {
             teacher.call(&format!("DELETE /accounts/{id}"), Value::Null).expect(status);
         }
+        assert!(!link_works(&teacher, &made_by_bob));
         assert_eq!(ada.get("/me")["login"], "ada");
         assert!(teacher.page(&format!("/accounts/{ada_id}/removal")).contains("submissions (1)"));
         for _click in 0..2 {

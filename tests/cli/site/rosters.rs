@@ -22,6 +22,9 @@ fn usual_headings_give_whole_names_and_their_logins() {
         ("Name\nDoe, Jane", "Doe, Jane", "doe.jane"),
         ("Student Name,Student Email\nZoë Ng,Zoe@example.edu", "Zoë Ng", "zoe@example.edu"),
         ("Name,ID\nEmmy Noether,1", "Emmy Noether", "1-2"),
+        ("Name,ID\nEmmy Rose Noether,7", "Emmy Rose Noether", "7"),
+        ("Name,ID\n\"Emmy\nRose Smith\",7", "Emmy Rose Smith", "7-2"),
+        ("Email\nAl Bo <al@example.edu>", "Al Bo", "al@example.edu"),
     ] {
         let made = &enrol(roster).expect(200)["created"][0];
         assert_eq!([&made["name"], &made["login"]], [name, login]);

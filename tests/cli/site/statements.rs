@@ -75,6 +75,7 @@ fn linked_files_and_attachments_are_offered_and_secrets_are_not() {
     let files = [("statement.md", statement), ("my pic.svg", DOT), ("b.webp", "RIFF"), ("starter.py", "pass")];
     desk.write_all("course/sum", &files);
     desk.write("course/sum/attachments/tools/try.html", "<script></script>");
+    std::os::unix::fs::symlink("../2.in", desk.path("course/sum/attachments/big.txt")).unwrap();
     for number in 2..=12 {
         desk.write(&format!("course/sum/sample{number}.in"), "1 1\n")
             .write(&format!("course/sum/sample{number}.ans"), "2\n");
@@ -96,7 +97,7 @@ fn linked_files_and_attachments_are_offered_and_secrets_are_not() {
         assert!(page.contains(&path), "{name}");
         assert_eq!(ada.browse(&format!("GET {path}"), &[], "").headers["content-type"], media_type);
     }
-    for name in ["2.in", "2.ans", "right.c", "1.in"] {
+    for name in ["2.in", "2.ans", "right.c", "1.in", "big.txt"] {
         ada.call(&format!("GET /problems/sum/files/{name}"), Value::Null).expect(404);
     }
     assert!(site.teacher_in_a_browser().page("/problems/sum").contains("2.ans is not offered"));

@@ -84,6 +84,7 @@ fn folders_of_tests_are_told_from_problems() {
     for (tests, others, wanted) in [
         (&["lab1/public", "lab1/hidden", "lab2/visible_tests", "lab2/private"][..], &[][..], json!(["lab1", "lab2"])),
         (&["test", "sum"], &[], json!(["sum", "test"])),
+        (&["hello", "secret", "sum/small", "sum/large"], &["submissions/ada.py"], json!(["hello", "secret", "sum"])),
         (&["sum"], &["scratch.in"], json!(["sum"])),
         (&["", "week1/sum", "week2/max"], &[], json!(["max", "sum"])),
         (&["secret", "lab/basic", "lab/edge"], &["secret/problem.md", "lab/problem.md"], json!(["lab", "secret"])),

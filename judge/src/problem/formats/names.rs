@@ -85,7 +85,10 @@ pub(super) fn is_usual_folder(name: &str) -> bool {
 
 /// Whether a folder is named as a set of one problem's tests, such as `public` or `hidden_tests2`.
 pub(in crate::problem) fn is_folder_of_tests(name: &str) -> bool {
-    const MORE: &[&str] = &["cases", "example", "examples", "private", "public", "visible"];
+    const MORE: &[&str] = &[
+        "basic", "big", "cases", "corner", "edge", "example", "examples", "large", "medium", "private", "public",
+        "random", "small", "subtask", "visible",
+    ];
     let name = name.to_lowercase();
     let mut words = WORD.find_iter(&name).map(|word| word.as_str()).peekable();
     let is_of_a_case = name.ends_with(".files") || name.ends_with(".expected");

@@ -72,7 +72,7 @@ impl Preview {
     }
 
     fn new_count(&self) -> usize {
-        self.planned.iter().filter(|person| !person.has_account).count()
+        self.planned.iter().filter(|person| person.holder.is_none()).count()
     }
 }
 

@@ -122,13 +122,16 @@ pub async fn confirm_removal(
 ) -> Reply<Response> {
     let (account, Work { submissions, generations }) = site.accounts.removable(caller.actor(), id).await?;
     let work = submissions + generations;
-    let consequence = match work {
+    let mut consequence: String = match work {
         0 => "They have handed in nothing. They can no longer sign in.".into(),
         _ => format!(
             "Their submissions ({submissions}), grades and sources for test generation ({generations}) are deleted \
             too. That cannot be undone."
         ),
     };
+    if account.is_teacher() {
+        consequence += " The unused links and the tokens that they made for others stop working.";
+    }
     let question = format!("Remove {} ({})?", account.name, account.login);
     show(Confirmation {
         query: format!("&work={work}"),

@@ -13,7 +13,7 @@ use crate::{
 use axum::{
     Form,
     body::{self, Body},
-    extract::{FromRequest, Request, State},
+    extract::{DefaultBodyLimit, FromRequest, Request, State},
     http::{Method, StatusCode, Uri, header},
     middleware::Next,
     response::Response,
@@ -53,7 +53,10 @@ async fn ask_to_sign_in(request: Request) -> Reply<Response> {
 
 async fn sign_in_and_send(site: &Site, client: IpAddr, request: Request, next: Next) -> Reply<Response> {
     let (mut parts, content) = request.into_parts();
-    let form = Form::from_request(Request::from_parts(parts.clone(), content), &()).await;
+    let mut with_kept_form = Request::from_parts(parts.clone(), content);
+    // Base64 is a third longer than what it holds.
+    DefaultBodyLimit::max(2 * MAX_BODY_BYTES).apply(&mut with_kept_form);
+    let form = Form::from_request(with_kept_form, &()).await;
     let Form(Resumed { credentials, kept }) = form.map_err(|rejection| Refusal::invalid(rejection.body_text()))?;
     let login = credentials.login.clone();
     let token = match site.accounts.sign_in(credentials, client).await {
