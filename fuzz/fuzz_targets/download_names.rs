@@ -23,4 +23,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let last = names::find_last_exercise(all[0], all[all.len() - 1]);
     assert!(last.is_none_or(|place| all[0].get(place).is_some()));
     std::hint::black_box((names::spellings(all[0]), names::shares_two_words(all[0], all[all.len() - 1])));
+    std::hint::black_box(names::differ_only_by_middle_names(all[0], all[all.len() - 1]));
 });
