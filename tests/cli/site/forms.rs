@@ -34,8 +34,8 @@ fn a_program_is_submitted_once_unless_it_is_changed() {
     TestSite::on_both(course, |site| {
         let ada = site.student("ada");
         let submit = |source| ada.upload(&format!("POST /problems/slow{KEY}"), &[], &[("a.c", source)]);
-        assert_eq!(twice(|| submit(SUM_C)), "/submissions/1");
-        assert_ne!(submit("int main;").location(), "/submissions/1");
+        let first = twice(|| submit(SUM_C));
+        assert_ne!(submit("int main;").location(), first);
         assert_eq!(ada.get("/submissions")["items"].as_array().unwrap().len(), 2);
 
         let numbers = [("requirement", "R"), ("design", "D"), ("program", "P")];
@@ -43,7 +43,7 @@ fn a_program_is_submitted_once_unless_it_is_changed() {
 
         let teacher = site.teacher_in_a_browser();
         twice(|| teacher.browse(&format!("POST /problems/slow/rejudge{KEY}"), &[], ""));
-        assert_eq!(ada.get("/submissions/1")["round"], 1);
+        assert_eq!(ada.get(&first)["round"], 1);
     });
 }
 

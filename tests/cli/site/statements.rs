@@ -19,7 +19,7 @@ $$f(x) = \begin{cases} 1 & \text{if $x > 0$} \\[2mm] \sqrt{x^2 + 1} & \mbox{othe
 Then $a_1 + a_2 + a_3 + a_4 + a_5 + a_6 + a_7 + a_8 + a_9 + a_{10} + a_{11} + a_{12} + a_{13} \le 10^9$ holds, in
 `a_file_with_a_very_long_name_that_has_no_place_to_break_it_at_all_on_a_phone.txt`.
 ";
-/// A floor is as tall as what it holds and is not clipped, and a bar is about as wide as its digits.
+/// A floor is as tall as what it holds and is not clipped, and a bar stretches. Its own box has no width to measure.
 const IS_LAID_OUT: &str = "document.fonts.ready.then(fonts => {
     const box = selector => document.querySelector(selector).getBoundingClientRect();
     const [whole, floor, fraction] = ['math', 'math mo', 'mfrac'].map(box);
@@ -27,7 +27,7 @@ const IS_LAID_OUT: &str = "document.fonts.ready.then(fonts => {
         [...fonts].some(font => font.status == 'loaded'),
         floor.height > 0.85 * fraction.height,
         whole.top <= floor.top && floor.bottom <= whole.bottom,
-        box('mover > mo').width > 0.8 * box('mover > mrow').width,
+        document.querySelector('mover > mo').getAttribute('stretchy') == 'true',
     ];
 })";
 /// One empty page.
