@@ -110,6 +110,15 @@ fn a_statement_gives_bounds_and_names() {
     assert!(model_of(&desk).contains("values.k = { int = [2, 1000] }\nvalues.x = { int = [-1000000, 1000000] }"));
     let found = find(&desk, "a.py", &format!("{READ_ARRAY}print(max(a + [0]))"));
     assert_eq!(found["input"], "2\n-1 -1\n");
+
+    desk.write(
+        "p/problem.md",
+        "## Input\n\n$2 \\le k \\le 9$, $5 \\le x \\le 6$, $1 \\le y \\le 3$ and $7 \\le z \\le 8$.",
+    );
+    assert_says(
+        &doubtful(&desk, "b.py", &format!("{READ_ARRAY}print(max(a[1:] or a))"))["doubt"],
+        "statement's bounds",
+    );
 }
 
 #[test]

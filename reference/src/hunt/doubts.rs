@@ -177,6 +177,11 @@ impl Hunter<'_> {
                 .objection(probe.warmth, &found.case)?
                 .map(|what| format!("On it, the reference {what}.")));
         }
+        if self.grounds.misses_stated_bounds
+            && self.scrutiny.examples.iter().all(|case| case.digest != found.case.digest)
+        {
+            return Ok(Some("It may break the statement's bounds, which could not be paired with the values.".into()));
+        }
         if !knows_sizes && refuses_its_input(found) && Extent::of_all([input])?.number > self.extent.number {
             return Ok(Some(
                 "The program refuses it, and its numbers are larger than those of every stored test.".into(),

@@ -26,6 +26,7 @@ pub(super) struct Grounds<'a> {
     pub is_inferred: bool,
     /// Whether the statement has said how large an input may be.
     pub has_stated_sizes: bool,
+    pub misses_stated_bounds: bool,
 }
 
 fn refusal(scrutiny: &Scrutiny, why: &str) -> Error {
@@ -85,6 +86,7 @@ impl<'a> Grounds<'a> {
                 models: inferred.models()?,
                 is_inferred: true,
                 has_stated_sizes: inferred.has_stated_sizes,
+                misses_stated_bounds: inferred.misses_stated_bounds,
                 ..Self::default()
             }),
             // Stored tests can still be edited word by word, since the validators see each result.

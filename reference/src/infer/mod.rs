@@ -55,6 +55,8 @@ pub(crate) struct Inferred {
     pub doubts: Vec<String>,
     /// Whether the statement has said how large an input may be.
     pub has_stated_sizes: bool,
+    /// Whether the statement sets many bounds, which neither the model nor any validator keeps.
+    pub misses_stated_bounds: bool,
 }
 
 impl Inferred {
@@ -152,5 +154,8 @@ fn from_answers(tests: &[&[u8]], clues: &Clues, ask: Ask, has_validators: bool) 
     }
     let is_guessed = |field: &guess::Field| !field.is_stated && field.bound(UPPER).is_some() && !field.is_settled;
     let has_stated_sizes = !learner.guess.fields.iter().any(is_guessed);
-    Some(Inferred { sure: learner.guess.toml(), wide: wide.toml(), doubts, has_stated_sizes })
+    let misses_stated_bounds = !has_validators
+        && clues.statement.has_many_constraints()
+        && clues.statement.constraints_of(&learner.guess).is_empty();
+    Some(Inferred { sure: learner.guess.toml(), wide: wide.toml(), doubts, has_stated_sizes, misses_stated_bounds })
 }

@@ -216,6 +216,11 @@ impl Statement {
         Vec::new()
     }
 
+    /// A bound or two say how large an input is. More mostly tie its values to each other too.
+    pub(super) fn has_many_constraints(&self) -> bool {
+        self.constraints.len() > 2
+    }
+
     pub(super) fn has_constraints(&self) -> bool {
         !self.constraints.is_empty()
     }

@@ -181,8 +181,10 @@ impl<'a> Scrutiny<'a> {
 
     fn oddity_of(&self, case: &TestCase) -> Result<Option<&'static str>> {
         static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\b(error|invalid|illegal|usage|must be|out of range|nan|inf|infinity|undefined)\b|[0-9]j\b")
-                .expect("a valid pattern")
+            Regex::new(
+                r"\b(error|bad input|invalid|illegal|usage|must be|out of range|nan|inf|infinity|undefined)\b|[0-9]j\b",
+            )
+            .expect("a valid pattern")
         });
         if !self.oracle.can_answer() {
             return Ok(None);
