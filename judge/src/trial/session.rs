@@ -167,8 +167,8 @@ impl Tally<'_> {
     fn keep_if_visible(&mut self, case: &TestCase, is_stored: bool, outcome: &Outcome) -> Result<()> {
         let problem = self.session.trial.problem;
         let is_wanted = self.session.options.keeps_visible_failure && self.first_visible.is_none();
-        let is_secret = if is_stored { !case.public } else { problem.hides_drawn_case(&case.name) };
-        if is_wanted && !matches!(outcome.verdict, Verdict::AC | Verdict::JE) && !is_secret {
+        let is_secret = || if is_stored { !case.public } else { problem.hides_drawn_case(&case.name) };
+        if is_wanted && !matches!(outcome.verdict, Verdict::AC | Verdict::JE) && !is_secret() {
             let failure = Failure::on_case(case, problem.kind, outcome.failure.clone().unwrap_or_default())?;
             self.first_visible = Some(VisibleFailure { verdict: outcome.verdict, failure });
         }

@@ -45,19 +45,23 @@ impl Accounts {
         [actor.id, self.first_teacher.id]
     }
 
-    /// An account that the actor may remove, and what it has handed in.
-    pub async fn removable(&self, actor: Actor, id: AccountId) -> Reply<(Account, Work)> {
+    async fn find_removable(&self, actor: Actor, id: AccountId) -> Reply<Account> {
         let account = self.show(actor, id).await?;
         if self.kept_from(actor).contains(&id) {
             let why = format!("Your own account cannot be removed, nor can `{FIRST_TEACHER}`.");
             return Err(Refusal::new(Reason::Conflict, why));
         }
-        Ok((account, sql::work(&self.database, id).await?))
+        Ok(account)
+    }
+
+    /// An account that the actor may remove, and what it has handed in.
+    pub async fn removable(&self, actor: Actor, id: AccountId) -> Reply<(Account, Work)> {
+        Ok((self.find_removable(actor, id).await?, sql::work(&self.database, id).await?))
     }
 
     /// It goes with its work, unless that is more than `most_work` submissions and sources.
     pub async fn remove(&self, actor: Actor, id: AccountId, most_work: i64) -> Reply<()> {
-        self.removable(actor, id).await?;
+        self.find_removable(actor, id).await?;
         let why = match sql::remove(&self.database, id, most_work).await? {
             Removed::Done => return Ok(()),
             Removed::HasMoreWork => {

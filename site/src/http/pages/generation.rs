@@ -149,11 +149,11 @@ pub async fn generate(
     } else {
         site.generations.start(caller.actor(), id, order).await
     };
-    let is_running = site.generations.show(caller.actor(), id).await?.running.is_some();
+    // A second click finds the run of the first under way.
+    let is_in_conflict = started.as_ref().is_err_and(|refusal| refusal.reason == Reason::Conflict);
+    let is_repeated = is_in_conflict && site.generations.show(caller.actor(), id).await?.running.is_some();
     let mut page = Generate { frame: Frame::of(&caller, SECTION), generation, seed };
-    match started {
-        // As after a double click.
-        Err(refusal) if refusal.reason == Reason::Conflict && is_running => go_to(&format!("/generate/{id}/results")),
+    match if is_repeated { Ok(()) } else { started } {
         Ok(()) => go_to(&format!("/generate/{id}/results")),
         Err(refusal) => show_as(page.frame.refused(refusal)?, page),
     }
