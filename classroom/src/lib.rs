@@ -16,6 +16,7 @@ mod roster;
 mod seen;
 mod sheet;
 mod start;
+mod terms;
 mod worksheet;
 
 pub use by_hand::ByHand;
@@ -25,13 +26,14 @@ pub use gradebook::Gradebook;
 pub use handback::Ledger;
 pub use hunting::{Hunted, Hunting, Lead};
 pub use intake::{Class, Intake, Platform};
-pub use lateness::{Attempt, Lateness};
+pub use lateness::{Attempt, Penalty, days_late};
 pub use mark::{Mark, Scale};
 pub use marking::{Exercise, mark_class, marking_options};
 pub use output::{Findings, Flags, Moved, OutFolder, Publication, ResultView, State, gradescope};
 pub use roster::{CanvasAssignment, Columns, Entrant, List, Roster};
 pub use seen::Seen;
 pub use start::{Likelihood, choose_start, doubtful_rival};
+pub use terms::Terms;
 pub use worksheet::Worksheet;
 
 /// The style that reports share with the site's pages, which show a [`ResultView`] too.

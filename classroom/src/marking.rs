@@ -1,6 +1,6 @@
 //! Judges every program of a class, keeping each verdict file that still holds.
 
-use super::{ByHand, Class, Grade, Lateness, Mark, OutFolder, Scale, doubtful_rival, intake::Handin};
+use super::{ByHand, Class, Grade, Mark, OutFolder, Scale, Terms, doubtful_rival, intake::Handin};
 use anyhow::Result;
 use assize_judge::{Error, Judge, Judgement, Options, Problem, Source, Trial, Verdict};
 use assize_reference::{Exam, Progress};
@@ -16,7 +16,7 @@ pub struct Exercise<'a> {
     pub exam: &'a Exam<'a>,
     pub options: Options<'a>,
     pub scale: Scale,
-    pub lateness: Lateness,
+    pub terms: &'a Terms,
 }
 
 /// One student's or one team's work on one exercise.
@@ -135,7 +135,8 @@ fn tasks(class: &Class) -> Vec<Task<'_>> {
                 None if student.unplaced.is_empty() => continue,
                 None => Work::Unplaced(&student.unplaced),
             };
-            let place = *places.entry((&work.first().file, work.first().late, exercise)).or_insert(tasks.len());
+            let Handin { file, late, days_late, .. } = work.first();
+            let place = *places.entry((file, late, days_late, exercise)).or_insert(tasks.len());
             if place == tasks.len() {
                 tasks.push(Task { grades: Vec::new(), exercise, work });
             }
@@ -180,7 +181,8 @@ struct Marker<'m, 'a> {
 impl Marker<'_, '_> {
     fn best_attempt<'c>(&mut self, last: &'c Handin) -> Result<(Judged, Option<&'c Handin>)> {
         let mut attempts = Vec::new();
-        for attempt in self.exercise.lateness.contenders(last) {
+        let all: Vec<&Handin> = std::iter::once(last).chain(&last.earlier).collect();
+        for attempt in self.exercise.terms.attempt.contenders(&all, |attempt| attempt.late) {
             let judged = self.attempt(attempt)?;
             let is_full = judged.mark.is_full();
             attempts.push((judged, attempt));
@@ -226,7 +228,7 @@ impl Marker<'_, '_> {
                 attempt.file, rival.file
             ));
         }
-        self.exercise.lateness.charge(&mut judged.mark, attempt.late);
+        self.exercise.terms.charge(&mut judged.mark, attempt);
         Ok(judged)
     }
 

@@ -1,8 +1,8 @@
 //! Which of the programs among a student's files is the one that was meant. It is one rule for every way of handing in.
 
-use super::{Mark, bad_input, names::find_exercise};
+use super::{Mark, names::find_exercise};
 use anyhow::Result;
-use assize_judge::{Candidate, Judge, Source, is_set_aside};
+use assize_judge::{Candidate, Error, Judge, Source, is_set_aside};
 use std::{cmp::Reverse, path::Path};
 
 /// More are not judged, and leave the score in doubt.
@@ -98,9 +98,9 @@ pub(super) fn has_code(content: &[u8]) -> bool {
 }
 
 /// Sets where a program of several files starts. Returns the other files that might have been meant.
-pub fn choose_start(judge: &Judge, source: &mut Source, exercise: &str) -> Result<Vec<(String, Likelihood)>> {
+pub fn choose_start(judge: &Judge, source: &mut Source, exercise: &str) -> Result<Vec<(String, Likelihood)>, Error> {
     if let Some(start) = source.start.as_ref().filter(|start| !source.files.contains_key(*start)) {
-        return Err(bad_input(format!("--start: {} holds no {start}; give a path from that folder", source.name)));
+        return Err(Error::Input(format!("--start: {} holds no {start}; give a path from that folder", source.name)));
     }
     if source.files.len() == 1 || source.start.is_some() {
         return Ok(Vec::new());

@@ -12,9 +12,11 @@ use anyhow::Result;
 use askama::filters::{Html, escape};
 use assize_judge::text;
 use assize_spreadsheet as spreadsheet;
+use regex::Regex;
 use std::{
     collections::{HashMap, HashSet},
     path::Path,
+    sync::LazyLock,
 };
 
 const GRADE: &[&str] = &["Grade", "Bewertung", "Note", "Calificación", "Nota", "Cijfer", "Valutazione", "Betyg"];
@@ -24,6 +26,9 @@ const FEEDBACK: &[&str] =
 /// How a status says that the work came late.
 const LATE: &[&str] =
     &["late", "zu spät", "en retard", "tarde", "retraso", "después", "te laat", "in ritardo", "atrasado"];
+/// How the units of lateness start, in those languages.
+const DAYS: &[&str] = &["day", "tag", "jour", "día", "dag", "giorn", "dia"];
+const SHORTER_THAN_A_DAY: &[&str] = &["hour", "stunde", "heure", "hora", "uur", "uren", "or", "min", "se"];
 /// How it starts where there is work.
 const SUBMITTED: &[&str] =
     &["submitted", "zur bewertung abgegeben", "remis pour", "enviado para", "ingestuurd", "consegnato"];
@@ -55,12 +60,30 @@ fn identifier_column(header: &Row) -> usize {
     column(header, &["Identifier"]).unwrap_or_else(|| header.iter().position(|cell| !cell.is_empty()).unwrap_or(0))
 }
 
+/// Moodle writes the two largest units, as in `2 days 3 hours late`, by which the third day has begun.
+fn days_late_in(status: &str) -> Option<u32> {
+    static AMOUNT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"([0-9]+) (\p{L}+)").expect("a valid pattern"));
+    let status = status.to_lowercase();
+    // An extension's date has numbers too, and stands in a part of its own.
+    let part = status.split(" - ").find(|part| LATE.iter().any(|words| part.contains(words)))?;
+    let (_, [count, unit]) = AMOUNT.captures(part)?.extract();
+    let is_among = |units: &[&str]| units.iter().any(|start| unit.starts_with(start));
+    match is_among(DAYS) {
+        true => count.parse::<u32>().ok()?.checked_add(1),
+        false => is_among(SHORTER_THAN_A_DAY).then_some(1),
+    }
+}
+
 fn apply_status(student: &mut Student, status: &str) {
+    let days_late = days_late_in(status);
     let status = format!(" {} ", status.to_lowercase().replace(|c: char| !c.is_alphabetic(), " "));
     let says = |phrases: &[&str]| phrases.iter().any(|words| status.contains(&format!(" {words} ")));
     if says(LATE) {
         student.late = true;
-        student.programs.iter_mut().flatten().chain(&mut student.unplaced).for_each(|program| program.late = true);
+        for program in student.programs.iter_mut().flatten().chain(&mut student.unplaced) {
+            program.late = true;
+            program.days_late = days_late;
+        }
     }
     let doubt = if SUBMITTED.iter().any(|words| status.trim_start().starts_with(words)) {
         Some("not graded: the worksheet says that work was submitted, and the download has none; download it again")

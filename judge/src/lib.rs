@@ -67,4 +67,5 @@ pub use program::{
 pub use suite::{Framework, Suite};
 pub use trial::{
     Conduct, ExtraCases, InputCheck, InputValidators, Membership, Options, Outcome, OutcomeCache, Placement, Trial,
+    Tryout,
 };

@@ -45,6 +45,11 @@ impl Prepared {
         Ok(Self { parts, seconds })
     }
 
+    /// With the time limit that another machine has fixed.
+    pub fn under_limit(self, seconds: f64) -> Self {
+        Self { seconds, ..self }
+    }
+
     /// The time limit.
     pub fn seconds(&self) -> f64 {
         self.seconds

@@ -6,7 +6,3 @@ pub fn escaped(text: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
     utf8_percent_encode(text, ESCAPED).to_string()
 }
-
-pub fn of_problem(name: &str) -> String {
-    format!("/problems/{}", escaped(name))
-}

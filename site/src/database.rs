@@ -13,18 +13,6 @@ use sqlx::{
 use std::{path::Path, time::Duration};
 use tokio::{sync::watch, time::timeout};
 
-/// Runs the same code on either kind of pool, so that one text of a query serves both. sqlx's `Any` knows too few
-/// types.
-macro_rules! on {
-    ($database:expr, $pool:ident => $body:expr) => {
-        match &$database.pool {
-            $crate::database::Pool::Sqlite($pool) => $body,
-            $crate::database::Pool::Postgres($pool) => $body,
-        }
-    };
-}
-pub(crate) use on;
-
 pub(crate) const GRAPHILE_SCHEMA: &str = "graphile_worker";
 static SQLITE: Migrator = sqlx::migrate!("../migrations/site/sqlite");
 static POSTGRES: Migrator = sqlx::migrate!("../migrations/site/postgres");

@@ -1,17 +1,17 @@
-//! Students by problems, as a grid and as a table of grades.
+//! Students by problems, as a grid and as a table of best scores, whenever they were earned.
 
 use crate::{
-    accounts::{self, model::Account},
     database::Database,
+    members::{self, model::Person},
     paging::{Page, Paging},
-    policy::{Action, Actor, Role},
-    problems::Problems,
+    policy::{Action, Member, Role},
+    problems::{self, model::Listing},
     refusal::Reply,
     standings::{self, Standing},
 };
 use assize_spreadsheet::Cell;
 use serde::{Deserialize, Serialize};
-use std::{collections::HashMap, sync::Arc};
+use std::collections::HashMap;
 use utoipa::{IntoParams, ToSchema};
 
 pub struct Column {
@@ -31,7 +31,7 @@ pub struct Order {
 
 #[derive(Serialize, ToSchema)]
 pub struct Row {
-    pub student: Account,
+    pub student: Person,
     /// One for each problem, in the order of their names. Those that are no longer served come last.
     pub problems: Vec<Standing>,
     /// Of the best scores so far, in the problems that are served.
@@ -61,34 +61,30 @@ fn served_count(columns: &[Column]) -> usize {
 
 pub struct Gradebook {
     database: Database,
-    problems: Arc<Problems>,
 }
 
 impl Gradebook {
-    pub fn new(database: Database, problems: Arc<Problems>) -> Self {
-        Self { database, problems }
+    pub fn new(database: Database) -> Self {
+        Self { database }
     }
 
     /// A problem that is no longer served keeps its grades.
-    pub async fn columns(&self, actor: Actor) -> Reply<Vec<Column>> {
-        actor.require(Action::SeeEveryonesWork)?;
-        let column = |problem: String, is_withdrawn| Column {
-            max_score: self.problems.max_score(&problem),
-            problem,
-            is_withdrawn,
-        };
-        let served = self.problems.all().into_iter().map(|offer| column(offer.problem.name.clone(), false));
-        let mut withdrawn = self.problems.withdrawn().await?;
-        withdrawn.sort();
-        Ok(served.chain(withdrawn.into_iter().map(|name| column(name, true))).collect())
+    pub async fn columns(&self, member: &Member) -> Reply<Vec<Column>> {
+        member.require(Action::SeeEveryonesWork)?;
+        let column =
+            |it: Listing| Column { problem: it.name, max_score: it.facts.max_score, is_withdrawn: it.is_withdrawn };
+        let served = problems::sql::list(&self.database, member.course.id, None, 0, i64::MAX).await?;
+        let withdrawn = problems::sql::withdrawn(&self.database, member.course.id).await?;
+        Ok(served.into_iter().chain(withdrawn).map(column).collect())
     }
 
-    async fn rows(&self, columns: &[Column], offset: i64, limit: i64) -> Reply<Vec<Row>> {
-        let students = accounts::sql::list(&self.database, Some(Role::Student), offset, limit).await?;
+    async fn rows(&self, member: &Member, columns: &[Column], offset: i64, limit: i64) -> Reply<Vec<Row>> {
+        let course = member.course.id;
+        let students = members::sql::list(&self.database, course, Some(Role::Student), offset, limit).await?;
         let ids: Vec<_> = students.iter().map(|student| student.id).collect();
-        let all = standings::of(&self.database, &ids).await?;
+        let all = standings::of(&self.database, course, &ids).await?;
         let mut by_place: HashMap<_, _> = all.into_iter().map(|it| ((it.account, it.problem.clone()), it)).collect();
-        let row = |student: Account| {
+        let row = |student: Person| {
             let standing_in = |column: &Column| {
                 let problem = column.problem.clone();
                 let standing = by_place.remove(&(student.id, problem.clone())).unwrap_or_default();
@@ -102,31 +98,37 @@ impl Gradebook {
         Ok(students.into_iter().map(row).collect())
     }
 
-    pub async fn grid(&self, actor: Actor, order: &Order, paging: Paging) -> Reply<Page<Row>> {
-        self.grid_of(&self.columns(actor).await?, order, paging).await
+    pub async fn grid(&self, member: &Member, order: &Order, paging: Paging) -> Reply<Page<Row>> {
+        self.grid_of(member, &self.columns(member).await?, order, paging).await
     }
 
-    /// With columns that the actor has been given.
-    pub async fn grid_of(&self, columns: &[Column], order: &Order, paging: Paging) -> Reply<Page<Row>> {
+    /// With columns that the member has been given.
+    pub async fn grid_of(
+        &self,
+        member: &Member,
+        columns: &[Column],
+        order: &Order,
+        paging: Paging,
+    ) -> Reply<Page<Row>> {
         if !order.by_total && order.by_problem.is_none() {
-            return Ok(paging.by_offset(self.rows(columns, paging.offset(), paging.to_fetch()).await?));
+            return Ok(paging.by_offset(self.rows(member, columns, paging.offset(), paging.to_fetch()).await?));
         }
         let mut rows: Vec<_> =
-            self.rows(columns, 0, i64::MAX).await?.into_iter().map(|row| (row.score_by(order), row)).collect();
+            self.rows(member, columns, 0, i64::MAX).await?.into_iter().map(|row| (row.score_by(order), row)).collect();
         rows.sort_by(|(one, _), (other, _)| other.total_cmp(one));
         let wanted = rows.into_iter().skip(paging.offset() as usize).take(paging.to_fetch() as usize);
         Ok(paging.by_offset(wanted.map(|(_, row)| row).collect()))
     }
 
     /// With a header. A grade that waits for a verdict, or has a judge error, is empty.
-    pub async fn table(&self, actor: Actor) -> Reply<Vec<Vec<Cell>>> {
-        let columns = self.columns(actor).await?;
+    pub async fn table(&self, member: &Member) -> Reply<Vec<Vec<Cell>>> {
+        let columns = self.columns(member).await?;
         let heading = |it: &Column| Cell::text(it.problem.clone() + if it.is_withdrawn { " (withdrawn)" } else { "" });
         let mut header: Vec<Cell> = columns.iter().map(heading).collect();
         header.insert(served_count(&columns), Cell::text("total"));
         header.splice(..0, ["student", "id"].map(Cell::text));
         let mut table = vec![header];
-        table.extend(self.rows(&columns, 0, i64::MAX).await?.iter().map(|row| row.cells(&columns)));
+        table.extend(self.rows(member, &columns, 0, i64::MAX).await?.iter().map(|row| row.cells(&columns)));
         Ok(table)
     }
 }

@@ -1,18 +1,23 @@
-//! Who may do what. Every rule of the site asks here, and nothing else looks at a role.
+//! Who may do what. Every rule of the site asks here, and nothing else decides by a role.
 
 use crate::{
-    ids::AccountId,
+    addresses::escaped,
+    ids::{AccountId, CourseId},
     refusal::{Reason, Refusal, Reply},
+    zone::Zone,
 };
 use serde::{Deserialize, Serialize};
+use std::fmt;
 use utoipa::ToSchema;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema, sqlx::Type)]
+/// In one course.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize, ToSchema, sqlx::Type)]
 #[serde(rename_all = "lowercase")]
 #[sqlx(type_name = "text", rename_all = "lowercase")]
 pub enum Role {
     #[default]
     Student,
+    Assistant,
     Teacher,
 }
 
@@ -20,41 +25,157 @@ pub enum Role {
 #[derive(Clone, Copy, Debug)]
 pub struct Actor {
     pub id: AccountId,
+    /// Whether they are a teacher in any course.
+    pub teaches: bool,
+    /// The site's first account.
+    pub is_administrator: bool,
+    /// The teacher who made the token that they have shown. It opens only the courses which that one teaches.
+    pub lender: Option<AccountId>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema, sqlx::FromRow)]
+pub struct Course {
+    #[serde(skip)]
+    pub id: CourseId,
+    /// Its name in addresses.
+    pub slug: String,
+    pub name: String,
+    #[sqlx(try_from = "String")]
+    #[schema(value_type = String)]
+    pub zone: Zone,
+    /// The late days that each student is forgiven, in all assignments together.
+    pub grace_days: i64,
+}
+
+/// An actor in a course that is theirs. Every rule about a course takes one, and looks no further than that course.
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub actor: Actor,
+    pub login: String,
+    pub name: String,
+    pub course: Course,
     pub role: Role,
+}
+
+/// What is done outside any course.
+#[derive(Clone, Copy, Debug)]
+pub enum SiteAction {
+    GenerateTests,
+    JoinCourses,
+    MakeCourses,
+    ManageAnyAccount,
+    ManagePlatforms,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Action {
     ReadProblems,
     Submit,
-    GenerateTests,
-    /// Their submissions and generated tests.
     SeeWorkOf(AccountId),
     SeeEveryonesWork,
-    MakeTokenFor(AccountId),
-    /// Secret cases, and the causes of judge errors.
+    /// Secret cases, problems that are not open, hidden results, and the causes of judge errors.
     SeeSecrets,
-    /// Submit at any rate, and take every seat.
-    IgnoreFairShare,
-    ManageAccounts,
+    /// Submit at any rate and at any time, and take every seat.
+    IgnoreLimits,
+    /// Comment, and fill in a rubric.
+    Mark,
+    /// Override a grade, grant an extension, and release marks.
+    DecideGrades,
+    ManagePeople,
     ManageProblems,
+    /// Its settings, its assignments and its learning platform.
+    ManageCourse,
+}
+
+impl Role {
+    pub const ALL: [Self; 3] = [Self::Student, Self::Assistant, Self::Teacher];
+
+    /// Of the account whose share of the seats its submissions count against.
+    pub fn share_of(self, account: AccountId) -> Option<AccountId> {
+        (self == Self::Student).then_some(account)
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Student => "student",
+            Self::Assistant => "assistant",
+            Self::Teacher => "teacher",
+        })
+    }
+}
+
+impl Course {
+    /// What the addresses of its pages start with.
+    pub fn base(&self) -> String {
+        if self.id == CourseId::DEFAULT { String::new() } else { format!("/courses/{}", self.slug) }
+    }
+
+    pub fn home(&self) -> String {
+        if self.id == CourseId::DEFAULT { "/".into() } else { self.base() }
+    }
+
+    pub fn address_of_problem(&self, name: &str) -> String {
+        format!("{}/problems/{}", self.base(), escaped(name))
+    }
+
+    pub fn address_of_assignment(&self, name: &str) -> String {
+        format!("{}/assignments/{}", self.base(), escaped(name))
+    }
 }
 
 impl Actor {
-    pub fn may(self, action: Action) -> bool {
-        let is_teacher = self.role == Role::Teacher;
+    pub fn may(self, action: SiteAction) -> bool {
         match action {
-            Action::ReadProblems | Action::Submit | Action::GenerateTests => true,
-            Action::SeeWorkOf(owner) | Action::MakeTokenFor(owner) => is_teacher || owner == self.id,
-            Action::SeeEveryonesWork
-            | Action::SeeSecrets
-            | Action::IgnoreFairShare
-            | Action::ManageAccounts
-            | Action::ManageProblems => is_teacher,
+            SiteAction::GenerateTests => true,
+            SiteAction::JoinCourses => self.lender.is_none(),
+            SiteAction::MakeCourses => self.lender.is_none() && (self.teaches || self.is_administrator),
+            SiteAction::ManageAnyAccount | SiteAction::ManagePlatforms => self.is_administrator,
         }
     }
 
-    pub fn require(self, action: Action) -> Reply<()> {
-        if self.may(action) { Ok(()) } else { Err(Refusal::new(Reason::Forbidden, "That is for teachers.")) }
+    pub fn require(self, action: SiteAction) -> Reply<()> {
+        let why = match action {
+            _ if self.may(action) => return Ok(()),
+            _ if self.lender.is_some() => "That needs a token that you have made yourself.",
+            SiteAction::MakeCourses => "That is for teachers.",
+            _ => "That is for the site's administrator, whose login is `teacher`.",
+        };
+        Err(Refusal::new(Reason::Forbidden, why))
+    }
+}
+
+impl Member {
+    pub fn id(&self) -> AccountId {
+        self.actor.id
+    }
+
+    pub fn may(&self, action: Action) -> bool {
+        self.role >= self.least_role_for(action)
+    }
+
+    fn least_role_for(&self, action: Action) -> Role {
+        match action {
+            Action::ReadProblems | Action::Submit => Role::Student,
+            Action::SeeWorkOf(owner) if owner == self.id() => Role::Student,
+            Action::SeeWorkOf(_)
+            | Action::SeeEveryonesWork
+            | Action::SeeSecrets
+            | Action::IgnoreLimits
+            | Action::Mark => Role::Assistant,
+            Action::DecideGrades | Action::ManagePeople | Action::ManageProblems | Action::ManageCourse => {
+                Role::Teacher
+            }
+        }
+    }
+
+    pub fn require(&self, action: Action) -> Reply<()> {
+        let why = match self.least_role_for(action) {
+            _ if self.may(action) => return Ok(()),
+            Role::Teacher => "That is for teachers.",
+            Role::Student | Role::Assistant => "That is for teachers and their assistants.",
+        };
+        Err(Refusal::new(Reason::Forbidden, why))
     }
 }

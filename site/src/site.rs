@@ -1,8 +1,24 @@
 //! The site's services, put together.
 
 use crate::{
-    accounts::Accounts, database::Database, generations::Generations, gradebook::Gradebook, hunts::Hunts,
-    machine::Machine, problems::Problems, rejudgings::Rejudgings, submissions::Submissions, worker::Worker,
+    accounts::Accounts,
+    assignments::Assignments,
+    courses::Courses,
+    database::Database,
+    generations::Generations,
+    gradebook::Gradebook,
+    hunts::Hunts,
+    ids::CourseId,
+    lti::Lti,
+    machine::Machine,
+    marking::Marking,
+    members::Members,
+    problems::{self, Problems},
+    rejudgings::Rejudgings,
+    runs::Runs,
+    submissions::Submissions,
+    surveys::Surveys,
+    worker::Worker,
 };
 use anyhow::Result;
 use assize_judge::Problem;
@@ -26,7 +42,14 @@ pub struct Invitation {
 
 /// One running site.
 pub struct Site {
-    pub(crate) accounts: Accounts,
+    pub(crate) accounts: Arc<Accounts>,
+    pub(crate) courses: Courses,
+    pub(crate) members: Members,
+    pub(crate) assignments: Assignments,
+    pub(crate) marking: Marking,
+    pub(crate) runs: Runs,
+    pub(crate) surveys: Surveys,
+    pub(crate) lti: Lti,
     pub(crate) problems: Arc<Problems>,
     pub(crate) submissions: Submissions,
     pub(crate) rejudgings: Rejudgings,
@@ -41,7 +64,7 @@ pub struct Site {
 }
 
 impl Site {
-    /// It has no problems yet. The first teacher's account is made if there is none.
+    /// The first teacher's account is made if there is none.
     pub async fn open(
         machine: Arc<Machine>,
         database: Database,
@@ -50,12 +73,20 @@ impl Site {
     ) -> Result<Self> {
         let Settings { address, administrator_token } = settings;
         let problems = Arc::new(Problems::new(machine.clone(), database.clone()));
+        let accounts = Arc::new(Accounts::open(database.clone(), address.clone(), administrator_token).await?);
         Ok(Self {
-            accounts: Accounts::open(database.clone(), address.clone(), administrator_token).await?,
+            courses: Courses::new(database.clone()),
+            members: Members::new(database.clone(), accounts.clone()),
+            assignments: Assignments::new(database.clone(), problems.clone()),
+            marking: Marking::new(database.clone()),
+            runs: Runs::new(machine.clone(), database.clone(), problems.clone()),
+            surveys: Surveys::new(machine.clone(), database.clone(), problems.clone()),
+            lti: Lti::new(database.clone(), accounts.clone(), address.clone()),
+            accounts,
             submissions: Submissions::new(machine.clone(), database.clone(), problems.clone()),
             rejudgings: Rejudgings::new(machine.clone(), database.clone(), problems.clone()),
             hunts: Hunts::new(machine.clone(), database.clone(), problems.clone()),
-            gradebook: Gradebook::new(database.clone(), problems.clone()),
+            gradebook: Gradebook::new(database.clone()),
             generations: Generations::new(machine.clone(), database.clone()),
             problems,
             machine,
@@ -65,21 +96,21 @@ impl Site {
         })
     }
 
-    /// Offers the problem at a path. It blocks, and `then` is given the problem and what its operator should know.
+    /// Offers the problem at a path in the default course. It blocks, and `then` is given the problem and what its operator should know.
     pub fn publish(&self, path: &Path, then: impl FnOnce(&Problem, Vec<String>)) -> Result<()> {
-        let offer = self.problems.publish(path)?;
+        let offer = self.problems.publish_from_disk(path)?;
         then(&offer.problem, self.problems.cautions(&offer)?);
         Ok(())
     }
 
-    /// How many problems it offers.
-    pub fn problem_count(&self) -> usize {
-        self.problems.all().len()
+    /// How many problems its default course offers.
+    pub async fn problem_count(&self) -> Result<usize> {
+        Ok(problems::sql::list(&self.database, CourseId::DEFAULT, None, 0, i64::MAX).await?.len())
     }
 
-    /// The problems that have submissions and are not offered.
-    pub async fn withdrawn_problems(&self) -> Result<Vec<String>> {
-        Ok(self.problems.withdrawn().await?)
+    /// Withdraws the problems that came from disk and have not been published again. Returns those with submissions.
+    pub async fn withdraw_absent_problems(&self) -> Result<Vec<String>> {
+        Ok(self.problems.withdraw_absent().await?)
     }
 
     /// For the operator: a link for this login, or else for the first teacher if they have no password yet.

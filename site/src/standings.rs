@@ -2,13 +2,13 @@
 
 use crate::{
     database::{Database, Pool},
-    ids::AccountId,
+    ids::{AccountId, CourseId},
 };
 use serde::Serialize;
 use sqlx::AssertSqlSafe;
 use utoipa::ToSchema;
 
-/// One student's submissions to one problem.
+/// One student's submissions to one problem, whenever they came.
 #[derive(Clone, Default, Serialize, ToSchema, sqlx::FromRow)]
 pub struct Standing {
     #[serde(skip)]
@@ -26,6 +26,9 @@ pub struct Standing {
     /// Whether the problem is no longer served. It then has no part in a total.
     #[sqlx(skip)]
     pub is_withdrawn: bool,
+    /// Whether its assignment hides the results for now.
+    #[sqlx(skip)]
+    pub is_hidden: bool,
 }
 
 impl Standing {
@@ -35,22 +38,28 @@ impl Standing {
         let is_settled = self.pending + self.judge_errors == 0;
         (is_full || is_settled).then(|| self.score.unwrap_or(0.0))
     }
+
+    pub fn without_results(self) -> Self {
+        Self { problem: self.problem, submissions: self.submissions, is_hidden: true, ..Self::default() }
+    }
 }
 
-/// One for each problem that each of these accounts has submitted to.
-pub async fn of(database: &Database, accounts: &[AccountId]) -> sqlx::Result<Vec<Standing>> {
-    const SUMS: &str = "SELECT account, problem, count(*) AS submissions, max(score) AS score,
+/// One for each problem of a course that each of these accounts has submitted to.
+pub async fn of(database: &Database, course: CourseId, accounts: &[AccountId]) -> sqlx::Result<Vec<Standing>> {
+    const SUMS: &str = "SELECT account, name AS problem, count(*) AS submissions, max(score) AS score,
         count(*) FILTER (WHERE verdict = 'AC') AS accepted, count(*) FILTER (WHERE status <> 'done') AS pending,
         count(*) FILTER (WHERE verdict = 'JE') AS judge_errors,
         count(*) FILTER (WHERE results.package <> problems.package) AS stale
-        FROM submissions JOIN problems ON problems.name = problem
+        FROM submissions JOIN problems ON key = problem
         LEFT JOIN results ON results.submission = id AND results.round = submissions.round";
-    let sums_where = |test: &str| AssertSqlSafe(format!("{SUMS} WHERE {test} GROUP BY account, problem"));
+    // The plus keeps SQLite from reading the whole course for one student.
+    let sums =
+        |test: &str| AssertSqlSafe(format!("{SUMS} WHERE +submissions.course = $1 AND {test} GROUP BY account, name"));
     match &database.pool {
         Pool::Sqlite(pool) => {
-            let sums = sqlx::query_as(sums_where("account IN (SELECT value FROM json_each($1))"));
-            sums.bind(serde_json::json!(accounts).to_string()).fetch_all(pool).await
+            let accounts = serde_json::json!(accounts).to_string();
+            rows!(pool, sums("account IN (SELECT value FROM json_each($2))"), course, accounts)
         }
-        Pool::Postgres(pool) => sqlx::query_as(sums_where("account = ANY($1)")).bind(accounts).fetch_all(pool).await,
+        Pool::Postgres(pool) => rows!(pool, sums("account = ANY($2)"), course, accounts),
     }
 }

@@ -4,11 +4,13 @@
 const FIRST_PAUSE_MS = 300;
 const LONGEST_PAUSE_MS = 3000;
 const DOUBLE_CLICK_MS = 2000;
+/** It names the zone, since a deadline beside it is in the course's. @type {Intl.DateTimeFormatOptions} */
+const TIME_STYLE = { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" };
 
 /** @param {ParentNode} part */
 function localiseTimes(part) {
   for (const time of part.querySelectorAll("time")) {
-    time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    time.textContent = new Date(time.dateTime).toLocaleString([], TIME_STYLE);
   }
 }
 
@@ -65,6 +67,24 @@ function ignoreSecondClick(form) {
   addEventListener("pageshow", () => (sentAt = -Infinity));
 }
 
+/** A click on a line of a program starts a comment on it. @param {HTMLFormElement} form */
+function offerToComment(form) {
+  document.getElementById("files")?.addEventListener("click", ({ target }) => {
+    const isSelecting = getSelection()?.isCollapsed === false;
+    if (!(target instanceof HTMLSpanElement) || !target.parentElement || isSelecting) return;
+    document.querySelector(".picked")?.classList.remove("picked");
+    target.classList.add("picked");
+    form.path.value = target.parentElement.dataset.path;
+    form.line.value = [...target.parentElement.querySelectorAll("span")].indexOf(target) + 1;
+    form.text.focus();
+  });
+}
+
+for (const form of document.querySelectorAll("form#comment")) if (form instanceof HTMLFormElement) offerToComment(form);
+for (const form of document.querySelectorAll("[data-at-once]")) if (form instanceof HTMLFormElement) form.submit();
+for (const zone of document.querySelectorAll("[data-own-zone]")) {
+  if (zone instanceof HTMLInputElement) zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
 for (const label of document.querySelectorAll(".reveal")) if (label instanceof HTMLElement) offerToReveal(label);
 document.querySelectorAll("form").forEach(ignoreSecondClick);
 localiseTimes(document);

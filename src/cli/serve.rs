@@ -102,7 +102,7 @@ async fn reserve(address: &str) -> io::Result<TcpSocket> {
     reserved
 }
 
-/// Each problem keeps two files open, and the usual soft limit is 1,024.
+/// Each problem that is in use keeps a file open, as does each connection, and the usual soft limit is 1,024.
 fn allow_many_files() -> nix::Result<()> {
     let (_, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
     setrlimit(Resource::RLIMIT_NOFILE, hard, hard)
@@ -115,6 +115,7 @@ fn publish(app: &App, terminal: &Terminal, site: &Site, folder: Option<&Path>) -
         }
         None => bundled::names().map(|name| bundled::unpack(name, app.judge.cache())).collect::<Result<_, _>>()?,
     };
+    let mut served = 0;
     for (done, path) in (0..).zip(&paths) {
         terminal.progress("Reading the problems", done, paths.len() as u64);
         app.judge.check_interrupted()?;
@@ -134,16 +135,16 @@ fn publish(app: &App, terminal: &Terminal, site: &Site, folder: Option<&Path>) -
             Err(error) if matches!(error.downcast_ref(), Some(Error::Input(_) | Error::Problem(_) | Error::Io(_))) => {
                 terminal.warn(&format!("{} is left out: {error:#}", path.display()));
             }
-            other => other?,
+            other => other.map(|()| served += 1)?,
         }
     }
-    for name in app.wait_for(site.withdrawn_problems())? {
-        let why = "if it was renamed, the standings can move its submissions, and its choice of what students see";
-        terminal.warn(&format!("{name} has submissions and is no longer served; {why}"));
-    }
-    if site.problem_count() == 0 {
+    if served == 0 {
         let advice = "`assize verify` says what is wrong with one";
         return Err(bad_input(format!("--problems holds no problem that can be served; {advice}")));
+    }
+    for name in app.wait_for(site.withdraw_absent_problems())? {
+        let why = "if it was renamed, the standings can move its submissions, and its choice of what students see";
+        terminal.warn(&format!("{name} has submissions and is no longer served; {why}"));
     }
     Ok(())
 }
@@ -172,7 +173,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     let listener = app.wait_for(async { port.listen(BACKLOG) }).map_err(cannot_listen)?;
 
     let invitation = app.wait_for(site.invite(arguments.invite.as_deref()))?;
-    terminal.say(format!("Serving {} at {own_address}", counted(site.problem_count(), "problem")));
+    terminal.say(format!("Serving {} at {own_address}", counted(app.wait_for(site.problem_count())?, "problem")));
     if let Some(Invitation { login, link }) = &invitation {
         let login = safe_line(login);
         terminal.say(format!("Open this link, which works once, to set the password of `{login}`:\n  {link}"));

@@ -100,3 +100,11 @@ pub fn site_address(text: &str) -> Result<String, &'static str> {
     });
     address.ok_or("give a site's address with http:// or https:// and no path, such as https://judge.example.edu")
 }
+
+/// A site's address, or that of one of its courses.
+pub fn course_address(text: &str) -> Result<String, &'static str> {
+    let advice = "give the address of a site or a course, such as https://judge.example.edu/courses/cs1";
+    let Some((site, slug)) = text.trim_end_matches('/').split_once("/courses/") else { return site_address(text) };
+    let is_slug = slug.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
+    Ok(format!("{}/courses/{slug}", site_address(site).ok().filter(|_| is_slug).ok_or(advice)?))
+}

@@ -137,3 +137,51 @@ fn an_export_may_have_moved_columns_and_ids_with_a_point() {
     assert_eq!(desk.scores(&["--roster", "roster.csv"]), json!({ "Ann": 10, "Bo": 0 }));
     assert!(desk.read("out/canvas.csv").contains("Bo,2,"));
 }
+
+#[test]
+fn late_days_are_charged_forgiven_and_closed_as_on_the_site() {
+    let desk = Desk::with_sum();
+    for (student, day, source) in [
+        ("ann", "01-23-59-59", SUM_PY),
+        ("bo", "02-00-00-00", SUM_PY),
+        ("cy", "04-12-00-00", SUM_PY),
+        ("di", "01-10-00-00", HALF_PY),
+        ("di", "05-00-00-01", SUM_PY),
+        ("ed", "05-00-00-01", SUM_PY),
+    ] {
+        desk.write(&format!("class/Lab_{student}_attempt_2026-03-{day}_a.py"), source);
+    }
+    let by_day = desk.scores(&["--due=2026-03-01", "--daily-penalty=10"]);
+    assert_eq!(by_day, json!({ "ann": 100, "bo": 90, "cy": 70, "di": 60, "ed": 60 }));
+    let closed = desk.scores(&["--grace-days=1", "--close-after=3", "--extend=ed=2"]);
+    assert_eq!(closed, json!({ "ann": 100, "bo": 100, "cy": 80, "di": 50, "ed": 90 }));
+    assert!(desk.read("out/feedback/di.html").contains("it came after the close"));
+    assert_eq!(desk.scores(&["--forget=close-after", "--max-attempts=1"])["di"], 50);
+    desk.grade("sum", &["--extend=nobody=1"]).expect(2, "0 students are called `nobody`");
+}
+
+#[test]
+fn late_days_come_from_moodles_worksheet_and_are_never_guessed_for_canvas() {
+    let desk = Desk::with_sum();
+    let statuses = [
+        "3 hours 2 mins late",
+        "1 day late",
+        "2 Tage 5 Stunden zu spät",
+        "Extension granted until: 9 May - 5 secs late",
+    ];
+    let mut worksheet = "Identifier,Full name,Status,Grade,Maximum Grade\n".to_owned();
+    for (id, (name, status)) in (1..).zip(["Ann", "Bo", "Cy", "Di"].iter().zip(statuses)) {
+        desk.write(&format!("class/{name}_{id}_assignsubmission_file/a.py"), SUM_PY);
+        worksheet += &format!("Participant {id},{name},Submitted for grading - {status},,100.00\n");
+    }
+    desk.write("sheet.csv", worksheet);
+    assert_eq!(
+        desk.scores(&["--worksheet=sheet.csv", "--daily-penalty=10"]),
+        json!({ "Ann": 90, "Bo": 80, "Cy": 70, "Di": 90 })
+    );
+
+    let desk = Desk::with_sum();
+    desk.write("class/ann_1_11_a.py", SUM_PY).write("class/bo_LATE_2_12_a.py", SUM_PY);
+    assert_eq!(desk.scores(&["--daily-penalty=10"]), json!({ "ann": 100, "bo": null }));
+    assert_eq!(desk.scores(&["--forget=daily-penalty", "--close-after=0"]), json!({ "ann": 100, "bo": 0 }));
+}

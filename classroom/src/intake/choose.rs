@@ -236,6 +236,7 @@ fn handin(start: &File, files: &[(&File, bool)]) -> Handin {
         files: kept.into_values().collect(),
         start: start.handed.name[wrapper..].into(),
         late: files.iter().any(|(file, is_used)| *is_used && file.handed.late),
+        days_late: start.handed.days_late,
         rivals: Vec::new(),
         earlier: Vec::new(),
     }

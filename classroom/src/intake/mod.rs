@@ -15,6 +15,7 @@ pub use platform::Platform;
 use super::{Likelihood, bad_input};
 use anyhow::Result;
 use assize_judge::{Digest, Error, Judge, Source, archive::CodePage, files::TemporaryFolder, notebook, text};
+use jiff::{ZonedDateTime, civil::DateTime};
 use serde::Serialize;
 use std::{
     fs,
@@ -71,6 +72,8 @@ pub struct Student {
     pub unjudged: Vec<String>,
     /// There may be work of theirs that was not read. It may be the right program, so no failure becomes a grade.
     pub has_unread_work: bool,
+    /// The attempts that came after the close, or beyond the cap.
+    pub uncounted: Vec<Handin>,
     /// Canvas's SIS User ID, SIS Login ID and Section, from a roster that has them.
     pub canvas_columns: [String; 3],
     /// Their row in Moodle's worksheet.
@@ -89,6 +92,8 @@ pub struct Handin {
     /// The name of the file that starts it.
     start: String,
     pub late: bool,
+    /// How many days had begun since it was due, where the download tells.
+    pub days_late: Option<u32>,
     /// The other programs of the same attempt that might have been meant.
     pub rivals: Vec<(Handin, Likelihood)>,
     /// The attempts before it, the latest first.
@@ -122,6 +127,7 @@ struct Handed {
     attempt: String,
     upload: u64,
     late: bool,
+    days_late: Option<u32>,
 }
 
 impl PassedOver {
@@ -140,6 +146,15 @@ impl Handed {
 }
 
 impl Handin {
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// `earlier` has the latest first.
+    pub(super) fn after(self, earlier: Vec<Self>) -> Self {
+        Self { earlier, ..self }
+    }
+
     pub fn read(&self) -> assize_judge::Result<Source> {
         let read = |Kept { name, path, .. }: &Kept| match fs::read(path) {
             Ok(content) => Ok((name.clone(), content)),
@@ -172,7 +187,7 @@ impl Student {
     pub(super) fn all_programs(&self) -> impl Iterator<Item = &Handin> {
         let attempts = self.programs.iter().flatten().flat_map(|last| once(last).chain(&last.earlier));
         let with_rivals = attempts.flat_map(|it| once(it).chain(it.rivals.iter().map(|(rival, _)| rival)));
-        with_rivals.chain(&self.unplaced)
+        with_rivals.chain(&self.unplaced).chain(&self.uncounted)
     }
 
     /// As lists and messages name them, which tells namesakes apart.
@@ -207,9 +222,11 @@ impl Intake<'_> {
         self.chosen.iter().rposition(|chosen| chosen == file)
     }
 
-    /// `attempt` is a time as Blackboard writes it, which sorts as text does.
-    fn is_overdue(&self, attempt: &str) -> bool {
-        self.due.is_some_and(|due| attempt.get(..due.len()).is_some_and(|time| *time > *due.replace([' ', ':'], "-")))
+    /// `attempt` is a time as Blackboard writes it. Both are on the course's clock, whatever its zone.
+    fn days_overdue(&self, attempt: &str) -> Option<u32> {
+        let due: ZonedDateTime = format!("{}:59[UTC]", self.due?).parse().ok()?;
+        let handed_in = DateTime::strptime("%Y-%m-%d-%H-%M-%S", attempt).ok()?.in_tz("UTC").ok()?;
+        Some(crate::days_late(&due, handed_in.timestamp()))
     }
 
     fn why_garbled(&self) -> &'static str {

@@ -56,8 +56,9 @@ pub(super) fn assign(intake: &Intake, top: Top, unpacker: &mut Unpacker) -> Resu
             receipts.extend(receipt(&entry).map(|receipt| (student.name.clone(), receipt)));
             unpacker.passed_over.push(entry.passed_over("Blackboard's receipt"));
         } else {
-            let late = late || intake.is_overdue(&attempt);
-            entries.push(Handed { name: original, attempt, upload, late, ..entry });
+            let days_late = intake.days_overdue(&attempt);
+            let late = late || days_late > Some(0);
+            entries.push(Handed { name: original, attempt, upload, late, days_late, ..entry });
         }
     }
     let mut owners: Vec<Owner> = owners.into_values().collect();

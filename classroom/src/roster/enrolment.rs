@@ -8,7 +8,7 @@ use crate::{
     sheet::{self, Row, cell, column},
 };
 use anyhow::Result;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 const TITLE: &str = "The roster";
 
@@ -23,11 +23,13 @@ pub struct Columns {
     pub login: Option<usize>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default)]
 pub struct Entrant {
     /// In lower case.
     pub login: String,
     pub name: String,
+    /// Their other ids, their section and the parts of their name, by heading. A gradebook carries them back.
+    pub ids: BTreeMap<String, String>,
 }
 
 pub struct List {
@@ -100,10 +102,20 @@ impl List {
         Columns { has_header: false, name: names.next(), last_name: names.next(), login }
     }
 
+    /// The columns that are kept with each person, under our own spelling of their headings.
+    fn kept_columns(&self, columns: Columns) -> Vec<(&'static str, usize)> {
+        let header = if columns.has_header { plain_header(&self.rows[0]) } else { Row::new() };
+        let ids = ID.iter().chain(&["Section"]).filter_map(|word| Some((*word, column(&header, &[word])?)));
+        let halves =
+            columns.name.zip(columns.last_name).map(|(first, last)| [("First name", first), ("Last name", last)]);
+        ids.chain(halves.into_iter().flatten()).collect()
+    }
+
     /// One whose login is empty gets another of their ids, and their name as the last resort.
     pub fn entrants(&self, columns: Columns) -> Vec<Entrant> {
         let id_columns: Vec<usize> =
             columns.login.into_iter().flat_map(|it| [vec![it], self.login_columns()].concat()).collect();
+        let kept_columns = self.kept_columns(columns);
         let mut seen = HashSet::new();
         let entrant = |row: &Row| {
             let id = id_columns.iter().map(|at| without_fraction(cell(row, Some(*at)))).find(|id| is_given(id));
@@ -115,9 +127,12 @@ impl List {
             let name = Some(name_in(row, [columns.name, columns.last_name])).filter(|name| !name.is_empty());
             let name = name.or(shown_name.or(id).map(String::from)).filter(|name| !is_nobody(name))?;
             let of_name = || name.split_whitespace().map(sheet::heading).collect::<Vec<_>>().join(".");
-            let entrant = Entrant { login: id.map_or_else(of_name, str::to_lowercase), name };
+            let kept = kept_columns.iter().map(|(heading, at)| (heading, without_fraction(cell(row, Some(*at)))));
+            let ids =
+                kept.filter(|(_, id)| is_given(id)).map(|(heading, id)| (heading.to_string(), id.into())).collect();
+            let entrant = Entrant { login: id.map_or_else(of_name, str::to_lowercase), name, ids };
             // Namesakes without ids may be two people.
-            (id.is_none() || seen.insert(entrant.clone())).then_some(entrant)
+            (id.is_none() || seen.insert((entrant.login.clone(), entrant.name.clone()))).then_some(entrant)
         };
         self.rows.iter().filter(|row| !columns.has_header || **row != self.rows[0]).filter_map(entrant).collect()
     }

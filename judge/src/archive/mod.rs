@@ -46,7 +46,7 @@ pub fn extract(archive: &Path, destination: &Path, max_bytes: u64, code_page: Op
 }
 
 /// As [`extract`], where every entry is needed.
-pub(crate) fn extract_whole(archive: &Path, destination: &Path, max_bytes: u64) -> Result<()> {
+pub fn extract_whole(archive: &Path, destination: &Path, max_bytes: u64) -> Result<()> {
     let extracted = extract(archive, destination, max_bytes, None).and_then(|unread| match unread.first() {
         Some(Unread { path, why }) => Err(unpacking::damaged(archive, format_args!("{}: {why}", path.display()))),
         None => Ok(()),

@@ -330,6 +330,16 @@ impl Problem {
         Ok(if self.kind == Kind::Function { text.trim() } else { &text }.as_bytes().to_vec().into())
     }
 
+    /// A text from a form as an input. A box in a page has no visible last line break, and its user means one.
+    pub fn typed_input(&self, typed: &str) -> Data {
+        let text = match typed.replace("\r\n", "\n") {
+            call if self.kind == Kind::Function => call.trim().into(),
+            lines if lines.is_empty() || lines.ends_with('\n') => lines,
+            lines => lines + "\n",
+        };
+        text.into_bytes().into()
+    }
+
     /// Whether a program that fails on an input without a last line break is tried again with one.
     pub fn forgives_last_line_break(&self) -> bool {
         self.format.conventions().forgives_last_line_break

@@ -18,12 +18,14 @@ mod sitting;
 mod stray;
 mod subtasks;
 mod time_limit;
+mod trying;
 mod watching;
 
 pub use input_validators::{InputCheck, InputValidators};
 pub use new_tests::Placement;
 pub use outcome::{Outcome, OutcomeCache};
 pub use subtasks::Membership;
+pub use trying::Tryout;
 pub use watching::Conduct;
 
 use crate::{

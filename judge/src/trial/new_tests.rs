@@ -33,7 +33,7 @@ impl<'a> Trial<'a> {
     pub fn place_for_new_tests(&self, group: Option<&str>) -> Result<Placement<'a>> {
         let problem = self.problem;
         if problem.kind == Kind::Function {
-            return Ok(Placement { problem, folder: PathBuf::new(), like: None });
+            return Ok(Placement::beside(problem, None));
         }
         let is_secret = |case: &&TestCase| match problem.format {
             Format::Plain => !is_public_name(&format!("{}/test", folder_of(case))) && !case.public,
@@ -71,15 +71,7 @@ impl<'a> Trial<'a> {
             let group = group.unwrap_or_default();
             return Err(Error::Input(format!("each test of {group} has points of its own, so add new ones by hand")));
         }
-        let folder = match (problem.format, group) {
-            // The names of a plain folder's tests leave out `data/`.
-            (Format::Plain, Some(group)) if problem.root.join("data").join(group).is_dir() => {
-                Path::new("data").join(group)
-            }
-            (Format::Plain, group) => group.unwrap_or_default().into(),
-            (Format::Icpc(_), group) => Path::new("data").join(group.unwrap_or("secret")),
-        };
-        Ok(Placement { problem, folder, like })
+        Ok(Placement::beside(problem, like))
     }
 
     /// Those of these cases under whose arguments the validators accept every stored input.
@@ -101,7 +93,20 @@ impl<'a> Trial<'a> {
     }
 }
 
-impl Placement<'_> {
+impl<'a> Placement<'a> {
+    /// `like` is one that [`Trial::place_for_new_tests`] has chosen, perhaps in another copy of the problem.
+    pub fn beside(problem: &'a Problem, like: Option<&'a TestCase>) -> Self {
+        let folder = match (problem.format, like.map(folder_of)) {
+            // The names of a plain folder's tests leave out `data/`.
+            (Format::Plain, Some(group)) if problem.root.join("data").join(group).is_dir() => {
+                Path::new("data").join(group)
+            }
+            (Format::Plain, group) => group.unwrap_or_default().into(),
+            (Format::Icpc(_), group) => Path::new("data").join(group.unwrap_or("secret")),
+        };
+        Self { problem, folder, like }
+    }
+
     /// Writes a case under `stem` and the first free number. Returns its input's path.
     pub fn add(&self, case: &TestCase, stem: &str, description: &str) -> Result<PathBuf> {
         if self.problem.kind == Kind::Function {

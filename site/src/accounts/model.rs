@@ -6,7 +6,7 @@ use crate::{
     policy::{Actor, Role},
 };
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 
 const DAY: i64 = 24 * 3600;
 
@@ -15,33 +15,21 @@ pub struct Account {
     pub id: AccountId,
     pub login: String,
     pub name: String,
+    /// `teacher` for one who teaches in any course.
     pub role: Role,
     #[serde(skip)]
     pub password_hash: Option<String>,
 }
 
-impl Account {
-    pub fn actor(&self) -> Actor {
-        Actor { id: self.id, role: self.role }
-    }
-
-    /// For a label. What the account may do is for the policy to say.
-    pub fn is_teacher(&self) -> bool {
-        self.role == Role::Teacher
-    }
-}
-
 /// Someone who has shown a secret.
+#[derive(Clone)]
 pub struct Caller {
     pub account: Account,
+    pub actor: Actor,
     pub secret: String,
 }
 
 impl Caller {
-    pub fn actor(&self) -> Actor {
-        self.account.actor()
-    }
-
     pub fn handout(&self, form: FormKey) -> Handout<'_> {
         Handout { session: &self.secret, form }
     }
@@ -97,14 +85,6 @@ pub struct Token {
     pub token: String,
 }
 
-#[derive(Deserialize, ToSchema)]
-pub struct Enrolment {
-    /// CSV with a header. A login comes from a column such as `Username`, `ID` or `Email`, or else from the name.
-    pub roster: String,
-    #[serde(default)]
-    pub role: Role,
-}
-
 #[derive(Serialize, ToSchema)]
 pub struct Invited {
     #[serde(flatten)]
@@ -113,34 +93,9 @@ pub struct Invited {
     pub invitation: String,
 }
 
-#[derive(Serialize, ToSchema)]
-pub struct Enrolled {
-    pub created: Vec<Invited>,
-    /// The logins of those who had an account already, which is left as it was.
-    pub existing: Vec<String>,
-}
-
-/// What enrolling would do for one person.
-pub struct Planned {
-    pub login: String,
-    pub name: String,
-    /// The name in the account that they have already.
-    pub holder: Option<String>,
-    /// The login that the roster gives them and its holder's name, where that is another person.
-    pub taken: Option<(String, String)>,
-}
-
 /// What goes with an account that is removed.
 #[derive(sqlx::FromRow)]
 pub struct Work {
     pub submissions: i64,
     pub generations: i64,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct Removal {
-    /// How many submissions and sources for test generation may be deleted with it. With more, it is refused.
-    #[serde(default)]
-    pub work: i64,
 }

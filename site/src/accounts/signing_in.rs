@@ -3,10 +3,12 @@
 use super::{
     Accounts,
     model::{Account, Caller, Credentials, NewPassword, Purpose, Token},
-    sql, tokens,
+    sql,
+    tokens::{self, Held},
 };
 use crate::{
     ids::AccountId,
+    policy::{Actor, Role},
     refusal::{Reason, Refusal, Reply},
 };
 use assize_judge::Digest;
@@ -16,15 +18,27 @@ impl Accounts {
     /// The holder of a session or of an API token.
     pub async fn caller(&self, secret: String) -> Reply<Caller> {
         let unknown = "That token is unknown or has expired. Your account page makes a new one.";
-        let account = tokens::holder(&self.database, &secret).await?;
-        Ok(Caller { account: account.ok_or_else(|| Refusal::new(Reason::Stranger, unknown))?, secret })
+        let held = tokens::holder(&self.database, &secret).await?;
+        let Held { account, issuer } = held.ok_or_else(|| Refusal::new(Reason::Stranger, unknown))?;
+        Ok(self.caller_of(account, issuer, secret))
+    }
+
+    fn caller_of(&self, account: Account, issuer: Option<AccountId>, secret: String) -> Caller {
+        let lender = issuer.filter(|issuer| ![account.id, self.first_teacher.id].contains(issuer));
+        let actor = Actor {
+            id: account.id,
+            teaches: account.role == Role::Teacher,
+            is_administrator: account.id == self.first_teacher.id && lender.is_none(),
+            lender,
+        };
+        Caller { account, actor, secret }
     }
 
     /// The same, where the administrator's token serves too.
     pub async fn caller_or_administrator(&self, secret: String) -> Reply<Caller> {
         // Digests are compared in constant time.
         if self.administrator == Some(Digest::of_bytes(secret.as_bytes())) {
-            return Ok(Caller { account: self.first_teacher.clone(), secret });
+            return Ok(self.caller_of(self.first_teacher.clone(), None, secret));
         }
         self.caller(secret).await
     }
@@ -40,7 +54,8 @@ impl Accounts {
         Ok(account.filter(|_| is_right))
     }
 
-    async fn start_session(&self, account: AccountId) -> Reply<Token> {
+    /// For a caller who has made sure whose the account is.
+    pub async fn start_session(&self, account: AccountId) -> Reply<Token> {
         Ok(Token { token: tokens::issue(&self.database, account, Purpose::Session, tokens::Origin::default()).await? })
     }
 
@@ -75,12 +90,16 @@ impl Accounts {
         }
     }
 
-    /// `proof` is the secret that allows it.
-    async fn set_password(&self, account: AccountId, new: NewPassword, proof: &str) -> Reply<Token> {
+    pub async fn hash_of(&self, new: NewPassword) -> Reply<String> {
         if new.again.is_some_and(|again| again != new.password) {
             return Err(Refusal::invalid("The two new passwords differ. Type them again."));
         }
-        let hash = self.passwords.hash(new.password).await?;
+        self.passwords.hash(new.password).await
+    }
+
+    /// `proof` is the secret that allows it.
+    async fn set_password(&self, account: AccountId, new: NewPassword, proof: &str) -> Reply<Token> {
+        let hash = self.hash_of(new).await?;
         if !tokens::set_password(&self.database, account, &hash, proof).await? {
             return Err(Refusal::new(Reason::Conflict, "The password was changed meanwhile. Sign in again."));
         }

@@ -1,17 +1,20 @@
 //! The queries on accounts.
 
-use super::{
-    model::{Account, Purpose, Work},
-    tokens::{self, NewToken, Origin},
-};
+use super::model::{Account, Work};
 use crate::{
-    database::{Database, on},
+    database::Database,
+    events::{NewEvent, sql::Log},
     ids::AccountId,
-    policy::Role,
 };
-use assize_classroom::Entrant;
 use sqlx::{AssertSqlSafe, Result};
 
+/// The columns of an [`Account`].
+pub const ACCOUNT: &str = "accounts.*, CASE WHEN EXISTS (
+        SELECT 1 FROM memberships WHERE account = accounts.id AND role = 'teacher' AND NOT is_removed
+    ) THEN 'teacher' ELSE 'student' END AS role";
+/// Gives no row if the login is taken.
+pub const ADD: &str = "INSERT INTO accounts (login, name, sort_name, home, is_self_made, password_hash)
+    VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (login) DO NOTHING RETURNING id";
 const WORK: &str = "SELECT (SELECT count(*) FROM submissions WHERE account = $1) AS submissions,
     (SELECT count(*) FROM generations WHERE account = $1) AS generations";
 
@@ -22,29 +25,18 @@ pub enum Removed {
     IsBusy,
 }
 
-/// Leaves out the logins that are taken. Each new account comes with an invitation.
-pub async fn add(
-    database: &Database,
-    people: &[Entrant],
-    role: Role,
-    origin: Origin<'_>,
-) -> Result<Vec<(Account, String)>> {
-    const ADD: &str = "INSERT INTO accounts (login, name, role, sort_name) VALUES ($1, $2, $3, $4)
-        ON CONFLICT (login) DO NOTHING RETURNING *";
-    let mut added = Vec::new();
+/// Unless it is there.
+pub async fn add_first_teacher(database: &Database, login: &str) -> Result<()> {
+    const ADD: &str = "INSERT INTO accounts (login, name, sort_name) SELECT $1, 'Teacher', 'teacher'
+        WHERE NOT EXISTS (SELECT 1 FROM accounts WHERE login = $1) ON CONFLICT DO NOTHING";
+    const ENROL: &str = "INSERT INTO memberships (course, account, role, name, sort_name)
+        SELECT home, id, 'teacher', name, sort_name FROM accounts WHERE login = $1 ON CONFLICT DO NOTHING";
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
-        for Entrant { login, name } in people {
-            let sort_name = deunicode::deunicode(name).to_lowercase();
-            let add = sqlx::query_as::<_, Account>(ADD).bind(login).bind(name).bind(role).bind(sort_name);
-            let Some(account) = add.fetch_optional(&mut *transaction).await? else { continue };
-            let token = NewToken::new(database, account.id, Purpose::Invitation, origin);
-            tokens::insertion!(token).execute(&mut *transaction).await?;
-            added.push((account, token.secret));
-        }
-        transaction.commit().await?;
-    });
-    Ok(added)
+        change!(&mut *transaction, ADD, login)?;
+        change!(&mut *transaction, ENROL, login)?;
+        transaction.commit().await
+    })
 }
 
 pub async fn work(database: &Database, id: AccountId) -> Result<Work> {
@@ -52,56 +44,40 @@ pub async fn work(database: &Database, id: AccountId) -> Result<Work> {
 }
 
 /// Nothing changes unless it is done.
-pub async fn remove(database: &Database, id: AccountId, most_work: i64) -> Result<Removed> {
+pub async fn remove(database: &Database, id: AccountId, most_work: i64, event: &NewEvent) -> Result<Removed> {
     // A change of a unique column locks the row, so that nothing is handed in between the count and the removal.
     const HOLD: &str = "UPDATE accounts SET login = 'REMOVED ' || login WHERE id = $1";
     const IS_BUSY: &str = "SELECT EXISTS (SELECT 1 FROM submissions LEFT JOIN hunts ON submission = id
             WHERE account = $1 AND (status <> 'done' OR submission IS NOT NULL AND outcome IS NULL))
         OR EXISTS (SELECT 1 FROM generations WHERE starter = $1 OR account = $1 AND starter IS NOT NULL)";
-    let of_submissions = ["hunts", "rejudged", "results", "submission_files"]
+    let of_submissions = ["comments", "previews", "hunts", "rejudged", "results", "submission_files"]
         .map(|table| format!("{table} WHERE submission IN (SELECT id FROM submissions WHERE account = $1)"));
-    let of_account = ["submissions", "generations", "tokens"].map(|table| format!("{table} WHERE account = $1"));
-    let rows =
-        [&of_submissions[..], &of_account, &["tokens WHERE issuer = $1".into(), "accounts WHERE id = $1".into()]]
-            .concat();
+    let of_account =
+        ["submissions", "generations", "tokens", "marks", "extensions", "deliveries", "identities", "memberships"]
+            .map(|table| format!("{table} WHERE account = $1"));
+    let last = ["tokens WHERE issuer = $1", "accounts WHERE id = $1"].map(String::from);
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
-        sqlx::query(HOLD).bind(id).execute(&mut *transaction).await?;
+        change!(&mut *transaction, HOLD, id)?;
         let work: Work = sqlx::query_as(WORK).bind(id).fetch_one(&mut *transaction).await?;
         if work.submissions + work.generations > most_work {
             return Ok(Removed::HasMoreWork);
         }
-        if sqlx::query_scalar(IS_BUSY).bind(id).fetch_one(&mut *transaction).await? {
+        if value!(&mut *transaction, IS_BUSY, id)? == Some(true) {
             return Ok(Removed::IsBusy);
         }
-        for rows in rows {
-            let delete = sqlx::query(AssertSqlSafe(format!("DELETE FROM {rows}"))).bind(id);
-            match delete.execute(&mut *transaction).await {
+        for rows in [&of_submissions[..], &of_account, &last].concat() {
+            match change!(&mut *transaction, AssertSqlSafe(format!("DELETE FROM {rows}")), id) {
                 Err(sqlx::Error::Database(cause)) if cause.is_foreign_key_violation() => return Ok(Removed::IsBusy),
                 other => other?,
             };
         }
+        transaction.log(database, event).await?;
         transaction.commit().await.map(|()| Removed::Done)
     })
 }
 
-pub async fn find(database: &Database, id: AccountId) -> Result<Option<Account>> {
-    const FIND: &str = "SELECT * FROM accounts WHERE id = $1";
-    on!(database, pool => sqlx::query_as(FIND).bind(id).fetch_optional(pool).await)
-}
-
 pub async fn find_by_login(database: &Database, login: &str) -> Result<Option<Account>> {
-    const FIND: &str = "SELECT * FROM accounts WHERE login = $1";
-    on!(database, pool => sqlx::query_as(FIND).bind(login).fetch_optional(pool).await)
-}
-
-/// By name. Without a role, everyone.
-pub async fn list(database: &Database, role: Option<Role>, offset: i64, limit: i64) -> Result<Vec<Account>> {
-    const LIST: &str = "SELECT * FROM accounts WHERE role = $1 OR $1 IS NULL ORDER BY sort_name, id LIMIT $2 OFFSET $3";
-    on!(database, pool => sqlx::query_as(LIST).bind(role).bind(limit).bind(offset).fetch_all(pool).await)
-}
-
-pub async fn without_password(database: &Database, but: AccountId) -> Result<Vec<AccountId>> {
-    const LIST: &str = "SELECT id FROM accounts WHERE password_hash IS NULL AND id <> $1 ORDER BY id";
-    on!(database, pool => sqlx::query_scalar(LIST).bind(but).fetch_all(pool).await)
+    let find = AssertSqlSafe(format!("SELECT {ACCOUNT} FROM accounts WHERE login = $1"));
+    on!(database, pool => row!(pool, find, login))
 }

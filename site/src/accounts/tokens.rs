@@ -1,15 +1,12 @@
 //! The queries on sessions, API tokens and invitations. A secret is stored only as its digest.
 
-use super::model::{Account, Handout, Purpose};
-use crate::{
-    database::{Database, on},
-    forms::FormKey,
-    ids::AccountId,
-    policy::Actor,
+use super::{
+    model::{Account, Handout, Purpose},
+    sql::ACCOUNT,
 };
+use crate::{database::Database, forms::FormKey, ids::AccountId, policy::Actor, texts};
 use assize_judge::Digest;
-use sqlx::Result;
-use uuid::Uuid;
+use sqlx::{AssertSqlSafe, Result};
 
 pub const ADD: &str = "INSERT INTO tokens (digest, account, purpose, expires_at, form, maker, salt, issuer)
     VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
@@ -22,7 +19,7 @@ macro_rules! insertion {
         add.bind(&$token.maker).bind(&$token.salt).bind($token.issuer)
     }};
 }
-pub(super) use insertion;
+pub(crate) use insertion;
 
 /// Who asks for a secret. The default is the site itself.
 #[derive(Clone, Copy, Default)]
@@ -32,8 +29,9 @@ pub struct Origin<'a> {
 }
 
 impl<'a> Origin<'a> {
+    /// What a lent token makes is lent too.
     pub fn of(actor: Actor, handout: Option<Handout<'a>>) -> Self {
-        Self { issuer: Some(actor.id), handout }
+        Self { issuer: Some(actor.lender.unwrap_or(actor.id)), handout }
     }
 }
 
@@ -56,7 +54,14 @@ struct Made {
     salt: String,
 }
 
-fn digest(secret: &str) -> String {
+#[derive(sqlx::FromRow)]
+pub struct Held {
+    #[sqlx(flatten)]
+    pub account: Account,
+    pub issuer: Option<AccountId>,
+}
+
+pub fn digest(secret: &str) -> String {
     Digest::of_bytes(secret.as_bytes()).to_string()
 }
 
@@ -67,8 +72,7 @@ fn derived(session: &str, salt: &str) -> String {
 impl NewToken {
     pub fn new(database: &Database, account: AccountId, purpose: Purpose, origin: Origin) -> Self {
         let Origin { issuer, handout } = origin;
-        // 122 bits from the system's generator.
-        let random = Uuid::new_v4().simple().to_string();
+        let random = texts::new_secret();
         let secret = handout.map_or_else(|| random.clone(), |it| derived(it.session, &random));
         Self {
             digest: digest(&secret),
@@ -124,13 +128,13 @@ pub async fn made_by(
     purpose: Purpose,
     form: Option<FormKey>,
 ) -> Result<Vec<(Account, String)>> {
-    const LIST: &str = "SELECT accounts.*, salt FROM tokens JOIN accounts ON accounts.id = tokens.account
-        WHERE maker = $1 AND purpose = $2 AND (form = $3 OR $3 IS NULL) AND expires_at > $4 ORDER BY sort_name, id";
+    let list = AssertSqlSafe(format!(
+        "SELECT {ACCOUNT}, salt FROM tokens JOIN accounts ON accounts.id = tokens.account
+         WHERE maker = $1 AND purpose = $2 AND (form = $3 OR $3 IS NULL) AND expires_at > $4 ORDER BY sort_name, id"
+    ));
     let form = form.map(|form| form.to_string());
-    let made: Vec<Made> = on!(database, pool => {
-        let list = sqlx::query_as(LIST).bind(digest(session)).bind(purpose).bind(form);
-        list.bind(database.clock.now()).fetch_all(pool).await?
-    });
+    let made: Vec<Made> =
+        on!(database, pool => rows!(pool, list, digest(session), purpose, form, database.clock.now()))?;
     Ok(made.into_iter().map(|Made { account, salt }| (account, derived(session, &salt))).collect())
 }
 
@@ -141,21 +145,20 @@ pub async fn exists(database: &Database, account: AccountId, purpose: Purpose) -
 }
 
 /// The account of a session or of an API token.
-pub async fn holder(database: &Database, secret: &str) -> Result<Option<Account>> {
+pub async fn holder(database: &Database, secret: &str) -> Result<Option<Held>> {
     find_by_secret(database, secret, false).await
 }
 
 pub async fn invited(database: &Database, secret: &str) -> Result<Option<Account>> {
-    find_by_secret(database, secret, true).await
+    Ok(find_by_secret(database, secret, true).await?.map(|held| held.account))
 }
 
-async fn find_by_secret(database: &Database, secret: &str, is_invitation: bool) -> Result<Option<Account>> {
-    const FIND: &str = "SELECT accounts.* FROM tokens JOIN accounts ON accounts.id = tokens.account
-        WHERE digest = $1 AND (purpose = 'invitation') = $2 AND expires_at > $3";
-    let now = database.clock.now();
-    on!(database, pool => {
-        sqlx::query_as(FIND).bind(digest(secret)).bind(is_invitation).bind(now).fetch_optional(pool).await
-    })
+async fn find_by_secret(database: &Database, secret: &str, is_invitation: bool) -> Result<Option<Held>> {
+    let find = AssertSqlSafe(format!(
+        "SELECT {ACCOUNT}, issuer FROM tokens JOIN accounts ON accounts.id = tokens.account
+         WHERE digest = $1 AND (purpose = 'invitation') = $2 AND expires_at > $3"
+    ));
+    on!(database, pool => row!(pool, find, digest(secret), is_invitation, database.clock.now()))
 }
 
 pub async fn revoke(database: &Database, secret: &str) -> Result<()> {

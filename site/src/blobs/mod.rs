@@ -1,5 +1,5 @@
 //! A problem as one archive, named by its digest. It is what gets judged by, so an edit on disk changes no verdict
-//! until the problem is published again.
+//! until the problem is published again. The database holds it, and each machine's cache a copy.
 
 pub mod sql;
 
@@ -8,14 +8,12 @@ use anyhow::{Result, ensure};
 use assize_judge::{
     Digest, Problem,
     cache::{Item, SEAL, Shelf},
-    files,
+    files::{self, TemporaryFolder},
 };
 use std::{
-    collections::HashMap,
     fs::File,
-    io::{self, BufWriter, Seek, Write},
+    io::{self, BufWriter, Write},
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
 };
 use walkdir::WalkDir;
 use zip::{ZipWriter, write::SimpleFileOptions};
@@ -32,8 +30,6 @@ pub struct Archive {
 /// The archives in this machine's cache.
 pub struct Archives {
     shelf: Shelf,
-    /// By problem, each that this process has packed. An open file outlasts the deletion of the cache.
-    packed: Mutex<HashMap<String, (String, File)>>,
 }
 
 /// A problem takes its name from its archive's.
@@ -76,7 +72,7 @@ impl Archive {
 
 impl Archives {
     pub fn new(cache: &Path) -> Self {
-        Self { shelf: Shelf::new(cache, "served", MAX_KEPT_BYTES), packed: Mutex::default() }
+        Self { shelf: Shelf::new(cache, "served", MAX_KEPT_BYTES) }
     }
 
     pub fn pack(&self, problem: &Problem) -> Result<Archive> {
@@ -87,19 +83,9 @@ impl Archives {
         Ok(Archive::new(self.shelf.keep(&digest, draft)?, &problem.name, &digest))
     }
 
-    /// Keeps the archive that a problem is now judged by.
-    pub fn hold(&self, name: &str, archive: &Archive) -> io::Result<()> {
-        let held = (archive.digest.clone(), File::open(&archive.path)?);
-        self.packed.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into(), held);
-        Ok(())
-    }
-
-    /// False if this process does not hold it.
-    fn copy_held(&self, name: &str, digest: &str, into: &mut File) -> io::Result<bool> {
-        let mut packed = self.packed.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some((_, file)) = packed.get_mut(name).filter(|(held, _)| held == digest) else { return Ok(false) };
-        file.rewind()?;
-        io::copy(file, into).map(|_| true)
+    /// An empty folder, which goes when it is dropped.
+    pub fn draft(&self) -> Result<TemporaryFolder> {
+        Ok(self.shelf.draft()?)
     }
 
     pub async fn fetch(&self, database: &Database, name: &str, digest: &str) -> Result<Archive> {
@@ -108,11 +94,8 @@ impl Archives {
         }
         let draft = self.shelf.draft()?;
         let path = archive_in(draft.path(), name);
-        let mut file = File::create_new(&path)?;
-        if !self.copy_held(name, digest, &mut file)? {
-            sql::fetch(database, digest, &mut file).await?;
-        }
-        ensure!(digest_of(&path)? == digest, "the copy of the problem {name} is damaged; rejudge it");
+        sql::fetch(database, digest, &mut File::create_new(&path)?).await?;
+        ensure!(digest_of(&path)? == digest, "the copy of the problem {name} is damaged; upload it again");
         Ok(Archive::new(self.shelf.keep(digest, draft)?, name, digest))
     }
 }

@@ -1,41 +1,44 @@
-//! Archives in PostgreSQL, from which workers fetch them. On SQLite only the server judges, and it has the files.
+//! Archives in the database, in parts. No version is ever deleted.
 
-use crate::database::{Database, Pool};
-use anyhow::{Result, bail, ensure};
-use sqlx::PgConnection;
-use std::{
-    fs::File,
-    io::{Read, Write},
-    path::Path,
-};
+use crate::database::Database;
+use anyhow::Result;
+use std::{io::Write, path::Path, time::Instant};
+use tokio::{fs::File, io::AsyncReadExt};
 
-const PART_BYTES: u64 = 8 << 20;
+const PART_BYTES: u64 = 2 << 20;
 
-/// Stores an archive unless it is there, and deletes the one that it replaces unless another problem has that too.
-pub async fn replace(connection: &mut PgConnection, old: Option<&str>, digest: &str, archive: &Path) -> Result<()> {
-    const IS_STORED: &str = "SELECT EXISTS (SELECT FROM package_parts WHERE package = $1)";
-    const ADD: &str = "INSERT INTO package_parts VALUES ($1, $2, $3)";
-    const FORGET: &str =
-        "DELETE FROM package_parts WHERE package = $1 AND NOT EXISTS (SELECT FROM problems WHERE package = $1)";
-    sqlx::query(FORGET).bind(old).execute(&mut *connection).await?;
-    if sqlx::query_scalar(IS_STORED).bind(digest).fetch_one(&mut *connection).await? {
+pub async fn is_stored(database: &Database, digest: &str) -> sqlx::Result<bool> {
+    const ASK: &str = "SELECT EXISTS (SELECT 1 FROM blobs WHERE digest = $1)";
+    Ok(on!(database, pool => value!(pool, ASK, digest))? == Some(true))
+}
+
+/// Each part is committed alone, so that no submission waits for a large upload.
+pub async fn store(database: &Database, digest: &str, archive: &Path) -> Result<()> {
+    const ADD_PART: &str = "INSERT INTO package_parts VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+    const ADD: &str = "INSERT INTO blobs VALUES ($1) ON CONFLICT DO NOTHING";
+    if is_stored(database, digest).await? {
         return Ok(());
     }
-    let file = File::open(archive)?;
-    for number in 0..file.metadata()?.len().div_ceil(PART_BYTES) as i64 {
-        let mut content = Vec::new();
-        (&file).take(PART_BYTES).read_to_end(&mut content)?;
-        sqlx::query(ADD).bind(digest).bind(number).bind(content).execute(&mut *connection).await?;
+    let mut file = File::open(archive).await?;
+    for number in 0..file.metadata().await?.len().div_ceil(PART_BYTES) as i64 {
+        let mut content = Vec::with_capacity(PART_BYTES as usize);
+        (&mut file).take(PART_BYTES).read_to_end(&mut content).await?;
+        let started = Instant::now();
+        on!(database, pool => change!(pool, ADD_PART, digest, number, &content))?;
+        // SQLite's writers do not queue. They try again now and then, and must find a gap.
+        if !database.is_shared() && content.len() as u64 == PART_BYTES {
+            tokio::time::sleep(started.elapsed()).await;
+        }
     }
+    on!(database, pool => change!(pool, ADD, digest))?;
     Ok(())
 }
 
 pub async fn fetch(database: &Database, digest: &str, into: &mut (impl Write + Send)) -> Result<()> {
     const PART: &str = "SELECT content FROM package_parts WHERE package = $1 AND number = $2";
-    let Pool::Postgres(pool) = &database.pool else { bail!("the problem is no longer served") };
+    anyhow::ensure!(is_stored(database, digest).await?, "that version of the problem was not kept");
     for number in 0i64.. {
-        let part: Option<Vec<u8>> = sqlx::query_scalar(PART).bind(digest).bind(number).fetch_optional(pool).await?;
-        ensure!(part.is_some() || number > 0, "the problem was replaced while it was being fetched");
+        let part: Option<Vec<u8>> = on!(database, pool => value!(pool, PART, digest, number))?;
         let Some(part) = part else { break };
         into.write_all(&part)?;
     }

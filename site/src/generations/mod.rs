@@ -12,8 +12,9 @@ use crate::{
     jobs::GenerateTests,
     limits::Limit,
     machine::Machine,
+    members,
     paging::{Page, Paging},
-    policy::{Action, Actor},
+    policy::{Actor, SiteAction},
     refusal::{Reason, Refusal, Reply},
     uploads::check_path,
 };
@@ -75,8 +76,13 @@ impl Generations {
     }
 
     async fn find(&self, actor: Actor, id: GenerationId) -> Reply<Stored> {
-        let stored = sql::find(&self.database, id).await?.filter(|it| actor.may(Action::SeeWorkOf(it.account)));
-        stored.ok_or_else(|| Refusal::not_found("source for test generation"))
+        let missing = || Refusal::not_found("source for test generation");
+        let stored = sql::find(&self.database, id).await?.ok_or_else(missing)?;
+        let is_own = stored.account == actor.id;
+        if is_own || members::sql::is_taught_by(&self.database, stored.account, actor).await? {
+            return Ok(stored);
+        }
+        Err(missing())
     }
 
     /// Instruments a source, and lists its functions.
@@ -88,7 +94,7 @@ impl Generations {
         source: Vec<u8>,
         form: FormKey,
     ) -> Reply<GenerationId> {
-        actor.require(Action::GenerateTests)?;
+        actor.require(SiteAction::GenerateTests)?;
         check_numbers(&numbers)?;
         check_path(&file_name)?;
         self.rate.count(&actor.id)?;
@@ -115,7 +121,7 @@ impl Generations {
 
     /// Queues a run, once its choices are known to suit the source.
     pub async fn start(&self, actor: Actor, id: GenerationId, order: Order) -> Reply<()> {
-        actor.require(Action::GenerateTests)?;
+        actor.require(SiteAction::GenerateTests)?;
         let Stored { file_name, source, run, document, .. } = self.find(actor, id).await?;
         check_choices(&order.choices)?;
         self.rate.count(&actor.id)?;

@@ -2,7 +2,7 @@
 
 use super::model::{Document, Entry, Step};
 use crate::{
-    database::{Database, on},
+    database::Database,
     ids::{AccountId, GenerationId},
     jobs::{
         GenerateTests, Job, NewJob,

@@ -1,16 +1,24 @@
 //! Files as answers, which pages and the API give alike.
 
 use crate::{
+    exports,
+    grades::{self, tables},
+    policy::Member,
     problems::model::Attachment,
     refusal::{Reply, blocking},
+    site::Site,
+    texts,
 };
 use assize_search::{Coverage, export};
 use assize_spreadsheet::Cell;
 use axum::{
+    body::Body,
     http::header,
     response::{IntoResponse, Response},
 };
 use serde::Deserialize;
+use tokio::fs::File;
+use tokio_util::io::ReaderStream;
 use utoipa::{IntoParams, ToSchema};
 
 #[derive(Clone, Copy, Default, Deserialize, ToSchema)]
@@ -29,8 +37,38 @@ pub struct Download {
     format: Format,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ForPlatform {
+    #[param(inline)]
+    platform: tables::Platform,
+}
+
+async fn zip_named(title: &str, file: File) -> Reply<Response> {
+    let headers = [
+        (header::CONTENT_TYPE, "application/zip".to_owned()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{}.zip\"", texts::slug_of(title))),
+        (header::CONTENT_LENGTH, file.metadata().await?.len().to_string()),
+    ];
+    Ok((headers, Body::from_stream(ReaderStream::with_capacity(file, 1 << 20))).into_response())
+}
+
+pub async fn of_course(site: &Site, member: &Member) -> Reply<Response> {
+    zip_named(&member.course.slug, exports::of_course(&site.machine, &site.database, member).await?.into()).await
+}
+
+pub async fn of_version(site: &Site, member: &Member, name: &str, number: i64) -> Reply<Response> {
+    let archive = site.problems.archive(member, name, number).await?;
+    zip_named(name, File::open(&archive.path).await?).await
+}
+
+pub async fn for_platform(site: &Site, member: &Member, name: &str, wanted: ForPlatform) -> Reply<Response> {
+    let table = tables::for_platform(&site.database, member, name, wanted.platform).await?;
+    Ok(Download { format: Format::Csv }.named(&texts::slug_of(name), assize_spreadsheet::csv(table)?))
+}
+
 impl Download {
-    /// `stem` is ours, never a user's.
+    /// `stem` is ours, or a slug.
     fn named(&self, stem: &str, content: Vec<u8>) -> Response {
         let (extension, media_type) = match self.format {
             Format::Xlsx => ("xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
@@ -50,6 +88,11 @@ impl Download {
             Ok(self.named("gradebook", content))
         })
         .await
+    }
+
+    pub async fn of_assignments(self, site: &Site, member: &Member) -> Reply<Response> {
+        let (book, transcripts) = grades::of_everyone(&site.database, member).await?;
+        self.of_grades(blocking(move || Ok(tables::whole(&book, &transcripts))).await?).await
     }
 
     pub async fn of_cases(self, results: Vec<Coverage>) -> Reply<Response> {

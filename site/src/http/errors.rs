@@ -4,7 +4,10 @@ use super::{
     extract::{MAX_BODY_BYTES, Session, Shared},
     pages,
 };
-use crate::refusal::{Reason, Refusal};
+use crate::{
+    problems::Problems,
+    refusal::{Reason, Refusal},
+};
 use axum::{
     Json, body,
     extract::{Request, State},
@@ -46,7 +49,9 @@ fn is_plain_error(response: &Response) -> bool {
 /// What went wrong inside goes only to the operator.
 fn for_the_user(status: StatusCode, said: String) -> String {
     match status {
-        StatusCode::PAYLOAD_TOO_LARGE => format!("That is too large: a request may have {} MiB.", MAX_BODY_BYTES >> 20),
+        StatusCode::PAYLOAD_TOO_LARGE if said != Problems::too_large().message => {
+            format!("That is too large: a request may have {} MiB.", MAX_BODY_BYTES >> 20)
+        }
         StatusCode::FORBIDDEN if said.is_empty() => "The form came from another site.".into(),
         _ if status.is_server_error() => {
             tracing::error!(why = said, "the request failed");

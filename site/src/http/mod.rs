@@ -4,16 +4,19 @@ mod api;
 mod downloads;
 mod errors;
 mod extract;
+mod lti;
 mod monitoring;
 mod pages;
+mod places;
 mod route;
 
 use crate::{refusal::Refusal, site::Site};
 use axum::{
     Extension, Json, Router,
-    extract::DefaultBodyLimit,
-    http::{HeaderName, HeaderValue, StatusCode},
-    middleware,
+    extract::{DefaultBodyLimit, MatchedPath, Request},
+    http::{HeaderName, HeaderValue, Method, StatusCode, header},
+    middleware::{self, Next},
+    response::{IntoResponse, Response},
     serve::ListenerExt,
 };
 use extract::MAX_BODY_BYTES;
@@ -21,10 +24,12 @@ use monitoring::Requests;
 use route::Route;
 use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 use tokio::net::TcpListener;
-use tower_http::{csrf::CsrfLayer, set_header::SetResponseHeaderLayer, timeout::TimeoutLayer};
+use tower_http::{csrf::CsrfLayer, set_header::SetResponseHeaderLayer};
 use utoipa::openapi::OpenApi;
 
 const REQUEST_TIME: Duration = Duration::from_secs(300);
+/// For a problem's zip, which may come over a slow line, and for a whole course.
+const TRANSFER_TIME: Duration = Duration::from_secs(4 * 3600);
 const HEADERS: [(&str, &str); 4] = [
     (
         "content-security-policy",
@@ -49,10 +54,32 @@ fn other_routes(document: OpenApi) -> Vec<Route> {
 
 /// Every route that the site answers, such as `GET /healthz`.
 pub fn routes() -> Vec<String> {
-    let (_, document) = api::router();
-    let mut names = api::route_names(&document);
-    names.extend(other_routes(document).iter().chain(&pages::routes()).map(Route::name));
+    let (_, mut document) = api::router();
+    let mut names = api::route_names(&mut document);
+    let others = [other_routes(document), pages::routes(), lti::open_routes(), lti::own_routes()];
+    names.extend(others.iter().flatten().map(Route::name));
     names
+}
+
+async fn limit_time(request: Request, next: Next) -> Response {
+    let route = request.extensions().get::<MatchedPath>().map_or("", MatchedPath::as_str);
+    let is_transfer = match *request.method() {
+        Method::PUT => route.ends_with("/problems/{name}"),
+        Method::POST => route.ends_with("/upload-problem") || route.ends_with("/versions"),
+        _ => route.ends_with("/export"),
+    };
+    let answer = tokio::time::timeout(if is_transfer { TRANSFER_TIME } else { REQUEST_TIME }, next.run(request)).await;
+    answer.unwrap_or_else(|_| StatusCode::REQUEST_TIMEOUT.into_response())
+}
+
+/// A refusal too must show in the platform's frame.
+async fn allow_platforms_frame(request: Request, next: Next) -> Response {
+    let is_of_platform = request.uri().path().starts_with(lti::PREFIX);
+    let mut response = next.run(request).await;
+    if is_of_platform {
+        response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(lti::POLICY));
+    }
+    response
 }
 
 fn router(site: Arc<Site>) -> Router {
@@ -62,11 +89,14 @@ fn router(site: Arc<Site>) -> Router {
     let mut router = api
         .merge(route::router(other_routes(document)))
         .merge(route::router(pages::routes()).route_layer(keeping_forms).layer(CsrfLayer::new()))
+        .merge(route::router(lti::open_routes()))
+        .merge(route::router(lti::own_routes()).layer(CsrfLayer::new()))
         .fallback(async || Refusal::not_found("page"))
         .layer(Extension(requests.clone()))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, REQUEST_TIME))
+        .layer(middleware::from_fn(limit_time))
         .layer(middleware::from_fn_with_state(site.clone(), errors::present))
+        .layer(middleware::from_fn(allow_platforms_frame))
         .layer(middleware::from_fn_with_state(requests, monitoring::observe));
     for (name, value) in HEADERS {
         let name = HeaderName::from_static(name);
@@ -81,7 +111,10 @@ pub async fn serve(
     listener: TcpListener,
     stopping: impl Future<Output = ()> + Send + 'static,
 ) -> io::Result<()> {
+    let keeping_time = tokio::spawn(crate::lti::sending::keep_time(site.database.clone()));
     let service = router(site).into_make_service_with_connect_info::<SocketAddr>();
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    axum::serve(listener, service).with_graceful_shutdown(stopping).await
+    let served = axum::serve(listener, service).with_graceful_shutdown(stopping).await;
+    keeping_time.abort();
+    served
 }

@@ -11,17 +11,21 @@ use std::sync::Arc;
 
 pub struct Route {
     method: Method,
-    path: &'static str,
+    path: String,
     handler: MethodRouter<Arc<Site>>,
 }
 
 impl Route {
     pub fn get<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<Site>>) -> Self {
-        Self { method: Method::GET, path, handler: routing::get(handler) }
+        Self { method: Method::GET, path: path.into(), handler: routing::get(handler) }
     }
 
     pub fn post<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<Site>>) -> Self {
-        Self { method: Method::POST, path, handler: routing::post(handler) }
+        Self { method: Method::POST, path: path.into(), handler: routing::post(handler) }
+    }
+
+    pub fn under(self, prefix: &str) -> Self {
+        Self { path: format!("{prefix}{}", self.path.trim_end_matches('/')), ..self }
     }
 
     pub fn name(&self) -> String {
@@ -30,5 +34,5 @@ impl Route {
 }
 
 pub fn router(routes: Vec<Route>) -> Router<Arc<Site>> {
-    routes.into_iter().fold(Router::new(), |router, route| router.route(route.path, route.handler))
+    routes.into_iter().fold(Router::new(), |router, route| router.route(&route.path, route.handler))
 }

@@ -9,8 +9,11 @@ use crate::{
     jobs::{HuntSubmission, Job, NewJob},
     limits::Limit,
     machine::Machine,
-    policy::{Action, Actor},
-    problems::{Problems, model::Shown},
+    policy::{Action, Member},
+    problems::{
+        Problems,
+        model::{Offer, Shown},
+    },
     refusal::{Reason, Refusal, Reply},
     submissions::{self, model::Submission},
 };
@@ -30,17 +33,21 @@ pub struct Hunts {
     rate: Limit<AccountId>,
 }
 
+/// One who has hunts waiting goes behind those who have fewer.
+async fn queue(database: &Database, submission: &Submission, waiting: i64, needs: Vec<String>) -> sqlx::Result<()> {
+    let hunt = HuntSubmission { submission: submission.id, round: submission.round };
+    sql::add(database, hunt, NewJob { job: Job::Hunt(hunt), priority: waiting, student: None, needs }).await
+}
+
 /// Queues the hunt of a submission that has just had its first verdict, if its author may see a find.
-pub async fn start_unasked(database: &Database, id: SubmissionId, needs: &[String]) -> sqlx::Result<()> {
-    let Some(submission) = submissions::sql::find(database, id).await? else { return Ok(()) };
-    let shown = submissions::sql::documents(database, &submission).await?.shown;
+pub async fn start_unasked(database: &Database, submission: &Submission, needs: &[String]) -> sqlx::Result<()> {
+    let shown = submissions::sql::documents(database, submission).await?.shown;
     let waiting = sql::waiting(database, submission.account).await?;
-    if shown == Shown::Samples || waiting >= MOST_WAITING_UNASKED {
+    let is_hidden = submission.hidden_until > Some(database.clock.now());
+    if shown == Shown::Samples || is_hidden || waiting >= MOST_WAITING_UNASKED {
         return Ok(());
     }
-    let hunt = HuntSubmission { submission: id, round: 0 };
-    sql::add(database, hunt, NewJob { job: Job::Hunt(hunt), priority: waiting, student: None, needs: needs.into() })
-        .await
+    queue(database, submission, waiting, needs.into()).await
 }
 
 impl Hunts {
@@ -49,48 +56,45 @@ impl Hunts {
         Self { machine, database, problems, rate }
     }
 
-    /// The submission, if the actor may have it hunted.
-    async fn subject(&self, actor: Actor, id: SubmissionId) -> Reply<Submission> {
-        let submission = submissions::sql::find(&self.database, id).await?;
-        let submission = submission.filter(|it| actor.may(Action::SeeWorkOf(it.account)));
-        let submission = submission.ok_or_else(|| Refusal::not_found("submission"))?;
-        let shown = submissions::sql::documents(&self.database, &submission).await?.shown;
-        if matches!(shown, Shown::Samples) && !actor.may(Action::SeeSecrets) {
+    /// Its problem, if the member may have the submission hunted.
+    async fn allow(&self, member: &Member, submission: &Submission) -> Reply<Arc<Offer>> {
+        let (listing, offer) = self.problems.get_offer(member, Action::ReadProblems, &submission.problem).await?;
+        if submission.hidden_until.is_some() {
+            return Err(Refusal::new(Reason::Forbidden, "This problem's results are not out yet."));
+        }
+        if listing.shown == Shown::Samples && !member.may(Action::SeeSecrets) {
             return Err(Refusal::new(Reason::Forbidden, "This problem shows no inputs but its samples."));
         }
-        if !self.problems.get(actor, Action::ReadProblems, &submission.problem)?.problem.may_be_hunted() {
+        if !offer.problem.may_be_hunted() {
             return Err(Refusal::invalid("This problem has no reference that could answer new inputs."));
         }
         if matches!(submission.verdict, None | Some(Verdict::CE | Verdict::JE)) {
             return Err(Refusal::invalid("Only a program that has compiled and been judged can be searched."));
         }
-        Ok(submission)
+        Ok(offer)
     }
 
     /// Queues the hunt, unless the submission has had one since it was last judged.
-    pub async fn start(&self, actor: Actor, id: SubmissionId) -> Reply<()> {
-        let Submission { round, account, problem, language, .. } = self.subject(actor, id).await?;
-        let hunt = HuntSubmission { submission: id, round };
-        if sql::find(&self.database, hunt).await?.is_some() {
+    pub async fn start(&self, member: &Member, id: SubmissionId) -> Reply<()> {
+        let submission = submissions::find(&self.database, member, id).await?;
+        let offer = self.allow(member, &submission).await?;
+        if sql::find(&self.database, HuntSubmission { submission: id, round: submission.round }).await?.is_some() {
             return Ok(());
         }
-        if !actor.may(Action::IgnoreFairShare) {
-            self.rate.count(&actor.id)?;
+        if !member.may(Action::IgnoreLimits) {
+            self.rate.count(&member.id())?;
         }
-        let needs = self.problems.get(actor, Action::ReadProblems, &problem)?.needs(&self.machine.judge, &language);
-        // One who has hunts waiting goes behind those who have fewer.
-        let priority = sql::waiting(&self.database, account).await?;
-        Ok(sql::add(&self.database, hunt, NewJob { job: Job::Hunt(hunt), priority, student: None, needs }).await?)
+        let waiting = sql::waiting(&self.database, submission.account).await?;
+        Ok(queue(&self.database, &submission, waiting, offer.needs(&self.machine.judge, &submission.language)).await?)
     }
 
-    /// `None` if it may be started, and has not been.
-    pub async fn show(&self, actor: Actor, id: SubmissionId) -> Reply<Option<Hunt>> {
-        let round = self.subject(actor, id).await?.round;
-        let Some(stored) = sql::find(&self.database, HuntSubmission { submission: id, round }).await? else {
-            return Ok(None);
-        };
+    /// Of a submission that the member has been given. `None` if it may be started, and has not been.
+    pub async fn show(&self, member: &Member, submission: &Submission) -> Reply<Option<Hunt>> {
+        self.allow(member, submission).await?;
+        let hunt = HuntSubmission { submission: submission.id, round: submission.round };
+        let Some(stored) = sql::find(&self.database, hunt).await? else { return Ok(None) };
         let mut outcome: Outcome = stored.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default();
-        if !actor.may(Action::SeeSecrets) {
+        if !member.may(Action::SeeSecrets) {
             outcome.refusal = outcome.refusal.map(|_| NO_SEARCH.into());
         }
         Ok(Some(Hunt { is_done: stored.is_some(), outcome }))

@@ -2,13 +2,12 @@
 
 use super::model::Outcome;
 use crate::{
-    database::{Database, on},
+    database::Database,
     ids::AccountId,
     jobs::{
         HuntSubmission, Job, NewJob,
         sql::{Enqueue, REMOVE, announce},
     },
-    submissions::rounds::Started,
 };
 use serde_json::json;
 use sqlx::Result;
@@ -39,12 +38,6 @@ pub async fn waiting(database: &Database, author: AccountId) -> Result<i64> {
 pub async fn find(database: &Database, hunt: HuntSubmission) -> Result<Option<Option<String>>> {
     const FIND: &str = "SELECT outcome FROM hunts WHERE submission = $1 AND round = $2";
     on!(database, pool => sqlx::query_scalar(FIND).bind(hunt.submission).bind(hunt.round).fetch_optional(pool).await)
-}
-
-pub async fn subject(database: &Database, hunt: HuntSubmission) -> Result<Started> {
-    const FIND: &str = "SELECT file_name, language, language_is_chosen, name, package, seed
-        FROM submissions JOIN problems ON name = problem WHERE id = $1";
-    on!(database, pool => sqlx::query_as(FIND).bind(hunt.submission).fetch_one(pool).await)
 }
 
 /// Ends the job, and stores its outcome unless there is one.

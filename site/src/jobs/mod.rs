@@ -6,7 +6,7 @@
 pub mod sql;
 pub mod workforce;
 
-use crate::ids::{AccountId, GenerationId, SubmissionId};
+use crate::ids::{AccountId, CourseId, GenerationId, ProblemKey, RejudgingId, RunId, SubmissionId};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// One round of judging one submission.
@@ -16,10 +16,12 @@ pub struct JudgeSubmission {
     pub round: i64,
 }
 
-/// Builds a problem's answer table and infers its time limit, so that its first submission need not wait.
+/// Checks a problem, builds its answer table and infers its time limit, so that its first submission need not wait.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PrepareProblem {
-    pub problem: String,
+    pub problem: ProblemKey,
+    /// Without one, the current.
+    pub version: Option<i64>,
 }
 
 /// One run of the search for a source's tests.
@@ -36,52 +38,66 @@ pub struct HuntSubmission {
     pub round: i64,
 }
 
+/// Judges a submission for a rejudging that has not been applied.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct PreviewSubmission {
+    pub rejudging: RejudgingId,
+    pub submission: SubmissionId,
+}
+
+/// Runs a program on inputs of its author's own, while a request waits.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct RunProgram {
+    pub run: RunId,
+}
+
+/// A search for the inputs that a problem's tests miss.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SurveyProblem {
+    pub problem: ProblemKey,
+}
+
+/// Sends a course's learning platform each grade that it lacks.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct SendGrades {
+    pub course: CourseId,
+    /// By the server's clock, which decides deadlines.
+    pub queued_at: i64,
+}
+
 /// Jobs are stored, so a kind's name and its fields must keep their meaning.
 pub trait Kind: DeserializeOwned + Serialize + Send + Sync + 'static {
     const NAME: &str;
     fn into_job(self) -> Job;
 }
 
-impl Kind for JudgeSubmission {
-    const NAME: &str = "judge";
+macro_rules! kinds {
+    ($($variant:ident($kind:ty) = $name:literal,)*) => {
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(tag = "kind")]
+        pub enum Job {
+            $(#[serde(rename = $name)] $variant($kind),)*
+        }
 
-    fn into_job(self) -> Job {
-        Job::Judge(self)
-    }
+        $(impl Kind for $kind {
+            const NAME: &str = $name;
+
+            fn into_job(self) -> Job {
+                Job::$variant(self)
+            }
+        })*
+    };
 }
 
-impl Kind for PrepareProblem {
-    const NAME: &str = "prepare";
-
-    fn into_job(self) -> Job {
-        Job::Prepare(self)
-    }
-}
-
-impl Kind for GenerateTests {
-    const NAME: &str = "generate";
-
-    fn into_job(self) -> Job {
-        Job::Generate(self)
-    }
-}
-
-impl Kind for HuntSubmission {
-    const NAME: &str = "hunt";
-
-    fn into_job(self) -> Job {
-        Job::Hunt(self)
-    }
-}
-
-/// Its `kind` is the [`Kind::NAME`].
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Job {
-    Judge(JudgeSubmission),
-    Prepare(PrepareProblem),
-    Generate(GenerateTests),
-    Hunt(HuntSubmission),
+kinds! {
+    Judge(JudgeSubmission) = "judge",
+    Preview(PreviewSubmission) = "preview",
+    Run(RunProgram) = "run",
+    Prepare(PrepareProblem) = "prepare",
+    Generate(GenerateTests) = "generate",
+    Hunt(HuntSubmission) = "hunt",
+    Survey(SurveyProblem) = "survey",
+    Send(SendGrades) = "send",
 }
 
 /// Each has seats of its own, so that long work never holds up a verdict.
@@ -91,6 +107,12 @@ pub enum Job {
 pub enum Queue {
     Judging,
     Background,
+    /// It waits for other sites, and takes hardly any of a core.
+    Sending,
+}
+
+impl Queue {
+    pub const ALL: [Self; 3] = [Self::Judging, Self::Background, Self::Sending];
 }
 
 /// Within a queue, the lowest goes first. Work that somebody waits for starts at 0.
@@ -101,7 +123,12 @@ impl Job {
     pub fn key(&self) -> String {
         match self {
             Self::Judge(JudgeSubmission { submission, round }) => format!("judge/{submission}/{round}"),
-            Self::Prepare(PrepareProblem { problem }) => format!("prepare/{problem}"),
+            Self::Preview(PreviewSubmission { rejudging, submission }) => format!("preview/{rejudging}/{submission}"),
+            Self::Run(RunProgram { run }) => format!("run/{run}"),
+            Self::Prepare(PrepareProblem { problem, version: None }) => format!("prepare/{problem}"),
+            Self::Prepare(PrepareProblem { problem, version: Some(number) }) => format!("prepare/{problem}/{number}"),
+            Self::Survey(SurveyProblem { problem }) => format!("survey/{problem}"),
+            Self::Send(SendGrades { course, .. }) => format!("send/{course}"),
             Self::Generate(GenerateTests { generation, run }) => format!("generate/{generation}/{run}"),
             Self::Hunt(HuntSubmission { submission, round }) => format!("hunt/{submission}/{round}"),
         }
@@ -109,8 +136,9 @@ impl Job {
 
     pub fn queue(&self) -> Queue {
         match self {
-            Self::Judge(_) => Queue::Judging,
-            Self::Prepare(_) | Self::Generate(_) | Self::Hunt(_) => Queue::Background,
+            Self::Judge(_) | Self::Preview(_) | Self::Run(_) => Queue::Judging,
+            Self::Prepare(_) | Self::Generate(_) | Self::Hunt(_) | Self::Survey(_) => Queue::Background,
+            Self::Send(_) => Queue::Sending,
         }
     }
 }

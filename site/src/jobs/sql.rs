@@ -1,7 +1,7 @@
 //! A job's way through the queue.
 
 use super::{Job, NewJob, Queue};
-use crate::database::{Database, on};
+use crate::database::Database;
 use serde_json::{Value, json};
 use sqlx::{PgConnection, PgPool, Result, SqliteConnection};
 use std::time::Duration;

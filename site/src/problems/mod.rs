@@ -1,84 +1,116 @@
-//! The problems that the site offers, and a teacher's say over them.
+//! A course's problems: who sees which, and a teacher's say over them.
 
 pub mod model;
+mod offers;
 mod publishing;
 pub mod sql;
+mod uploading;
+pub mod versions;
+pub mod writing;
+
+pub use uploading::MAX_UPLOAD_BYTES;
 
 use crate::{
     database::Database,
+    events::{Kind, NewEvent},
+    ids::ProblemKey,
     machine::Machine,
     paging::{Page, Paging},
-    policy::{Action, Actor},
+    policy::{Action, Member},
     refusal::{Reason, Refusal, Reply, blocking},
-    standings,
+    standings::{self, Standing},
+    texts,
 };
-use assize_judge::{Kind, Language, text};
-use model::{Attachment, Configuration, Offer, ProblemDetails, Summary};
+use assize_judge::{Language, text};
+use model::{Attachment, Configuration, Listing, Offer, Origin, ProblemDetails, Summary};
+use moka::{policy::EvictionPolicy, sync::Cache};
 use std::{
-    collections::BTreeMap,
+    collections::HashMap,
     fs,
-    sync::{Arc, PoisonError, RwLock, RwLockReadGuard},
+    path::PathBuf,
+    sync::{Arc, Mutex},
 };
+use tokio::sync::Semaphore;
 
 /// Of the list of problems in the answer to a wrong name.
 const MAX_NAMES_BYTES: usize = 500;
+/// Each takes a core, and room on the disk.
+const UNPACKED_AT_ONCE: usize = 2;
 
 const UNAVAILABLE: &str = "Nothing can be submitted to this problem just now. Your teacher can see why on this page.";
-
-type Offers = BTreeMap<String, Arc<Offer>>;
 
 pub struct Problems {
     machine: Arc<Machine>,
     database: Database,
-    offers: RwLock<Offers>,
+    /// By problem and package.
+    offers: Cache<(ProblemKey, String), Arc<Offer>>,
+    /// Where each problem of the server's folder is read from again.
+    folders: Mutex<HashMap<ProblemKey, PathBuf>>,
+    turns: Arc<Semaphore>,
 }
 
 impl Problems {
     pub fn new(machine: Arc<Machine>, database: Database) -> Self {
-        Self { machine, database, offers: RwLock::default() }
+        let offers = Cache::builder().max_capacity(offers::KEPT).eviction_policy(EvictionPolicy::lru()).build();
+        Self { machine, database, offers, folders: Mutex::default(), turns: Semaphore::new(UNPACKED_AT_ONCE).into() }
     }
 
-    fn offers(&self) -> RwLockReadGuard<'_, Offers> {
-        self.offers.read().unwrap_or_else(PoisonError::into_inner)
+    async fn some(&self, member: &Member, offset: i64, limit: i64) -> sqlx::Result<Vec<Listing>> {
+        let open_at = (!member.may(Action::SeeSecrets)).then(|| self.database.clock.now());
+        sql::list(&self.database, member.course.id, open_at, offset, limit).await
     }
 
-    fn find(&self, name: &str) -> Option<Arc<Offer>> {
-        self.offers().get(name).cloned()
+    /// Those that the member may see, by name.
+    pub async fn all(&self, member: &Member) -> Reply<Vec<Listing>> {
+        Ok(self.some(member, 0, i64::MAX).await?)
     }
 
-    /// By name.
-    pub fn all(&self) -> Vec<Arc<Offer>> {
-        self.offers().values().cloned().collect()
+    /// It may be withdrawn, or not open.
+    async fn find(&self, member: &Member, name: &str) -> Reply<Option<Listing>> {
+        // With a slash, it would be the key of another course's problem.
+        let key = Some(name).filter(|name| !name.contains(['/', '\0'])).map(|it| ProblemKey::of(member.course.id, it));
+        let Some(key) = key else { return Ok(None) };
+        Ok(sql::find(&self.database, &key).await?)
     }
 
-    /// Those that have submissions and are no longer served.
-    pub async fn withdrawn(&self) -> sqlx::Result<Vec<String>> {
-        let mut names = sql::attempted(&self.database).await?;
-        names.retain(|name| self.find(name).is_none());
-        Ok(names)
+    /// A problem, for a member who may do something with it. To a student, one that is not open does not exist.
+    pub async fn get(&self, member: &Member, action: Action, name: &str) -> Reply<Listing> {
+        member.require(action)?;
+        let may_see = |it: &Listing| member.may(Action::SeeSecrets) || it.is_open_at(self.database.clock.now());
+        if let Some(listing) = self.find(member, name).await?.filter(|it| !it.is_withdrawn && may_see(it)) {
+            return Ok(listing);
+        }
+        let others = self.some(member, 0, MAX_NAMES_BYTES as i64).await?;
+        let names = Vec::from_iter(others.iter().map(|other| other.name.as_str())).join(", ");
+        let names = text::head(names.as_bytes(), MAX_NAMES_BYTES);
+        let hint = if names.is_empty() { String::new() } else { format!(" There are: {names}") };
+        Err(Refusal::new(Reason::NotFound, format!("There is no such problem.{hint}")))
     }
 
     /// Gives the submissions of a withdrawn problem to one that is served, as after its folder was renamed.
-    pub async fn move_submissions(&self, actor: Actor, from: &str, to: &str) -> Reply<()> {
-        self.get(actor, Action::ManageProblems, to)?;
-        if self.find(from).is_some() {
+    pub async fn move_submissions(&self, member: &Member, from: &str, to: &str) -> Reply<()> {
+        let successor = self.get(member, Action::ManageProblems, to).await?;
+        let Some(old) = self.find(member, from).await? else { return Ok(()) };
+        if !old.is_withdrawn {
             return Err(Refusal::new(Reason::Conflict, "That problem is served, so it keeps its submissions."));
         }
-        Ok(sql::move_submissions(&self.database, &from.replace('\0', ""), to).await?)
+        let text = format!("The submissions of {} are moved to {}", texts::storable(from), successor.name);
+        let event = NewEvent { assignment: successor.assignment, ..NewEvent::by(member, Kind::Problem, text) };
+        Ok(sql::move_submissions(&self.database, &old.key, &successor.key, &event).await?)
     }
 
-    pub fn max_score(&self, name: &str) -> Option<f64> {
-        self.find(name)?.problem.max_score()
-    }
-
-    /// A problem, for an actor who may do something with it.
-    pub fn get(&self, actor: Actor, action: Action, name: &str) -> Reply<Arc<Offer>> {
-        actor.require(action)?;
-        self.find(name).ok_or_else(|| {
-            let names = Vec::from_iter(self.offers().keys().map(String::as_str)).join(", ");
-            let names = text::head(names.as_bytes(), MAX_NAMES_BYTES);
-            Refusal::new(Reason::NotFound, format!("There is no such problem. There are: {names}"))
-        })
+    /// Its versions and its submissions stay, and an upload under its name brings it back.
+    pub async fn withdraw(&self, member: &Member, name: &str) -> Reply<()> {
+        let listing = self.get(member, Action::ManageProblems, name).await?;
+        let event = NewEvent::by(member, Kind::Problem, format!("{name} is withdrawn"));
+        let why = if self.folder_of(&listing.key).is_some() {
+            "This problem is in the server's folder, and would come back. Close it to students instead."
+        } else if !sql::withdraw(&self.database, &listing.key, &event).await? {
+            "This problem is in an assignment. Take it out of that first."
+        } else {
+            return Ok(());
+        };
+        Err(Refusal::new(Reason::Conflict, why))
     }
 
     /// Where other machines judge, this one's toolchains do not matter.
@@ -86,80 +118,99 @@ impl Problems {
         !self.database.is_shared()
     }
 
-    async fn summaries(&self, actor: Actor, offers: &[Arc<Offer>]) -> Reply<Vec<Summary>> {
-        let standings = standings::of(&self.database, &[actor.id]).await?;
-        let summary = |offer: &Arc<Offer>| {
-            let problem = &offer.problem;
-            let missing = self.judges_here().then(|| problem.missing_toolchain(&self.machine.judge)).flatten();
-            Summary {
-                name: problem.name.clone(),
-                title: problem.title.clone(),
-                seconds: problem.limits.seconds,
-                memory_mib: problem.limits.memory_mib,
-                max_score: problem.max_score(),
-                interactive: problem.kind == Kind::Interactive,
-                processes: problem.processes,
-                unavailable: missing
-                    .map(|why| if actor.may(Action::ManageProblems) { why } else { UNAVAILABLE.into() }),
-                standing: standings.iter().find(|standing| standing.problem == problem.name).cloned(),
-            }
-        };
-        Ok(offers.iter().map(summary).collect())
+    fn summary(&self, member: &Member, listing: &Listing, standings: &[Standing]) -> Summary {
+        let now = self.database.clock.now();
+        let facts = &listing.facts;
+        // Only a problem for MPI can lack its toolchain.
+        let offer = self.judges_here().then_some(listing).filter(|_| facts.processes.is_some());
+        let missing = offer.and_then(|it| self.cached_offer(it)?.problem.missing_toolchain(&self.machine.judge));
+        let is_hidden = !member.may(Action::SeeSecrets) && listing.results_at > Some(now);
+        let standing = standings.iter().find(|standing| standing.problem == listing.name).cloned();
+        Summary {
+            name: listing.name.clone(),
+            title: facts.title.clone(),
+            seconds: listing.fixed_seconds.or(facts.seconds),
+            memory_mib: facts.memory_mib,
+            max_score: facts.max_score,
+            interactive: facts.interactive,
+            processes: facts.processes,
+            unavailable: missing.map(|why| if member.may(Action::ManageProblems) { why } else { UNAVAILABLE.into() }),
+            version: listing.version,
+            assignment: listing.assignment.clone(),
+            is_open: listing.is_open_at(now),
+            state: member.may(Action::SeeSecrets).then_some(listing.state),
+            standing: if is_hidden { standing.map(Standing::without_results) } else { standing },
+        }
     }
 
-    pub async fn list(&self, actor: Actor, paging: Paging) -> Reply<Page<Summary>> {
-        actor.require(Action::ReadProblems)?;
-        let offers: Vec<_> =
-            self.offers().values().skip(paging.offset() as usize).take(paging.to_fetch() as usize).cloned().collect();
-        Ok(paging.by_offset(self.summaries(actor, &offers).await?))
+    pub async fn list(&self, member: &Member, paging: Paging) -> Reply<Page<Summary>> {
+        member.require(Action::ReadProblems)?;
+        let listings = self.some(member, paging.offset(), paging.to_fetch()).await?;
+        let standings = standings::of(&self.database, member.course.id, &[member.id()]).await?;
+        Ok(paging.by_offset(listings.iter().map(|listing| self.summary(member, listing, &standings)).collect()))
     }
 
-    pub async fn show(&self, actor: Actor, name: &str) -> Reply<ProblemDetails> {
-        let offer = self.get(actor, Action::ReadProblems, name)?;
+    /// Of a problem that [`Self::get`] has given the member.
+    pub async fn details(&self, member: &Member, listing: &Listing, offer: &Offer) -> Reply<ProblemDetails> {
+        let standings = standings::of(&self.database, member.course.id, &[member.id()]).await?;
+        let prototypes = offer.problem.function.iter().flat_map(|task| &task.prototypes);
+        let is_teacher = member.may(Action::ManageProblems);
         Ok(ProblemDetails {
-            summary: self.summaries(actor, std::slice::from_ref(&offer)).await?.remove(0),
+            summary: self.summary(member, listing, &standings),
             statement_html: offer.statement.html.clone(),
             has_pdf: offer.statement.has_pdf,
             attachments: offer.statement.attachments.clone(),
-            faults: if actor.may(Action::ManageProblems) { offer.statement.faults.clone() } else { Vec::new() },
+            faults: if is_teacher { listing.facts.faults.clone() } else { Vec::new() },
+            fault: listing.fault.clone().filter(|_| is_teacher),
             samples: offer.samples.clone(),
-            signatures: offer
-                .problem
-                .function
-                .iter()
-                .flat_map(|task| &task.prototypes)
-                .map(|it| it.written.clone())
-                .collect(),
+            signatures: prototypes.map(|it| it.written.clone()).collect(),
             file_name: offer.file_name.clone(),
-            shown: sql::shown(&self.database, name).await?,
+            shown: listing.shown,
+            takes_runs: offer.problem.has_plain_answers(),
         })
     }
 
-    /// Those in which a submission to it can be judged.
-    pub fn languages(&self, actor: Actor, name: &str) -> Reply<Vec<&Language>> {
-        Ok(self.languages_of(&*self.get(actor, Action::ReadProblems, name)?))
+    pub async fn get_offer(
+        self: &Arc<Self>,
+        member: &Member,
+        action: Action,
+        name: &str,
+    ) -> Reply<(Listing, Arc<Offer>)> {
+        let listing = self.get(member, action, name).await?;
+        let offer = self.offer(&member.course, &listing).await?;
+        Ok((listing, offer))
     }
 
+    pub async fn show(self: &Arc<Self>, member: &Member, name: &str) -> Reply<ProblemDetails> {
+        let (listing, offer) = self.get_offer(member, Action::ReadProblems, name).await?;
+        self.details(member, &listing, &offer).await
+    }
+
+    /// Those in which a submission to it can be judged.
     pub fn languages_of(&self, offer: &Offer) -> Vec<&Language> {
         let judge = &self.machine.judge;
         let is_installed = |language: &Language| judge.toolchain(&offer.needs(judge, &language.id)[0]).is_ok();
         judge.languages().filter(|it| offer.problem.takes(it) && (!self.judges_here() || is_installed(it))).collect()
     }
 
-    /// Whether the actor should be told that some verdicts are from an earlier version.
-    pub async fn wants_rejudging(&self, actor: Actor, name: &str) -> Reply<bool> {
-        let offer = self.get(actor, Action::ReadProblems, name)?;
-        Ok(actor.may(Action::ManageProblems) && sql::has_other_verdicts(&self.database, name, &offer.package).await?)
+    /// Whether the member should be told that some verdicts are from an earlier version.
+    pub async fn wants_rejudging(&self, member: &Member, listing: &Listing) -> Reply<bool> {
+        Ok(member.may(Action::ManageProblems) && sql::has_stale_verdicts(&self.database, &listing.key).await?)
     }
 
-    pub async fn attachment(&self, actor: Actor, name: &str, file: &str) -> Reply<Attachment> {
-        let offer = self.get(actor, Action::ReadProblems, name)?;
+    pub async fn attachment(self: &Arc<Self>, member: &Member, name: &str, file: &str) -> Reply<Attachment> {
+        let (_, offer) = self.get_offer(member, Action::ReadProblems, name).await?;
         let file = offer.statement.files.get(file).cloned().ok_or_else(|| Refusal::not_found("file"))?;
         blocking(move || Ok(Attachment { media_type: file.media_type, content: fs::read(file.path)? })).await
     }
 
-    pub async fn configure(&self, actor: Actor, name: &str, wanted: Configuration) -> Reply<()> {
-        self.get(actor, Action::ManageProblems, name)?;
-        Ok(sql::set_shown(&self.database, name, wanted.shown).await?)
+    pub async fn configure(&self, member: &Member, name: &str, wanted: Configuration) -> Reply<()> {
+        let listing = self.get(member, Action::ManageProblems, name).await?;
+        Ok(sql::configure(&self.database, &listing.key, &wanted).await?)
+    }
+
+    /// Whether a rejudging reads it from the server's folder again.
+    pub fn follows_a_folder(&self, listing: &Listing) -> bool {
+        listing.origin == Origin::Disk && self.folder_of(&listing.key).is_some()
     }
 }

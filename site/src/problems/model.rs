@@ -1,19 +1,132 @@
 //! Problems as the site offers them.
 
-use crate::standings::Standing;
+use crate::{
+    ids::{ActivityId, ProblemKey},
+    standings::Standing,
+};
 use assize_classroom::Secrecy;
 use assize_judge::{Judge, Problem};
 use assize_statement::Statement;
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
+use std::fmt;
 use utoipa::ToSchema;
 
-/// A problem as it was when it was last published.
-pub struct Offer {
-    /// Where it is read from again.
-    pub origin: PathBuf,
-    /// The digest of its archive.
+/// How a version came about.
+#[derive(Clone, Copy, PartialEq, Serialize, ToSchema, sqlx::Type)]
+#[serde(rename_all = "lowercase")]
+#[sqlx(type_name = "text", rename_all = "lowercase")]
+pub enum Origin {
+    Disk,
+    Upload,
+    Writing,
+    Finds,
+    Restoring,
+    Copying,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Disk => "read from the server's folder",
+            Self::Upload => "uploaded",
+            Self::Writing => "written here",
+            Self::Finds => "with new tests from a hunt",
+            Self::Restoring => "an earlier version again",
+            Self::Copying => "copied with the course",
+        })
+    }
+}
+
+/// What the check of a version has shown.
+#[derive(Clone, Copy, PartialEq, Serialize, ToSchema, sqlx::Type)]
+#[serde(rename_all = "lowercase")]
+#[sqlx(type_name = "text", rename_all = "lowercase")]
+pub enum State {
+    /// It came from the server's folder, for which `assize verify` is the check.
+    Unchecked,
+    Waiting,
+    Sound,
+    /// A submission that fails gets a judge error, and no score.
+    Faulty,
+}
+
+/// What is known of a version without reading its archive.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    pub title: String,
+    pub seconds: Option<f64>,
+    pub memory_mib: u64,
+    pub max_score: Option<f64>,
+    pub interactive: bool,
+    pub processes: Option<u32>,
+    /// The names under which its statement may offer files.
+    pub files: Vec<String>,
+    /// Of its statement.
+    pub faults: Vec<String>,
+}
+stored_as_json!(Facts);
+
+/// A problem's row, with its current version and its assignment.
+#[derive(Clone, sqlx::FromRow)]
+pub struct Listing {
+    pub key: ProblemKey,
+    pub name: String,
+    pub version: i64,
     pub package: String,
+    pub shown: Shown,
+    pub is_open: bool,
+    pub is_withdrawn: bool,
+    pub origin: Origin,
+    #[sqlx(try_from = "String")]
+    pub facts: Facts,
+    pub fixed_seconds: Option<f64>,
+    pub state: State,
+    pub fault: Option<String>,
+    pub activity: Option<ActivityId>,
+    pub assignment: Option<String>,
+    pub opens_at: Option<i64>,
+    pub results_at: Option<i64>,
+}
+
+impl Listing {
+    pub fn is_open_at(&self, now: i64) -> bool {
+        if self.activity.is_some() { self.opens_at.is_some_and(|opens| opens <= now) } else { self.is_open }
+    }
+}
+
+/// One of a problem's versions, for its teachers.
+#[derive(Serialize, ToSchema, sqlx::FromRow)]
+pub struct Revision {
+    pub number: i64,
+    #[serde(skip)]
+    pub package: String,
+    pub origin: Origin,
+    /// A login.
+    pub author: Option<String>,
+    /// In seconds since 1970. Null where that was not recorded.
+    pub made_at: Option<i64>,
+    /// The time limit on every worker, once one has found it.
+    pub fixed_seconds: Option<f64>,
+    pub state: State,
+    pub fault: Option<String>,
+    /// Whether its archive can be had.
+    pub is_kept: bool,
+    #[serde(skip)]
+    #[sqlx(try_from = "String")]
+    pub facts: Facts,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Published {
+    pub name: String,
+    pub version: i64,
+    #[serde(skip)]
+    pub is_new: bool,
+}
+
+/// What the archive of a version holds.
+pub struct Offer {
     pub problem: Problem,
     pub statement: Statement,
     pub samples: Vec<Sample>,
@@ -36,6 +149,8 @@ impl Offer {
 /// All that decides which cases a problem's submissions meet.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, sqlx::FromRow)]
 pub struct Version {
+    pub key: ProblemKey,
+    pub number: i64,
     pub name: String,
     /// The digest of its archive.
     pub package: String,
@@ -80,6 +195,13 @@ pub struct Summary {
     pub processes: Option<u32>,
     /// Why nothing can be submitted.
     pub unavailable: Option<String>,
+    pub version: i64,
+    /// The name of the one that it is in.
+    pub assignment: Option<String>,
+    /// Whether students have it now.
+    pub is_open: bool,
+    /// Only for teachers and assistants.
+    pub state: Option<State>,
     /// The caller's own submissions.
     pub standing: Option<Standing>,
 }
@@ -95,12 +217,16 @@ pub struct ProblemDetails {
     pub attachments: Vec<String>,
     /// For teachers: what of the statement is not shown as it should be.
     pub faults: Vec<String>,
+    /// For teachers: what the check of this version has found wrong.
+    pub fault: Option<String>,
     pub samples: Vec<Sample>,
     /// Of the functions that are asked for, in a problem that calls them. Its samples are then calls and their results.
     pub signatures: Vec<String>,
     /// The name that a file is given, where the problem's own files ask for it by one.
     pub file_name: Option<String>,
     pub shown: Shown,
+    /// Whether a program can be run on an input of one's own.
+    pub takes_runs: bool,
 }
 
 /// The cases whose input a student sees when their program fails on one. Secret cases are never shown.
@@ -122,9 +248,12 @@ impl From<Shown> for Secrecy {
     }
 }
 
+/// What is left out stays as it is.
 #[derive(Deserialize, ToSchema)]
 pub struct Configuration {
-    pub shown: Shown,
+    pub shown: Option<Shown>,
+    /// Whether students have it while it is in no assignment.
+    pub is_open: Option<bool>,
 }
 
 #[derive(Deserialize, ToSchema)]

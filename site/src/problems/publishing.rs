@@ -1,115 +1,173 @@
-//! Takes a problem from disk onto the site.
+//! Makes a problem's folder its next version, wherever that folder came from.
 
 use super::{
     Problems,
-    model::{Offer, Sample, SampleFile},
+    model::{Facts, Listing, Offer, Origin, Published, Revision},
     sql,
+    versions::{self, NewVersion},
 };
 use crate::{
-    addresses,
+    blobs::{self, Archive},
+    courses,
+    events::{Kind, NewEvent},
+    ids::{CourseId, ProblemKey},
     jobs::{Job, NewJob, PrepareProblem, UNHURRIED},
+    policy::{Action, Course, Member},
+    refusal::{Refusal, Reply, blocking},
 };
 use anyhow::Result;
-use assize_judge::{Data, Error, FileExcerpt, Problem, TestCase};
-use assize_statement::Statement;
+use assize_judge::{Error, Problem};
 use std::{
-    io,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, PoisonError},
 };
 
-const MAX_SAMPLES: usize = 500;
-const MAX_SAMPLE_BYTES: usize = 8 << 10;
-
-fn sample_files(excerpts: Option<io::Result<Vec<FileExcerpt>>>) -> io::Result<Vec<SampleFile>> {
-    let excerpts = excerpts.transpose()?.unwrap_or_default();
-    Ok(excerpts.into_iter().map(|FileExcerpt { name, content }| SampleFile { name, content }).collect())
+/// Where a version goes, and how it came about.
+pub struct Publication {
+    pub course: Course,
+    pub author: Option<String>,
+    pub origin: Origin,
+    /// Of a problem that is new.
+    pub is_open: bool,
+    /// Those of the version that it is a copy of, which has lost the links that made others secret.
+    pub open_files: Option<Vec<String>>,
 }
 
-fn samples_of(problem: &Problem) -> io::Result<Vec<Sample>> {
-    let start_of = |data: &Data| data.head(MAX_SAMPLE_BYTES);
-    let mut samples = Vec::new();
-    for sample in problem.samples.iter().take(MAX_SAMPLES) {
-        let case = sample.case.as_ref();
-        samples.push(Sample {
-            name: sample.name.clone(),
-            input: start_of(&sample.input)?,
-            output: start_of(&sample.output)?,
-            interaction: sample.interaction.as_ref().map(start_of).transpose()?,
-            arguments: case.and_then(TestCase::quoted_arguments),
-            files: sample_files(case.map(TestCase::given_files))?,
-            expected_files: sample_files(case.map(TestCase::files_to_leave))?,
-        });
+impl Publication {
+    /// A new problem may be an exam's, so students get it only when a teacher says so.
+    pub fn by(member: &Member, origin: Origin) -> Self {
+        Self {
+            course: member.course.clone(),
+            author: Some(member.login.clone()),
+            origin,
+            is_open: false,
+            open_files: None,
+        }
     }
-    Ok(samples)
-}
 
-/// Too many bits to find by trying, from the drawn cases that students see, and few enough for any JSON reader.
-fn secret_seed() -> i64 {
-    let (_, random) = uuid::Uuid::new_v4().as_u64_pair();
-    (random & ((1 << 53) - 1)) as i64
-}
-
-/// Only an answer table and an inferred time limit take long enough to be worth making ahead.
-fn preparation(offer: &Offer) -> Option<NewJob> {
-    let problem = &offer.problem;
-    let takes_long = problem.precompute || problem.exhaustive || problem.limits.seconds.is_none();
-    let job = Job::Prepare(PrepareProblem { problem: problem.name.clone() });
-    takes_long.then(|| NewJob { job, priority: UNHURRIED, student: None, needs: offer.tools.clone() })
+    /// Of one from disk, only an answer table and an inferred time limit take long enough to be worth making ahead.
+    fn job_for(&self, key: &ProblemKey, offer: &Offer, version: i64) -> Option<NewJob> {
+        let problem = &offer.problem;
+        let takes_long = problem.precompute || problem.exhaustive || problem.limits.seconds.is_none();
+        let priority = match self.origin {
+            Origin::Disk => takes_long.then_some(UNHURRIED)?,
+            _ => 0,
+        };
+        let job = Job::Prepare(PrepareProblem { problem: key.clone(), version: Some(version) });
+        Some(NewJob { job, priority, student: None, needs: offer.tools.clone() })
+    }
 }
 
 impl Problems {
-    /// Reads a problem from disk, and makes it the one that is shown and judged by. It blocks.
-    pub fn publish(&self, origin: &Path) -> Result<Arc<Offer>> {
-        let judge = &self.machine.judge;
-        let original = Problem::load(origin, judge.cache())?;
-        if let Some(other) = self.find(&original.name).filter(|other| other.origin != origin) {
-            return Err(Error::Input(format!("{} has the same name; rename one", other.origin.display())).into());
-        }
-        let archive = self.machine.archives.pack(&original)?;
-        let mut problem = Problem::load(&archive.path, judge.cache())?;
-        if problem.digest != original.digest {
+    pub(super) fn folder_of(&self, key: &ProblemKey) -> Option<PathBuf> {
+        self.folders.lock().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
+    }
+
+    async fn record(&self, to: &Publication, offer: &Offer, package: &str, facts: &Facts) -> sqlx::Result<Published> {
+        let name = &offer.problem.name;
+        let key = ProblemKey::of(to.course.id, name);
+        let event = NewEvent { actor: to.author.clone(), ..NewEvent::of_site(to.course.id, Kind::Problem, "") };
+        let new = NewVersion { name, package, origin: to.origin, facts, is_open: to.is_open, event };
+        let (version, is_new) = versions::publish(&self.database, &new, |it| to.job_for(&key, offer, it)).await?;
+        Ok(Published { name: name.clone(), version, is_new })
+    }
+
+    /// It blocks.
+    pub(super) fn publish(&self, to: &Publication, original: &Problem) -> Result<(Published, Arc<Offer>)> {
+        let archive = self.machine.archives.pack(original)?;
+        let copy = Problem::load(&archive.path, self.machine.judge.cache())?;
+        if copy.digest != original.digest {
             return Err(Error::Input("it links to files too far outside it; put copies in their place".into()).into());
         }
-        // A server that does not judge may lack the language. The examples then have no results to show.
-        match problem.complete_with_notes(judge) {
-            Err(Error::Unavailable(why)) => tracing::warn!(problem = problem.name, "{why}"),
-            Err(Error::Sandbox(_)) if !self.judges_here() => {}
-            other => problem = other.and_then(|()| problem.complete(judge))?,
+        let mut offer = self.offer_of(&to.course, copy)?;
+        offer.statement.withhold_secrets(&offer.problem.root, original);
+        to.open_files.iter().for_each(|names| offer.keep_only(names));
+        let runtime = &self.machine.runtime;
+        runtime.block_on(blobs::sql::store(&self.database, &archive.digest, &archive.path))?;
+        let published = runtime.block_on(self.record(to, &offer, &archive.digest, &Facts::of(&offer)))?;
+        let offer = Arc::new(offer);
+        self.offers.insert((ProblemKey::of(to.course.id, &original.name), archive.digest.clone()), offer.clone());
+        Ok((published, offer))
+    }
+
+    /// Takes a problem of the server's folder into the default course. It blocks.
+    pub fn publish_from_disk(&self, folder: &Path) -> Result<Arc<Offer>> {
+        let original = Problem::load(folder, self.machine.judge.cache())?;
+        let key = ProblemKey::of(CourseId::DEFAULT, &original.name);
+        if let Some(other) = self.folder_of(&key).filter(|other| other != folder) {
+            return Err(Error::Input(format!("{} has the same name; rename one", other.display())).into());
         }
-        let name = problem.name.clone();
-        let mut statement = Statement::of(&problem, &format!("{}/files", addresses::of_problem(&name)))?;
-        statement.withhold_secrets(&problem.root, &original);
-        if problem.samples.len() > MAX_SAMPLES {
-            statement.faults.push(format!("only the first {MAX_SAMPLES} samples are shown"));
-        }
-        let offer = Arc::new(Offer {
-            origin: origin.into(),
-            package: archive.digest.clone(),
-            tools: problem.tool_languages(judge),
-            statement,
-            samples: samples_of(&problem)?,
-            file_name: problem.asked_file_name(),
-            problem,
-        });
-        self.machine.archives.hold(&name, &archive)?;
-        let jobs = Vec::from_iter(preparation(&offer));
-        self.machine.runtime.block_on(sql::publish(&self.database, &name, &archive, secret_seed(), &jobs))?;
-        self.offers.write().unwrap_or_else(PoisonError::into_inner).insert(name, offer.clone());
+        let course = self.machine.runtime.block_on(courses::sql::find(&self.database, CourseId::DEFAULT))?;
+        let to = Publication { course, author: None, origin: Origin::Disk, is_open: true, open_files: None };
+        let (_, offer) = self.publish(&to, &original)?;
+        self.folders.lock().unwrap_or_else(PoisonError::into_inner).insert(key, folder.into());
         Ok(offer)
     }
 
-    /// What the operator should know of a problem that has just been published. It blocks.
+    /// What the operator should know of a problem that has just been read from disk. It blocks.
     pub fn cautions(&self, offer: &Offer) -> Result<Vec<String>> {
         let name = &offer.problem.name;
+        let key = ProblemKey::of(CourseId::DEFAULT, name);
+        let runtime = &self.machine.runtime;
         let mut cautions =
             Vec::from_iter(offer.statement.faults.iter().map(|why| format!("{name}'s statement: {why}")));
-        if self.machine.runtime.block_on(sql::has_other_verdicts(&self.database, name, &offer.package))? {
+        if runtime.block_on(sql::has_stale_verdicts(&self.database, &key))? {
             cautions.push(format!("{name} has changed since its submissions were judged; its page can rejudge them"));
         }
-        if offer.problem.limits.seconds.is_none() {
-            cautions.push(format!("{name} states no time limit, so each machine that judges will infer its own"));
+        if runtime.block_on(sql::find(&self.database, &key))?.is_some_and(|it| it.origin != Origin::Disk) {
+            cautions.push(format!("{name} was changed on the site, and that version holds until its folder changes"));
         }
         Ok(cautions)
+    }
+
+    /// Once the server's folder has been read. Returns those that have submissions and are no longer served.
+    pub async fn withdraw_absent(&self) -> sqlx::Result<Vec<String>> {
+        let present: Vec<String> =
+            self.folders.lock().unwrap_or_else(PoisonError::into_inner).keys().map(ToString::to_string).collect();
+        sql::withdraw_absent(&self.database, &present).await?;
+        let withdrawn = sql::withdrawn(&self.database, CourseId::DEFAULT).await?.into_iter();
+        Ok(withdrawn.filter(|it| it.origin == Origin::Disk).map(|it| it.name).collect())
+    }
+
+    /// Reads a problem from the server's folder again, if it is there.
+    pub async fn refreshed(self: &Arc<Self>, member: &Member, name: &str) -> Reply<(Listing, Arc<Offer>)> {
+        let listing = self.get(member, Action::ManageProblems, name).await?;
+        if let Some(folder) = self.folder_of(&listing.key) {
+            let problems = self.clone();
+            blocking(move || Ok(problems.publish_from_disk(&folder)?)).await?;
+        }
+        self.get_offer(member, Action::ManageProblems, name).await
+    }
+
+    /// Newest first.
+    pub async fn revisions(&self, member: &Member, name: &str) -> Reply<Vec<Revision>> {
+        let listing = self.get(member, Action::ManageProblems, name).await?;
+        Ok(versions::list(&self.database, &listing.key).await?)
+    }
+
+    async fn kept_revision(&self, member: &Member, name: &str, number: i64) -> Reply<Revision> {
+        let found = self.revisions(member, name).await?.into_iter().find(|it| it.number == number && it.is_kept);
+        found.ok_or_else(|| Refusal::not_found("version that was kept"))
+    }
+
+    pub async fn archive(self: &Arc<Self>, member: &Member, name: &str, number: i64) -> Reply<Archive> {
+        let package = self.kept_revision(member, name, number).await?.package;
+        let problems = self.clone();
+        let name = name.to_owned();
+        blocking(move || {
+            let fetching = problems.machine.archives.fetch(&problems.database, &name, &package);
+            Ok(problems.machine.runtime.block_on(fetching)?)
+        })
+        .await
+    }
+
+    /// Makes an earlier version the next one.
+    pub async fn restore(self: &Arc<Self>, member: &Member, name: &str, number: i64) -> Reply<Published> {
+        let Revision { package, facts, .. } = self.kept_revision(member, name, number).await?;
+        let earlier = Listing { package, facts, ..self.get(member, Action::ManageProblems, name).await? };
+        let offer = self.offer(&member.course, &earlier).await?;
+        Ok(self
+            .record(&Publication::by(member, Origin::Restoring), &offer, &earlier.package, &Facts::of(&offer))
+            .await?)
     }
 }

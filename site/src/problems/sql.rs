@@ -1,87 +1,103 @@
 //! The queries on problems and their settings.
 
-use super::model::{Shown, Version};
+use super::model::{Configuration, Listing};
 use crate::{
-    blobs::{self, Archive},
-    database::{Database, Pool, on},
-    jobs::{
-        NewJob,
-        sql::{Enqueue, announce},
-    },
+    database::Database,
+    events::{NewEvent, sql::Log},
+    ids::{CourseId, ProblemKey},
 };
-use sqlx::Result;
+use serde_json::json;
+use sqlx::{AssertSqlSafe, Result};
 
-/// Makes an archive the problem's current one, and queues jobs with it. A problem keeps the seed that it first got.
-pub async fn publish(
+const LISTINGS: &str = "SELECT problems.*, origin, coalesce(facts, '{}') AS facts, fixed_seconds, state, fault,
+        activity, activities.name AS assignment, opens_at, results_at
+    FROM problems JOIN problem_versions ON problem_versions.problem = key AND number = version
+    LEFT JOIN tasks ON tasks.problem = key LEFT JOIN activities ON activities.id = activity";
+
+pub async fn find(database: &Database, key: &ProblemKey) -> Result<Option<Listing>> {
+    on!(database, pool => row!(pool, AssertSqlSafe(format!("{LISTINGS} WHERE key = $1")), key))
+}
+
+/// Those that are served, by name. With `open_at`, only those that students have at that time.
+pub async fn list(
     database: &Database,
-    name: &str,
-    archive: &Archive,
-    seed: i64,
-    jobs: &[NewJob],
-) -> anyhow::Result<()> {
-    const OLD: &str = "SELECT package FROM problems WHERE name = $1 FOR UPDATE";
-    const SET: &str = "INSERT INTO problems (name, package, seed, shown) VALUES ($1, $2, $3, 'drawn')
-        ON CONFLICT (name) DO UPDATE SET package = excluded.package WHERE problems.package <> excluded.package";
-    match &database.pool {
-        Pool::Sqlite(pool) => {
-            let mut transaction = pool.begin().await?;
-            sqlx::query(SET).bind(name).bind(&archive.digest).bind(seed).execute(&mut *transaction).await?;
-            transaction.enqueue(jobs).await?;
-            transaction.commit().await?;
+    course: CourseId,
+    open_at: Option<i64>,
+    offset: i64,
+    limit: i64,
+) -> Result<Vec<Listing>> {
+    let list = AssertSqlSafe(format!(
+        "{LISTINGS} WHERE problems.course = $1 AND NOT is_withdrawn
+         AND ($2 IS NULL OR activity IS NULL AND is_open OR opens_at <= $2) ORDER BY problems.name LIMIT $3 OFFSET $4"
+    ));
+    on!(database, pool => rows!(pool, list, course, open_at, limit, offset))
+}
+
+/// Those that have submissions and are no longer served, by name.
+pub async fn withdrawn(database: &Database, course: CourseId) -> Result<Vec<Listing>> {
+    let list = AssertSqlSafe(format!(
+        "{LISTINGS} WHERE problems.course = $1 AND is_withdrawn
+         AND EXISTS (SELECT 1 FROM submissions WHERE submissions.problem = key) ORDER BY problems.name"
+    ));
+    on!(database, pool => rows!(pool, list, course))
+}
+
+/// With the withdrawn ones.
+pub async fn ever_served(database: &Database, course: CourseId) -> Result<Vec<Listing>> {
+    let list = AssertSqlSafe(format!("{LISTINGS} WHERE problems.course = $1 ORDER BY problems.name"));
+    on!(database, pool => rows!(pool, list, course))
+}
+
+/// Withdraws the problems that came from disk and are not among these. One that an assignment needs stays.
+pub async fn withdraw_absent(database: &Database, present: &[String]) -> Result<()> {
+    const WITHDRAW: &str = "UPDATE problems SET is_withdrawn = TRUE
+        WHERE NOT is_withdrawn AND key NOT IN (SELECT problem FROM tasks)
+        AND (SELECT origin FROM problem_versions WHERE problem = key AND number = version) = 'disk'";
+    let all = if database.is_shared() { "json_array_elements_text($1::json)" } else { "json_each($1)" };
+    let withdraw = AssertSqlSafe(format!("{WITHDRAW} AND name NOT IN (SELECT value FROM {all})"));
+    on!(database, pool => change!(pool, withdraw, json!(present).to_string()).map(drop))
+}
+
+/// False if it is in an assignment.
+pub async fn withdraw(database: &Database, key: &ProblemKey, event: &NewEvent) -> Result<bool> {
+    const WITHDRAW: &str =
+        "UPDATE problems SET is_withdrawn = TRUE WHERE key = $1 AND key NOT IN (SELECT problem FROM tasks)";
+    on!(database, pool => {
+        let mut transaction = pool.begin().await?;
+        if change!(&mut *transaction, WITHDRAW, key)? == 0 {
+            return Ok(false);
         }
-        Pool::Postgres(pool) => {
-            let mut transaction = pool.begin().await?;
-            let old: Option<String> = sqlx::query_scalar(OLD).bind(name).fetch_optional(&mut *transaction).await?;
-            sqlx::query(SET).bind(name).bind(&archive.digest).bind(seed).execute(&mut *transaction).await?;
-            blobs::sql::replace(&mut transaction, old.as_deref(), &archive.digest, &archive.path).await?;
-            transaction.enqueue(jobs).await?;
-            transaction.commit().await?;
-        }
-    }
-    announce(database);
-    Ok(())
+        transaction.log(database, event).await?;
+        transaction.commit().await.map(|()| true)
+    })
 }
 
-pub async fn current_version(database: &Database, name: &str) -> Result<Version> {
-    const FIND: &str = "SELECT name, package, seed FROM problems WHERE name = $1";
-    on!(database, pool => sqlx::query_as(FIND).bind(name).fetch_one(pool).await)
+/// Whether any verdict that stands for a problem was given by another package than its current one.
+pub async fn has_stale_verdicts(database: &Database, key: &ProblemKey) -> Result<bool> {
+    const ASK: &str = "SELECT EXISTS (SELECT 1 FROM submissions JOIN problems ON key = problem
+        JOIN results ON submission = id AND results.round = submissions.round
+        WHERE problem = $1 AND results.package <> problems.package)";
+    Ok(on!(database, pool => value!(pool, ASK, key))? == Some(true))
 }
 
-/// Whether any verdict that stands for a problem was given by another package than this one.
-pub async fn has_other_verdicts(database: &Database, name: &str, package: &str) -> Result<bool> {
-    const ASK: &str = "SELECT EXISTS (SELECT 1 FROM submissions
-        JOIN results ON submission = id AND results.round = submissions.round WHERE problem = $1 AND package <> $2)";
-    on!(database, pool => sqlx::query_scalar(ASK).bind(name).bind(package).fetch_one(pool).await)
-}
-
-/// Those with submissions, whether or not they are still served.
-pub async fn attempted(database: &Database) -> Result<Vec<String>> {
-    const LIST: &str = "SELECT name FROM problems WHERE EXISTS (SELECT 1 FROM submissions WHERE problem = name)";
-    on!(database, pool => sqlx::query_scalar(LIST).fetch_all(pool).await)
-}
-
-pub async fn shown(database: &Database, name: &str) -> Result<Shown> {
-    const FIND: &str = "SELECT shown FROM problems WHERE name = $1";
-    on!(database, pool => sqlx::query_scalar(FIND).bind(name).fetch_one(pool).await)
-}
-
-pub async fn set_shown(database: &Database, name: &str, shown: Shown) -> Result<()> {
-    const SET: &str = "UPDATE problems SET shown = $1 WHERE name = $2";
-    on!(database, pool => sqlx::query(SET).bind(shown).bind(name).execute(pool).await.map(drop))
+pub async fn configure(database: &Database, key: &ProblemKey, wanted: &Configuration) -> Result<()> {
+    const SET: &str = "UPDATE problems SET shown = coalesce($2, shown), is_open = coalesce($3, is_open) WHERE key = $1";
+    on!(database, pool => change!(pool, SET, key, wanted.shown, wanted.is_open).map(drop))
 }
 
 /// Drawn cases that one of the two problems hides stay hidden.
-pub async fn move_submissions(database: &Database, from: &str, to: &str) -> Result<()> {
+pub async fn move_submissions(database: &Database, from: &ProblemKey, to: &ProblemKey, event: &NewEvent) -> Result<()> {
     const STEPS: [&str; 3] = [
-        "UPDATE problems SET shown = 'samples' WHERE name = $2 AND (SELECT shown FROM problems WHERE name = $1) = 'samples'",
-        "UPDATE rejudgings SET problem = $2 WHERE problem = $1",
+        "UPDATE problems SET shown = 'samples' WHERE key = $2 AND (SELECT shown FROM problems WHERE key = $1) = 'samples'",
+        "UPDATE rejudgings SET problem = $2 WHERE problem = $1 AND previewed_version IS NULL",
         "UPDATE submissions SET problem = $2 WHERE problem = $1",
     ];
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
         for step in STEPS {
-            sqlx::query(step).bind(from).bind(to).execute(&mut *transaction).await?;
+            change!(&mut *transaction, step, from, to)?;
         }
+        transaction.log(database, event).await?;
         transaction.commit().await
     })
 }

@@ -1,17 +1,30 @@
 //! The queries that start a rejudging, and read its record.
 
-use super::model::{Entry, Rejudging};
+use super::{
+    model::{Entry, Rejudging},
+    previews::DISCARD,
+};
 use crate::{
-    database::{Database, on},
+    database::Database,
+    events::{NewEvent, sql::Log},
     forms::FormKey,
-    ids::{AccountId, RejudgingId, SubmissionId},
+    ids::{AccountId, ProblemKey, RejudgingId, SubmissionId},
     jobs::{
         NewJob,
         sql::{Enqueue, announce},
     },
     policy::Role,
 };
-use sqlx::Result;
+use sqlx::{AssertSqlSafe, Result};
+
+/// Gives no row for a form that has started one already.
+pub const ADD: &str = "INSERT INTO rejudgings (problem, started_at, form, previewed_version) VALUES ($1, $2, $3, $4)
+    ON CONFLICT (form) DO NOTHING RETURNING id";
+pub const REQUEUED: &str = "SELECT id, round, language, account, role
+    FROM submissions JOIN memberships USING (course, account) WHERE problem = $1 ORDER BY id";
+/// What a query of entries ends with.
+pub const BY_AUTHOR: &str = "JOIN submissions ON submissions.id = submission JOIN memberships USING (course, account)
+    JOIN accounts ON accounts.id = account WHERE rejudging = $1 ORDER BY memberships.sort_name, account, submission";
 
 /// A submission that is to be judged again.
 #[derive(sqlx::FromRow)]
@@ -25,34 +38,36 @@ pub struct Requeued {
 
 pub async fn is_started(database: &Database, form: FormKey) -> Result<bool> {
     const ASK: &str = "SELECT EXISTS (SELECT 1 FROM rejudgings WHERE form = $1)";
-    on!(database, pool => sqlx::query_scalar(ASK).bind(form.to_string()).fetch_one(pool).await)
+    Ok(on!(database, pool => value!(pool, ASK, form.to_string()))? == Some(true))
 }
 
 /// Starts a new round of every submission to a problem, and returns their number. A form does so only once.
 pub async fn start(
     database: &Database,
-    problem: &str,
+    problem: &ProblemKey,
     form: FormKey,
-    job_for: impl Fn(&Requeued) -> NewJob,
+    job_for: impl Fn(RejudgingId, &Requeued) -> NewJob,
+    event: &NewEvent,
 ) -> Result<usize> {
-    const ADD: &str = "INSERT INTO rejudgings (problem, started_at, form) VALUES ($1, $2, $3)
-        ON CONFLICT (form) DO NOTHING RETURNING id";
     const AGAIN: &str = "UPDATE submissions SET status = 'queued', round = round + 1, verdict = NULL, score = NULL,
         previous_verdict = coalesce(verdict, previous_verdict),
         previous_score = CASE WHEN status = 'done' THEN score ELSE previous_score END
-        WHERE problem = $1
-        RETURNING id, round, language, account, (SELECT role FROM accounts WHERE accounts.id = account) AS role";
+        WHERE problem = $1";
     const REMEMBER: &str = "INSERT INTO rejudged (submission, round, rejudging, verdict_before, score_before)
         SELECT id, round, $2, previous_verdict, previous_score FROM submissions WHERE problem = $1 AND round > 0";
     let count = on!(database, pool => {
         let mut transaction = pool.begin().await?;
-        let add = sqlx::query_scalar::<_, RejudgingId>(ADD).bind(problem).bind(database.clock.now());
-        let Some(id) = add.bind(form.to_string()).fetch_optional(&mut *transaction).await? else { return Ok(0) };
-        let mut all: Vec<Requeued> = sqlx::query_as(AGAIN).bind(problem).fetch_all(&mut *transaction).await?;
-        sqlx::query(REMEMBER).bind(problem).bind(id).execute(&mut *transaction).await?;
-        all.sort_by_key(|submission| submission.id.0);
-        let jobs: Vec<NewJob> = all.iter().map(&job_for).collect();
+        let added = value!(&mut *transaction, ADD, problem, database.clock.now(), form.to_string(), None::<i64>)?;
+        let Some(id): Option<RejudgingId> = added else { return Ok(0) };
+        for step in DISCARD {
+            change!(&mut *transaction, step, problem, id)?;
+        }
+        change!(&mut *transaction, AGAIN, problem)?;
+        change!(&mut *transaction, REMEMBER, problem, id)?;
+        let all: Vec<Requeued> = rows!(&mut *transaction, REQUEUED, problem)?;
+        let jobs: Vec<NewJob> = all.iter().map(|again| job_for(id, again)).collect();
         transaction.enqueue(&jobs).await?;
+        transaction.log(database, event).await?;
         transaction.commit().await?;
         all.len()
     });
@@ -61,16 +76,13 @@ pub async fn start(
 }
 
 /// Newest first.
-pub async fn list(database: &Database, problem: &str) -> Result<Vec<Rejudging>> {
-    const LIST: &str = "SELECT id, started_at FROM rejudgings WHERE problem = $1 ORDER BY id DESC";
-    on!(database, pool => sqlx::query_as(LIST).bind(problem).fetch_all(pool).await)
+pub async fn list(database: &Database, problem: &ProblemKey) -> Result<Vec<Rejudging>> {
+    on!(database, pool => rows!(pool, "SELECT * FROM rejudgings WHERE problem = $1 ORDER BY id DESC", problem))
 }
 
 /// By their authors' names.
 pub async fn entries(database: &Database, id: RejudgingId) -> Result<Vec<Entry>> {
-    const LIST: &str = "SELECT rejudged.*, account, login, name,
-            submissions.round = rejudged.round AND status <> 'done' AS is_pending
-        FROM rejudged JOIN submissions ON submissions.id = submission JOIN accounts ON accounts.id = account
-        WHERE rejudging = $1 ORDER BY sort_name, account, submission";
-    on!(database, pool => sqlx::query_as(LIST).bind(id).fetch_all(pool).await)
+    const ENTRIES: &str = "SELECT rejudged.*, out_of, account, login, memberships.name,
+        submissions.round = rejudged.round AND status <> 'done' AS is_pending FROM rejudged";
+    on!(database, pool => rows!(pool, AssertSqlSafe(format!("{ENTRIES} {BY_AUTHOR}")), id))
 }

@@ -1,6 +1,10 @@
 //! Submissions and their verdicts.
 
-use crate::ids::{AccountId, SubmissionId};
+use crate::{
+    ids::{AccountId, CourseId, ProblemKey, SubmissionId},
+    marking::model::Comment,
+    problems::model::Facts,
+};
 use assize_classroom::{Disclosed, Mark, Secrecy, Secrets};
 use assize_judge::{Failure, Verdict};
 use serde::{Deserialize, Serialize};
@@ -51,9 +55,19 @@ pub struct Submission {
     pub account: AccountId,
     pub login: String,
     pub author: String,
+    #[serde(skip)]
+    pub course: CourseId,
+    #[serde(skip)]
+    #[sqlx(rename = "problem")]
+    pub key: ProblemKey,
+    #[sqlx(rename = "problem_name")]
     pub problem: String,
+    /// The name of the one that its problem is in.
+    pub assignment: Option<String>,
     pub file_name: String,
     pub language: String,
+    #[serde(skip)]
+    pub language_is_chosen: bool,
     /// In seconds since 1970.
     pub submitted_at: i64,
     pub status: Status,
@@ -64,14 +78,37 @@ pub struct Submission {
     pub verdict: Option<Verdict>,
     /// The package's own score, or else the share of cases passed. A judge error has none.
     pub score: Option<f64>,
-    /// The problem's, where it is served and sets one.
-    #[sqlx(skip)]
+    /// The problem's, where it sets one.
     pub max_score: Option<f64>,
     /// Before it was last rejudged.
     #[schema(value_type = Option<String>)]
     #[sqlx(try_from = "VerdictColumn")]
     pub previous_verdict: Option<Verdict>,
     pub previous_score: Option<f64>,
+    /// In seconds since 1970. Until then the caller gets no verdict or score, unless it is `CE` or `JE`.
+    pub hidden_until: Option<i64>,
+    /// Whether its author may see the comments on it.
+    #[serde(skip)]
+    pub is_released: bool,
+    /// Of the problem's current version.
+    #[serde(skip)]
+    #[sqlx(try_from = "String")]
+    pub facts: Facts,
+}
+
+impl Submission {
+    /// By one from whom the results are hidden that are not out at this time, or without one, by the staff.
+    pub fn seen(mut self, hidden_at: Option<i64>) -> Self {
+        self.max_score = self.max_score.or(self.facts.max_score);
+        self.hidden_until = self.hidden_until.filter(|until| hidden_at.is_some_and(|now| now < *until));
+        if self.hidden_until.is_some() {
+            self.verdict = self.verdict.filter(|verdict| matches!(verdict, Verdict::CE | Verdict::JE));
+            self.score = self.score.filter(|_| self.verdict.is_some());
+            self.previous_verdict = None;
+            self.previous_score = None;
+        }
+        self
+    }
 }
 
 #[derive(Clone, Default, Deserialize, IntoParams)]
@@ -114,6 +151,8 @@ pub struct SubmissionDetails {
     pub is_secret: bool,
     /// The program, by path.
     pub files: BTreeMap<String, String>,
+    /// On its lines. Its author gets them once the assignment's marks are released.
+    pub comments: Vec<Comment>,
 }
 
 /// The stored form of what was secret in the package that was judged by, since a later one may no longer know.

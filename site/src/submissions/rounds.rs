@@ -1,8 +1,9 @@
 //! The queries that take one round of a submission from `queued` to `done`. Only a round's first verdict is stored.
 
-use super::model::{Progress, Redactions};
+use super::model::{Progress, Redactions, Submission};
 use crate::{
-    database::{Database, on},
+    database::Database,
+    events::{Kind, NewEvent, sql::Log},
     jobs::{self, Job, JudgeSubmission},
     problems::model::Version,
 };
@@ -11,22 +12,13 @@ use assize_judge::{Judgement, Problem, Verdict};
 use serde_json::json;
 use sqlx::Result;
 
-/// What it takes to judge a submission, beside its files.
-#[derive(sqlx::FromRow)]
-pub struct Started {
-    pub file_name: String,
-    pub language: String,
-    pub language_is_chosen: bool,
-    #[sqlx(flatten)]
-    pub version: Version,
-}
-
 /// A judgement as it is stored.
 pub struct Verdicted {
     pub verdict: Verdict,
-    score: Option<f64>,
-    judgement: String,
-    redactions: String,
+    pub score: Option<f64>,
+    pub out_of: Option<f64>,
+    pub judgement: String,
+    pub redactions: String,
 }
 
 impl Verdicted {
@@ -35,20 +27,35 @@ impl Verdicted {
         Ok(Self {
             verdict: judgement.verdict,
             score: Scale { points: judgement.max_score }.mark(judgement).score(),
+            out_of: judgement.max_score,
             judgement: serde_json::to_string(judgement)?,
             redactions: serde_json::to_string(&Redactions::from(Secrets::of(judgement, problem)))?,
         })
     }
 }
 
-/// `None` if the round has its verdict, or a rejudging has taken its place.
-pub async fn start(database: &Database, job: JudgeSubmission) -> Result<Option<Started>> {
-    const START: &str = "UPDATE submissions SET status = 'running' WHERE id = $1 AND round = $2 AND status <> 'done'
-        RETURNING file_name, language, language_is_chosen, problem AS name,
-        (SELECT package FROM problems WHERE name = problem) AS package,
-        (SELECT seed FROM problems WHERE name = problem) AS seed";
-    // All rows are read, since SQLite commits only when the statement has run to its end.
-    on!(database, pool => Ok(sqlx::query_as(START).bind(job.submission).bind(job.round).fetch_all(pool).await?.pop()))
+/// For the log.
+pub fn in_words(verdict: Option<Verdict>, score: Option<f64>) -> String {
+    match (verdict, score) {
+        (Some(verdict), Some(score)) => format!("{verdict}, {score}"),
+        (Some(verdict), None) => verdict.to_string(),
+        (None, _) => "no verdict".into(),
+    }
+}
+
+fn event_of(submission: &Submission, version: &Version, verdicted: &Verdicted) -> NewEvent {
+    let Submission { id, problem, previous_verdict, previous_score, .. } = submission;
+    let before = previous_verdict.map(|_| in_words(*previous_verdict, *previous_score) + " → ").unwrap_or_default();
+    let after = in_words(Some(verdicted.verdict), verdicted.score);
+    let text = format!("Submission {id} to {problem}, by version {}: {before}{after}", version.number);
+    let event = NewEvent::of_site(submission.course, Kind::Verdict, text).about(submission.account);
+    NewEvent { assignment: submission.assignment.clone(), ..event }
+}
+
+/// False if the round has its verdict, or a rejudging has taken its place.
+pub async fn start(database: &Database, job: JudgeSubmission) -> Result<bool> {
+    const START: &str = "UPDATE submissions SET status = 'running' WHERE id = $1 AND round = $2 AND status <> 'done'";
+    Ok(on!(database, pool => change!(pool, START, job.submission, job.round))? == 1)
 }
 
 pub async fn pause(database: &Database, job: JudgeSubmission) -> Result<()> {
@@ -72,8 +79,14 @@ pub async fn report_progress(database: &Database, job: JudgeSubmission, progress
 }
 
 /// Ends the job, and stores its verdict unless the round has one or has been superseded.
-pub async fn finish(database: &Database, job: JudgeSubmission, package: &str, verdicted: &Verdicted) -> Result<()> {
-    const CLOSE: &str = "UPDATE submissions SET status = 'done', verdict = $3, score = $4
+pub async fn finish(
+    database: &Database,
+    job: JudgeSubmission,
+    subject: &Submission,
+    version: &Version,
+    verdicted: &Verdicted,
+) -> Result<()> {
+    const CLOSE: &str = "UPDATE submissions SET status = 'done', verdict = $3, score = $4, out_of = $5
         WHERE id = $1 AND round = $2 AND status <> 'done'";
     const KEEP: &str = "INSERT INTO results (submission, round, judgement, redactions, package, judged_at)
         VALUES ($1, $2, $3, $4, $5, $6)
@@ -83,17 +96,17 @@ pub async fn finish(database: &Database, job: JudgeSubmission, package: &str, ve
     const RECORD: &str =
         "UPDATE rejudged SET verdict_after = $3, score_after = $4 WHERE submission = $1 AND round = $2";
     let JudgeSubmission { submission, round } = job;
-    let Verdicted { verdict, score, judgement, redactions } = verdicted;
+    let Verdicted { verdict, score, out_of, judgement, redactions } = verdicted;
+    let verdict = verdict.to_string();
+    let now = database.clock.now();
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
-        let close = sqlx::query(CLOSE).bind(submission).bind(round).bind(verdict.to_string()).bind(score);
-        if close.execute(&mut *transaction).await?.rows_affected() == 1 {
-            let keep = sqlx::query(KEEP).bind(submission).bind(round).bind(judgement).bind(redactions);
-            keep.bind(package).bind(database.clock.now()).execute(&mut *transaction).await?;
-            let record = sqlx::query(RECORD).bind(submission).bind(round);
-            record.bind(verdict.to_string()).bind(score).execute(&mut *transaction).await?;
+        if change!(&mut *transaction, CLOSE, submission, round, &verdict, score, out_of)? == 1 {
+            change!(&mut *transaction, KEEP, submission, round, judgement, redactions, &version.package, now)?;
+            change!(&mut *transaction, RECORD, submission, round, &verdict, score)?;
+            transaction.log(database, &event_of(subject, version, verdicted)).await?;
         }
-        sqlx::query(jobs::sql::REMOVE).bind(Job::Judge(job).key()).execute(&mut *transaction).await?;
+        change!(&mut *transaction, jobs::sql::REMOVE, Job::Judge(job).key())?;
         transaction.commit().await
     })
 }

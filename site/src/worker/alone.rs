@@ -19,6 +19,7 @@ impl Worker {
             () = self.machine.stopping() => {}
             () = self.serve_queue(Queue::Judging) => {}
             () = self.serve_queue(Queue::Background) => {}
+            () = self.serve_queue(Queue::Sending) => {}
         }
         Ok(())
     }

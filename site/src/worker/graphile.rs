@@ -2,7 +2,8 @@
 
 use super::{Ending, RETRY_AFTER, Taking, Worker};
 use crate::jobs::{
-    self, GenerateTests, HuntSubmission, Job, JudgeSubmission, Kind, PrepareProblem, Queue, workforce::SILENCE,
+    self, GenerateTests, HuntSubmission, Job, JudgeSubmission, Kind, PrepareProblem, PreviewSubmission, Queue,
+    RunProgram, SendGrades, SurveyProblem, workforce::SILENCE,
 };
 use anyhow::{Result, ensure};
 use graphile_worker::{IntoTaskHandlerResult, TaskHandler, WorkerContext, WorkerOptions, WorkerRecoveryConfig};
@@ -80,6 +81,7 @@ impl Worker {
             tokio::join!(
                 self.serve_until_leaving(Queue::Judging, pool, languages),
                 self.serve_until_leaving(Queue::Background, pool, languages),
+                self.serve_until_leaving(Queue::Sending, pool, languages),
             );
         }
     }
@@ -126,11 +128,16 @@ impl Worker {
             .shutdown_interrupted_job_retry_delay(Duration::ZERO)
             .add_extension(Recipient { worker: self.clone(), pool: pool.clone() });
         let options = match queue {
-            Queue::Judging => options.define_job::<Delivery<JudgeSubmission>>(),
+            Queue::Judging => options
+                .define_job::<Delivery<JudgeSubmission>>()
+                .define_job::<Delivery<PreviewSubmission>>()
+                .define_job::<Delivery<RunProgram>>(),
             Queue::Background => options
                 .define_job::<Delivery<PrepareProblem>>()
                 .define_job::<Delivery<GenerateTests>>()
-                .define_job::<Delivery<HuntSubmission>>(),
+                .define_job::<Delivery<HuntSubmission>>()
+                .define_job::<Delivery<SurveyProblem>>(),
+            Queue::Sending => options.define_job::<Delivery<SendGrades>>(),
         };
         options.init().await?.run().await?;
         ensure!(self.is_leaving(), "the connection was lost");

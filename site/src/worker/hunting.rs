@@ -7,6 +7,7 @@ use crate::{
         sql,
     },
     jobs::HuntSubmission,
+    problems::versions,
     setback::Setback,
 };
 use assize_classroom::choose_start;
@@ -42,12 +43,12 @@ fn search(prepared: &Prepared, mut source: Source, seed: u64) -> anyhow::Result<
 
 impl Worker {
     pub(super) async fn hunt(&self, job: HuntSubmission) -> Result<(), Setback> {
-        let subject = sql::subject(&self.database, job).await?;
-        let source = self.source_of(job.submission, &subject).await?;
+        let (subject, source) = self.subject(job.submission).await?;
+        let version = versions::find(&self.database, &subject.key, None).await?;
         let problems = self.problems.clone();
         // The problem's own seed is secret, and the inputs of a hunt would give it away.
         let seed = job.submission.0 as u64;
-        let work = move || problems.with(&subject.version, |prepared| Ok(search(prepared, source, seed)?));
+        let work = move || problems.with(&version, |ready| Ok(search(&ready.prepared, source, seed)?));
         let outcome = on_a_thread(work).await?;
         Ok(self.persist(|| sql::finish(&self.database, job, &outcome)).await?)
     }

@@ -10,11 +10,14 @@ mod hunting;
 mod judging;
 mod prepared;
 mod preparing;
+mod running;
+mod surveying;
 mod trouble;
 
 use crate::{
     database::{Database, Pool},
     jobs::{self, Job, Queue, sql::Release},
+    lti,
     machine::Machine,
     setback::Setback,
 };
@@ -29,6 +32,8 @@ use tracing::Instrument;
 
 /// A job that has been started this often without a result is given up.
 const MAX_ATTEMPTS: i64 = 3;
+/// Courses whose grades are. One platform that is slow then holds up no other.
+const SENT_AT_ONCE: u32 = 2;
 const PROGRESS_EVERY: Duration = Duration::from_millis(300);
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 
@@ -39,6 +44,7 @@ pub struct Worker {
     problems: PreparedProblems,
     judging_seats: Arc<Semaphore>,
     background_seats: Arc<Semaphore>,
+    sending_seats: Arc<Semaphore>,
     /// Held for a claim, so that it counts the ones before it.
     claiming: Mutex<()>,
     /// Why it stands back.
@@ -74,6 +80,7 @@ impl Worker {
             problems: PreparedProblems::new(machine.clone(), database.clone()),
             judging_seats: Semaphore::new(machine.judge.jobs()).into(),
             background_seats: Semaphore::new(1).into(),
+            sending_seats: Semaphore::new(SENT_AT_ONCE as usize).into(),
             claiming: Mutex::new(()),
             trouble: watch::Sender::new(None),
             machine,
@@ -88,7 +95,7 @@ impl Worker {
             Pool::Sqlite(_) => self.work_alone().await?,
             Pool::Postgres(pool) => self.work_with_others(pool, &languages).await,
         }
-        for queue in [Queue::Judging, Queue::Background] {
+        for queue in Queue::ALL {
             let (seats, count) = self.seats(queue);
             drop(seats.acquire_many(count).await?);
         }
@@ -100,6 +107,7 @@ impl Worker {
         match queue {
             Queue::Judging => (&self.judging_seats, self.machine.judge.jobs() as u32),
             Queue::Background => (&self.background_seats, 1),
+            Queue::Sending => (&self.sending_seats, SENT_AT_ONCE),
         }
     }
 
@@ -143,6 +151,10 @@ impl Worker {
             Job::Prepare(job) => self.prepare(job).await,
             Job::Generate(job) => self.generate(*job).await,
             Job::Hunt(job) => self.hunt(*job).await,
+            Job::Preview(job) => self.preview(*job).await,
+            Job::Run(job) => self.run_program(*job).await,
+            Job::Survey(job) => self.survey(job).await,
+            Job::Send(job) => lti::sending::send(&self.machine, &self.database, *job).await,
         }
     }
 
@@ -154,6 +166,10 @@ impl Worker {
             Job::Prepare(_) => Ok(jobs::sql::remove(&self.database, job).await?),
             Job::Generate(job) => self.give_up_generating(*job, why).await,
             Job::Hunt(job) => self.give_up_hunting(*job, why).await,
+            Job::Preview(job) => self.give_up_previewing(*job, why).await,
+            Job::Run(job) => self.give_up_running(*job, why).await,
+            Job::Survey(job) => self.give_up_surveying(job, why).await,
+            Job::Send(job) => Ok(lti::sending::give_up(&self.database, *job, &why).await?),
         }
     }
 
@@ -161,7 +177,7 @@ impl Worker {
     async fn pause(&self, job: &Job) -> sqlx::Result<()> {
         match job {
             Job::Judge(job) => self.pause_judging(*job).await,
-            Job::Prepare(_) | Job::Hunt(_) => Ok(()),
+            Job::Prepare(_) | Job::Hunt(_) | Job::Preview(_) | Job::Run(_) | Job::Survey(_) | Job::Send(_) => Ok(()),
             Job::Generate(job) => self.pause_generating(*job).await,
         }
     }

@@ -1,22 +1,23 @@
-//! The job that prepares a problem ahead of its submissions.
+//! The job that prepares and checks a problem ahead of its submissions.
 
 use super::{Worker, on_a_thread};
 use crate::{
     jobs::{self, Job, PrepareProblem},
-    problems,
+    problems::versions,
     setback::Setback,
 };
 
 impl Worker {
-    /// A failure is only logged, since the first submission will try again.
+    /// A failure ends the job too, since the first submission will try again.
     pub(super) async fn prepare(&self, job: &PrepareProblem) -> Result<(), Setback> {
-        let version = problems::sql::current_version(&self.database, &job.problem).await?;
+        let version = versions::find(&self.database, &job.problem, job.version).await?;
         let problems = self.problems.clone();
-        let fault = on_a_thread(move || problems.with(&version, |prepared| Ok(prepared.fault()))).await;
-        match fault {
+        let wanted = version.clone();
+        match on_a_thread(move || problems.with(&wanted, |ready| Ok(ready.prepared.fault()))).await {
             Ok(None) => {}
             Ok(Some(why)) | Err(Setback::Failed(why) | Setback::MachineInTrouble(why)) => {
                 tracing::warn!(why, "the problem could not be prepared");
+                versions::record_check(&self.database, &version, Some(&why)).await?;
             }
             Err(setback) => return Err(setback),
         }

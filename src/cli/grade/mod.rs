@@ -11,8 +11,8 @@ use super::{
 use crate::app::App;
 use anyhow::Result;
 use assize_classroom::{
-    CanvasAssignment, Class, Exercise, Findings, Gradebook, Hunting, Intake, Lateness, OutFolder, Publication, Roster,
-    Scale, Secrecy, State, Worksheet, by_hand, mark_class, marking_options,
+    CanvasAssignment, Class, Exercise, Findings, Gradebook, Hunting, Intake, OutFolder, Publication, Roster, Scale,
+    Secrecy, State, Worksheet, by_hand, mark_class, marking_options,
 };
 use assize_judge::{Problem, Sought, Trial, files};
 use assize_reference::{Draw, Oracle};
@@ -110,17 +110,16 @@ fn grade(app: &App, terminal: &Terminal, course: Course, out_path: &Path, hunt: 
         .map(|oracle| preparing::exam(app, terminal, oracle, Draw::new(seed, settings.draw, sweeps(oracle))))
         .collect::<Result<Vec<_>, _>>()?;
     out.remember(settings.to_remember()?)?;
-    let lateness =
-        Lateness { attempt: settings.attempt.unwrap_or_default(), penalty: settings.late_penalty.unwrap_or(0.0) };
+    let terms = settings.terms();
     let mut exercises = Vec::new();
     for ((exam, seconds), &scale) in exams.iter().zip(&scales) {
         let mut options = marking_options(exam.oracle.trial.problem, *seconds);
         options.never_gives_up = settings.full_time;
-        exercises.push(Exercise { exam, options, scale, lateness });
+        exercises.push(Exercise { exam, options, scale, terms: &terms });
     }
 
     let mut grades = mark_class(&app.judge, &class, &exercises, &out, &terminal.reporter())?;
-    out.compare_with_earlier_work(&class, &mut grades, lateness.attempt);
+    out.compare_with_earlier_work(&class, &mut grades, terms.attempt);
     for (grade, by_hand) in grades.iter_mut().zip(by_hand::read(&out.marks_file(), &class, moodle_points)?) {
         grade.by_hand = by_hand;
     }
@@ -238,5 +237,6 @@ fn read_course(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<
         canvas_assignment = roster.canvas_assignment;
     }
     class.sort();
+    settings.terms().apply(&mut class)?;
     Ok(Course { problems, title, settings, class, worksheet, canvas_assignment })
 }

@@ -68,8 +68,7 @@ pub fn advise(terminal: &Terminal, gradebook: &Gradebook, settings: &Settings, h
         _ => None,
     };
     advice.inspect(|advice| terminal.say(advice));
-    if settings.late_penalty.is_some_and(|it| it > 0.0) && !gradebook.class.students.iter().any(|student| student.late)
-    {
+    if settings.terms().penalty.percent_off(1) > 0.0 && !gradebook.class.students.iter().any(|student| student.late) {
         terminal.warn("--late-penalty costs nobody anything, since nothing is marked as late");
     }
 }

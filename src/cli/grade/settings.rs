@@ -2,7 +2,7 @@
 
 use crate::cli::{bad_input, values::points};
 use anyhow::Result;
-use assize_classroom::{Attempt, Flags, Platform, Secrecy, State};
+use assize_classroom::{Attempt, Flags, Penalty, Platform, Secrecy, State, Terms};
 use assize_judge::archive::CodePage;
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
@@ -36,6 +36,21 @@ pub struct Settings {
     /// The percentage of its score that a late attempt loses [default: 0]
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     pub late_penalty: Option<f64>,
+    /// The percentage that it loses for each late day that has begun [default: 0]
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    pub daily_penalty: Option<f64>,
+    /// The late days that every student is forgiven [default: 0]
+    #[arg(long, value_name = "DAYS")]
+    pub grace_days: Option<u32>,
+    /// An attempt that is more days late does not count
+    #[arg(long, value_name = "DAYS")]
+    pub close_after: Option<u32>,
+    /// Move one student's deadline, as in jdoe=2
+    #[arg(long, value_name = "STUDENT=DAYS", value_parser = extension)]
+    pub extend: Vec<String>,
+    /// Only a student's first attempts count
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub max_attempts: Option<u32>,
     /// The last minute that is on time, for Blackboard, which marks nothing as late
     #[arg(long, value_name = "TIME", value_parser = minute)]
     pub due: Option<String>,
@@ -70,6 +85,15 @@ fn minute(text: &str) -> Result<String, &'static str> {
     Ok(time.strftime(if text.contains(':') { "%Y-%m-%d %H:%M" } else { "%Y-%m-%d 23:59" }).to_string())
 }
 
+fn extension_in(text: &str) -> Option<(String, u32)> {
+    let (student, days) = text.rsplit_once('=')?;
+    Some((student.trim().into(), days.trim().parse().ok()?))
+}
+
+fn extension(text: &str) -> Result<String, &'static str> {
+    extension_in(text).map(|_| text.into()).ok_or("give a student's id or name and whole days, such as jdoe=2")
+}
+
 fn code_page(text: &str) -> Result<String, &'static str> {
     text.parse::<CodePage>().map(|_| text.into())
 }
@@ -89,6 +113,17 @@ fn spelt_out(name: &str, value: &Value) -> String {
 }
 
 impl Settings {
+    pub fn terms(&self) -> Terms {
+        Terms {
+            attempt: self.attempt.unwrap_or_default(),
+            penalty: Penalty { once: self.late_penalty.unwrap_or(0.0), daily: self.daily_penalty.unwrap_or(0.0) },
+            grace_days: self.grace_days.unwrap_or(0),
+            close_after: self.close_after,
+            max_attempts: self.max_attempts.map(|most| most as usize),
+            extensions: self.extend.iter().filter_map(|text| extension_in(text)).collect(),
+        }
+    }
+
     fn as_map(&self) -> Result<Flags> {
         Ok(serde_json::from_value(serde_json::to_value(self)?)?)
     }

@@ -5,12 +5,10 @@ use anyhow::{Result, anyhow};
 use serde_json::Value;
 use std::{env, time::Duration};
 use ureq::{
-    Agent, Body, Proxy,
+    Agent, Body,
     http::{Response, StatusCode, header},
-    tls::{Certificate, TlsConfig},
 };
 
-const SENDING_TIME: Duration = Duration::from_secs(30);
 const ASKING_TIME: Duration = Duration::from_secs(10);
 const MAX_ANSWER_BYTES: u64 = 64 << 20;
 const API: &str = "/api/v1";
@@ -34,35 +32,12 @@ pub struct Connection<'a> {
     agent: Agent,
 }
 
-/// The variable of the address's own scheme counts, as it does for curl. ureq would take any.
-fn proxy_for(server: &str) -> Result<Option<Proxy>> {
-    let scheme = server.split(':').next().unwrap_or_default();
-    let names = [scheme, "all"].map(|it| format!("{it}_proxy")).map(|name| [name.clone(), name.to_uppercase()]);
-    let set = |name: &String| Some((name.clone(), env::var(name).ok().filter(|value| !value.is_empty())?));
-    let Some((name, address)) = names.iter().flatten().find_map(set) else { return Ok(None) };
-    // Only a proxy that ureq has read from the environment knows NO_PROXY.
-    let is_exempt = Proxy::try_from_env().zip(server.parse().ok()).is_some_and(|(any, site)| any.is_no_proxy(&site));
-    let proxy = Proxy::new(&address).map_err(|_| bad_input(format!("{name} is not the address of a proxy")));
-    (!is_exempt).then_some(proxy).transpose()
-}
-
 impl<'a> Connection<'a> {
-    /// It trusts the system's authorities, among which a university may have put its own.
     pub fn new(server: &'a str) -> Result<Self> {
         let token = env::var("ASSIZE_TOKEN").ok().filter(|token| !token.is_empty());
         let token =
             token.ok_or_else(|| bad_input(format!("set ASSIZE_TOKEN to a token; {server}/account makes one")))?;
-        #[expect(deprecated, reason = "sqlx brings ring anyway, and the other provider is a large C build")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let authorities = rustls_native_certs::load_native_certs().certs;
-        let authorities = authorities.iter().map(|authority| Certificate::from_der(authority).to_owned());
-        let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(authorities.into()).build())
-            .proxy(proxy_for(server)?)
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_global(Some(SENDING_TIME));
-        Ok(Self { server, bearer: format!("Bearer {}", token.trim()), agent: config.build().into() })
+        Ok(Self { server, bearer: format!("Bearer {}", token.trim()), agent: assize_site::agent_for(server)? })
     }
 
     pub fn post(&self, path: &str, document: Value) -> Result<Value, Trouble> {

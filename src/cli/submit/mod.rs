@@ -5,7 +5,7 @@ mod results;
 use super::{
     Status, fresh_seed, preparing,
     terminal::{Terminal, json_bytes, safe, safe_line},
-    values::{ProgramArguments, points, site_address},
+    values::{ProgramArguments, course_address, points},
     verdict_view,
 };
 use crate::app::App;
@@ -48,7 +48,7 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH")]
     save: Option<PathBuf>,
     /// Submit to a site, with the token in ASSIZE_TOKEN. PROBLEM is then one of its problems
-    #[arg(long, value_name = "URL", value_parser = site_address, conflicts_with_all = ["seed", "draw", "exhaustive", "gradescope", "save", "start"])]
+    #[arg(long, value_name = "URL", value_parser = course_address, conflicts_with_all = ["seed", "draw", "exhaustive", "gradescope", "save", "start"])]
     server: Option<String>,
     /// Also write Gradescope's results.json, with partial credit as `grade` gives it
     #[arg(long, value_name = "PATH")]
@@ -82,6 +82,14 @@ fn judge(
         let stored = remote::Stored::hand_in(app, terminal, server, &arguments.problem.to_string_lossy(), &source)?;
         let submission = stored.when_done()?;
         let document = &submission["judgement"];
+        if let Some(until) = submission["hidden_until"].as_i64().filter(|_| document.is_null()) {
+            let time = jiff::Timestamp::from_second(until)?.to_zoned_datetime(jiff::tz::TimeZone::system());
+            let time = time.strftime("%Y-%m-%d %H:%M %Z");
+            terminal
+                .say(safe(&format!("It is handed in, and compiles. From {time}, its result is at {}", stored.page)));
+            terminal.document(&serde_json::json!({ "format": 1, "verdict": null, "hidden_until": until }))?;
+            return Ok(Status::Fine);
+        }
         let judgement: Judgement = serde_json::from_value(document.clone())?;
         verdict_view::print(terminal, &judgement);
         terminal.document(document)?;

@@ -19,6 +19,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+/// What follows a site's own address in that of a course.
+const COURSES: &str = "/courses/";
 const POLL_EVERY: Duration = Duration::from_millis(250);
 /// A site that is silent or restarts is waited for so long.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -54,11 +56,12 @@ impl<'a> Stored<'a> {
         problem: &str,
         source: &Source,
     ) -> Result<Self> {
-        let connection = Connection::new(server)?;
+        let (site, course) = server.split_at(server.find(COURSES).unwrap_or(server.len()));
+        let connection = Connection::new(site)?;
         terminal.progress("Submitting", 0, 0);
-        let receipt = connection.post("/submissions", handin(app, problem, source)?)?;
+        let receipt = connection.post(&format!("{course}/submissions"), handin(app, problem, source)?)?;
         let path = format!("/submissions/{}", receipt["id"]);
-        Ok(Self { app, terminal, connection, page: format!("{server}{path}"), path })
+        Ok(Self { app, terminal, connection, page: format!("{site}{path}"), path })
     }
 
     fn pause(&self, time: Duration) -> Result<()> {

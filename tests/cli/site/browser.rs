@@ -10,6 +10,8 @@ use std::{
 };
 
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
+pub const CONTROL: &str = "\u{e009}";
+pub const ESCAPE: &str = "\u{e00c}";
 pub const ENTER: &str = "\u{e007}";
 pub const TAB: &str = "\u{e004}";
 
@@ -42,7 +44,8 @@ impl Browser {
         ];
         flags.extend(nix::unistd::geteuid().is_root().then_some("--no-sandbox"));
         let mut browser = Self { session: format!("http://127.0.0.1:{port}/session"), _driver: driver };
-        let options = json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "SEVERE" } });
+        let without_third_party_cookies = json!({ "profile.cookie_controls_mode": 1 });
+        let options = json!({ "goog:chromeOptions": { "args": flags, "prefs": without_third_party_cookies }, "goog:loggingPrefs": { "browser": "SEVERE" } });
         let opened = browser.ask("", json!({ "capabilities": { "alwaysMatch": options } }));
         browser.session += &format!("/{}", opened["sessionId"].as_str().unwrap_or_else(|| panic!("{opened}")));
         browser.resize(1200);
@@ -50,12 +53,8 @@ impl Browser {
     }
 
     fn ask(&self, path: &str, body: Value) -> Value {
-        let answer = send(
-            "POST",
-            &format!("{}{path}", self.session),
-            &[("content-type", "application/json")],
-            &body.to_string(),
-        );
+        let answer =
+            send("POST", &format!("{}{path}", self.session), &[("content-type", "application/json")], body.to_string());
         serde_json::from_slice::<Value>(&answer.body).unwrap()["value"].take()
     }
 
@@ -84,6 +83,32 @@ impl Browser {
         self.open(&format!("{}/sign-in", user.address));
         self.ask("/cookie", json!({ "cookie": { "name": "assize_session", "value": user.token } }));
         self.open(&format!("{}{path}", user.address));
+    }
+
+    fn read(&self, path: &str) -> Value {
+        send("GET", &format!("{}{path}", self.session), &[], "").expect(200)["value"].take()
+    }
+
+    /// Whoever is signed in on the page.
+    pub fn user(&self, address: &str) -> User {
+        User::new(address, self.read("/cookie/assize_session")["value"].as_str().unwrap())
+    }
+
+    pub fn go_into_the_frame(&self) {
+        assert_eq!(self.ask("/frame", json!({ "id": 0 })), Value::Null);
+    }
+
+    pub fn go_to_the_new_window(&self) {
+        let own = self.read("/window");
+        let other = || self.read("/window/handles").as_array()?.iter().find(|handle| **handle != own).cloned();
+        self.ask("/window", json!({ "handle": eventually("a window has opened", other) }));
+    }
+
+    /// Replaces a field's value. The keys for a date depend on the browser's language.
+    #[track_caller]
+    pub fn set(&self, selector: &str, value: &str) {
+        self.element(selector);
+        self.evaluate(&format!("document.querySelector({selector:?}).value = {}", json!(value)));
     }
 
     pub fn evaluate(&self, expression: &str) -> Value {

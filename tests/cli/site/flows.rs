@@ -73,7 +73,7 @@ fn a_week_of_teaching(site: &TestSite, address: &str) {
     browser.click("#submit");
     browser.sees("Choose the language");
     browser.inspect("refused");
-    browser.type_in("[name=language]", &format!("Python 3{TAB}"));
+    browser.type_in("[name=language]", &format!("Python 3{TAB}{TAB}"));
     browser.type_in(":focus", ENTER);
     assert!(browser.sees("Wrong answer").contains(MARKUP));
     browser.inspect("markup");
@@ -126,7 +126,7 @@ fn a_week_of_teaching(site: &TestSite, address: &str) {
     open("/standings");
     browser.inspect("sign-in");
     browser.type_in(":focus", &format!("teacher{TAB}correct horse{ENTER}"));
-    assert!(browser.sees("Gradebook for Excel").contains(MARKUP));
+    assert!(browser.sees("Best scores for Excel").contains(MARKUP));
     browser.inspect("standings");
     browser.click("td a[href$='problem=sum']");
     browser.click("a[href='/submissions/4']");
@@ -140,7 +140,9 @@ fn a_week_of_teaching(site: &TestSite, address: &str) {
     browser.sees("Rejudge sum?");
     browser.inspect("confirm");
     browser.click("#confirm");
-    assert!(browser.sees("The best score moved for 1 of 1").contains("Accepted 100"));
+    assert!(browser.sees("The score would move for 1 of 1").contains("Accepted 100"));
+    browser.click("#apply");
+    browser.sees("The score moved for 1 of 1");
     browser.inspect("changes");
 }
 

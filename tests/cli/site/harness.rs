@@ -41,7 +41,7 @@ impl Server {
     }
 
     pub fn user(&self, token: &str) -> User {
-        User { address: self.address.clone(), token: token.into() }
+        User::new(&self.address, token)
     }
 
     pub fn stranger(&self) -> User {

@@ -2,7 +2,10 @@
 
 mod access;
 mod api;
+mod assignments;
 mod browser;
+mod class;
+mod courses;
 mod durability;
 mod feedback;
 mod firefox;
@@ -13,14 +16,20 @@ pub mod harness;
 mod https;
 mod hunts;
 mod jobs;
+mod lti;
+mod marking;
+mod platform;
 mod proxy;
 mod remote;
 mod rosters;
+mod route_list;
 mod routes;
 mod statements;
 mod teaching;
+mod term;
 mod trouble;
 mod user;
+mod versions;
 
 use crate::support::{Desk, SUM_C};
 

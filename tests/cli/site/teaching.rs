@@ -1,6 +1,6 @@
 //! What a teacher is told of a class, and of the problems on disk.
 
-use super::{course, harness::TestSite, user::User};
+use super::{class::each, course, harness::TestSite, user::User};
 use crate::{hunt::sum_after, support::*};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
@@ -9,11 +9,6 @@ use std::{fs, process::Command};
 fn rejudged(teacher: &User) -> Value {
     teacher.call("POST /problems/slow/rejudge", Value::Null).expect(202);
     eventually("all are judged", || Some(teacher.get("/problems/slow/rejudgings")).filter(|it| it["pending"] == 0))
-}
-
-/// One field of each item.
-fn each(items: &Value, pointer: &str) -> Value {
-    items.as_array().unwrap().iter().map(|item| item.pointer(pointer).cloned()).collect()
 }
 
 #[test]
@@ -32,7 +27,7 @@ fn each_rejudging_keeps_every_students_best_score_before_and_after() {
         assert_eq!(each(&rejudged(&teacher)["students"], "/changed"), json!([[], []]));
         let earlier = format!("/problems/slow/rejudgings?id={}", first["id"]);
         assert_eq!(teacher.get(&earlier)["students"], first["students"]);
-        assert!(teacher.page(&earlier).contains("The best score moved for 1 of 2"));
+        assert!(teacher.page(&earlier).contains("The score moved for 1 of 2"));
     });
 }
 

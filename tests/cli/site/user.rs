@@ -10,6 +10,8 @@ use ureq::{
 
 const FORM: (&str, &str) = ("content-type", "application/x-www-form-urlencoded");
 
+const OF_THE_SITE: [&str; 4] = ["/me", "/courses", "/submissions/", "/join/"];
+
 pub struct Answer {
     pub status: u16,
     pub headers: HeaderMap,
@@ -37,7 +39,8 @@ impl Answer {
 }
 
 /// Of two headers with one name, the later counts.
-pub fn send(method: &str, address: &str, headers: &[(&'static str, &str)], body: &str) -> Answer {
+pub fn send(method: &str, address: &str, headers: &[(&'static str, &str)], body: impl AsRef<[u8]>) -> Answer {
+    let body = body.as_ref();
     let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
     let agent = Agent::from(config.timeout_global(Some(Duration::from_secs(120))).build());
     let mut request = Request::builder().method(method).uri(address);
@@ -47,18 +50,48 @@ pub fn send(method: &str, address: &str, headers: &[(&'static str, &str)], body:
     let sent =
         if body.is_empty() { agent.run(request.body(()).unwrap()) } else { agent.run(request.body(body).unwrap()) };
     let (parts, mut body) = sent.unwrap().into_parts();
-    Answer { status: parts.status.as_u16(), headers: parts.headers, body: body.read_to_vec().unwrap() }
+    Answer {
+        status: parts.status.as_u16(),
+        headers: parts.headers,
+        body: body.with_config().limit(u64::MAX).read_to_vec().unwrap(),
+    }
 }
 
+#[derive(Clone)]
 pub struct User {
     pub address: String,
     /// Empty for a stranger.
     pub token: String,
+    /// Such as `/courses/cs`. Empty for the default course.
+    pub course: String,
 }
 
 impl User {
+    pub fn new(address: &str, token: &str) -> Self {
+        Self { address: address.into(), token: token.into(), course: String::new() }
+    }
+
+    /// The same user, whose requests are about another course.
+    pub fn within(&self, slug: &str) -> Self {
+        Self { course: format!("/courses/{slug}"), ..self.clone() }
+    }
+
+    fn in_the_course(&self, path: &str) -> String {
+        match path {
+            _ if self.course.is_empty() || OF_THE_SITE.iter().any(|start| path.starts_with(start)) => path.into(),
+            "/" => self.course.clone(),
+            _ => format!("{}{path}", self.course),
+        }
+    }
+
+    /// `route` is such as `GET /me`.
+    pub fn in_the_api(&self, route: &str) -> String {
+        let (method, path) = route.split_once(' ').unwrap();
+        format!("{method} /api/v1{}", self.in_the_course(path))
+    }
+
     /// `route` is such as `GET /api/v1/me`.
-    pub fn send_json(&self, route: &str, body: &str) -> Answer {
+    pub fn send_json(&self, route: &str, body: impl AsRef<[u8]>) -> Answer {
         let (method, path) = route.split_once(' ').unwrap();
         let bearer = format!("Bearer {}", self.token);
         let mut headers = vec![("content-type", "application/json")];
@@ -69,7 +102,7 @@ impl User {
     /// Calls the API. `route` is such as `GET /me`.
     pub fn call(&self, route: &str, body: Value) -> Answer {
         let body = if body.is_null() { String::new() } else { body.to_string() };
-        self.send_json(&route.replacen(' ', " /api/v1", 1), &body)
+        self.send_json(&self.in_the_api(route), body)
     }
 
     #[track_caller]
@@ -80,6 +113,7 @@ impl User {
     /// Asks for a page or sends a form, as a browser does.
     pub fn browse(&self, route: &str, headers: &[(&'static str, &str)], form: &str) -> Answer {
         let (method, path) = route.split_once(' ').unwrap();
+        let path = self.in_the_course(path);
         let cookie = format!("assize_session={}", self.token);
         send(method, &format!("{}{path}", self.address), &[&[FORM, ("cookie", &cookie)], headers].concat(), form)
     }

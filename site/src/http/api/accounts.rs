@@ -1,18 +1,18 @@
-//! Signing in, passwords, tokens, and the accounts that a teacher makes.
+//! Signing in, passwords and invitations.
 
 use super::Routes;
 use crate::{
-    accounts::model::{Account, Credentials, Enrolled, Enrolment, Invited, NewPassword, Removal, Token},
+    accounts::model::{Account, Credentials, Invited, NewPassword, Token},
     http::extract::{Bearer, Client, Shared},
-    ids::AccountId,
-    paging::{Page, Paging},
     refusal::Reply,
 };
 use axum::{
     Json,
-    extract::{Path, Query, State},
+    extract::{Path, State},
     http::StatusCode,
 };
+use serde::Deserialize;
+use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 pub fn routes() -> Routes {
@@ -21,10 +21,12 @@ pub fn routes() -> Routes {
         .routes(routes!(take_up_invitation))
         .routes(routes!(me))
         .routes(routes!(change_password))
-        .routes(routes!(list_accounts, enrol))
-        .routes(routes!(remove))
-        .routes(routes!(invite))
-        .routes(routes!(make_token))
+        .routes(routes!(invite_anyone))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Invitee {
+    login: String,
 }
 
 /// Sign in, for a token that lasts 14 days
@@ -68,42 +70,12 @@ async fn change_password(
     site.accounts.change_password(&caller, new, client).await.map(Json)
 }
 
-/// List the accounts by name (teachers)
-#[utoipa::path(get, path = "/accounts", params(Paging), responses((status = OK, body = Page<Account>)))]
-async fn list_accounts(
+/// Make a new invitation for any account, as for one that is in several teachers' courses (the administrator)
+#[utoipa::path(post, path = "/invitations", responses((status = OK, body = Invited)))]
+async fn invite_anyone(
     State(site): Shared,
     Bearer(caller): Bearer,
-    Query(paging): Query<Paging>,
-) -> Reply<Json<Page<Account>>> {
-    site.accounts.list(caller.actor(), paging).await.map(Json)
-}
-
-/// Make accounts from a roster (teachers)
-#[utoipa::path(post, path = "/accounts", responses((status = OK, body = Enrolled)))]
-async fn enrol(State(site): Shared, Bearer(caller): Bearer, Json(given): Json<Enrolment>) -> Reply<Json<Enrolled>> {
-    site.accounts.enrol_unseen(caller.actor(), given).await.map(Json)
-}
-
-/// Remove an account, other than the caller's and `teacher` (teachers)
-#[utoipa::path(delete, path = "/accounts/{id}", params(Removal), responses((status = NO_CONTENT)))]
-async fn remove(
-    State(site): Shared,
-    Bearer(caller): Bearer,
-    Path(id): Path<i64>,
-    Query(removal): Query<Removal>,
-) -> Reply<StatusCode> {
-    site.accounts.remove(caller.actor(), AccountId(id), removal.work).await?;
-    Ok(StatusCode::NO_CONTENT)
-}
-
-/// Make a new invitation, as for a forgotten password (teachers)
-#[utoipa::path(post, path = "/accounts/{id}/invitation", responses((status = OK, body = Invited)))]
-async fn invite(State(site): Shared, Bearer(caller): Bearer, Path(id): Path<i64>) -> Reply<Json<Invited>> {
-    site.accounts.invite(caller.actor(), AccountId(id), None).await.map(Json)
-}
-
-/// Make an API token that lasts a year and replaces the last (for one's own account, or as a teacher for any)
-#[utoipa::path(post, path = "/accounts/{id}/token", responses((status = OK, body = Token)))]
-async fn make_token(State(site): Shared, Bearer(caller): Bearer, Path(id): Path<i64>) -> Reply<Json<Token>> {
-    site.accounts.make_token(caller.actor(), AccountId(id), None).await.map(Json)
+    Json(invitee): Json<Invitee>,
+) -> Reply<Json<Invited>> {
+    site.accounts.invite_anyone(&caller, &invitee.login, None).await.map(Json)
 }

@@ -47,7 +47,7 @@ async fn prepare(
 ) -> Reply<(StatusCode, Json<Receipt>)> {
     let Preparation { numbers, file_name, source } = given;
     let GenerationId(id) =
-        site.generations.prepare(caller.actor(), numbers, file_name, source.into(), FormKey::default()).await?;
+        site.generations.prepare(caller.actor, numbers, file_name, source.into(), FormKey::default()).await?;
     Ok((StatusCode::CREATED, Json(Receipt { id })))
 }
 
@@ -58,13 +58,13 @@ async fn list_generations(
     Bearer(caller): Bearer,
     Query(paging): Query<Paging>,
 ) -> Reply<Json<Page<Entry>>> {
-    site.generations.list(caller.actor(), paging).await.map(Json)
+    site.generations.list(caller.actor, paging).await.map(Json)
 }
 
 /// A prepared source, with the progress or the results of its last run
 #[utoipa::path(get, path = "/generations/{id}", responses((status = OK, body = Generation)))]
 async fn show_generation(State(site): Shared, Bearer(caller): Bearer, Path(id): Path<i64>) -> Reply<Json<Generation>> {
-    site.generations.show(caller.actor(), GenerationId(id)).await.map(Json)
+    site.generations.show(caller.actor, GenerationId(id)).await.map(Json)
 }
 
 /// Start generating tests for some of its functions
@@ -75,7 +75,7 @@ async fn run(
     Path(id): Path<i64>,
     Json(order): Json<Order>,
 ) -> Reply<StatusCode> {
-    site.generations.start(caller.actor(), GenerationId(id), order).await?;
+    site.generations.start(caller.actor, GenerationId(id), order).await?;
     Ok(StatusCode::ACCEPTED)
 }
 
@@ -92,6 +92,6 @@ async fn export(
     Path(id): Path<i64>,
     Query(download): Query<Download>,
 ) -> Reply<Response> {
-    let generation = site.generations.show(caller.actor(), GenerationId(id)).await?;
+    let generation = site.generations.show(caller.actor, GenerationId(id)).await?;
     download.of_cases(generation.document.results).await
 }

@@ -1,56 +1,119 @@
-//! Reading problems, and a teacher's say over them.
+//! Reading problems, and giving them versions.
 
 use super::Routes;
 use crate::{
-    forms::FormKey,
-    http::extract::{Bearer, Shared},
+    http::{
+        downloads,
+        extract::{Acting, Shared, require_fitting_upload},
+        places::{FileName, Name, Number},
+    },
+    ids::CourseId,
     paging::{Page, Paging},
-    problems::model::{Attachment, Configuration, ProblemDetails, Successor, Summary},
+    policy::Member,
+    problems::{
+        model::{Attachment, Configuration, ProblemDetails, Published, Revision, Successor, Summary},
+        writing::Writing,
+    },
     refusal::Reply,
-    rejudgings::model::{Report, Wanted},
 };
 use axum::{
     Json,
-    extract::{Path, Query, State},
-    http::StatusCode,
+    body::Body,
+    extract::{Query, State},
+    http::{HeaderMap, StatusCode},
+    response::Response,
 };
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-pub fn routes() -> Routes {
+pub fn course_routes() -> Routes {
     Routes::new()
         .routes(routes!(list_problems))
-        .routes(routes!(show_problem, configure))
+        .routes(routes!(show_problem, upload_problem, configure, withdraw))
+        .routes(routes!(show_writing, write_problem))
         .routes(routes!(file))
-        .routes(routes!(rejudge))
-        .routes(routes!(rejudgings))
+        .routes(routes!(versions))
+        .routes(routes!(download_version))
+        .routes(routes!(restore))
         .routes(routes!(move_submissions))
 }
 
-#[derive(Serialize, ToSchema)]
-struct Queued {
-    queued: usize,
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Opening {
+    /// Whether students get a new problem before it is in an assignment. By default only those of the course `main` do.
+    open: Option<bool>,
+}
+
+impl Opening {
+    fn holds_for(&self, member: &Member) -> bool {
+        self.open.unwrap_or(member.course.id == CourseId::DEFAULT)
+    }
+}
+
+fn answer(published: Published) -> (StatusCode, Json<Published>) {
+    (if published.is_new { StatusCode::CREATED } else { StatusCode::OK }, Json(published))
 }
 
 /// List the problems by name
 #[utoipa::path(get, path = "/problems", params(Paging), responses((status = OK, body = Page<Summary>)))]
 async fn list_problems(
     State(site): Shared,
-    Bearer(caller): Bearer,
+    Acting(member): Acting,
     Query(paging): Query<Paging>,
 ) -> Reply<Json<Page<Summary>>> {
-    site.problems.list(caller.actor(), paging).await.map(Json)
+    site.problems.list(&member, paging).await.map(Json)
 }
 
 /// A problem's statement and samples
 #[utoipa::path(get, path = "/problems/{name}", responses((status = OK, body = ProblemDetails)))]
-async fn show_problem(
+async fn show_problem(State(site): Shared, Acting(member): Acting, Name(name): Name) -> Reply<Json<ProblemDetails>> {
+    site.problems.show(&member, &name).await.map(Json)
+}
+
+/// Make a zip of any form the problem's current version. It takes submissions at once (teachers)
+#[utoipa::path(
+    put,
+    path = "/problems/{name}",
+    params(Opening),
+    request_body(content_type = "application/zip"),
+    responses((status = CREATED, body = Published), (status = OK, body = Published))
+)]
+async fn upload_problem(
     State(site): Shared,
-    Bearer(caller): Bearer,
-    Path(name): Path<String>,
-) -> Reply<Json<ProblemDetails>> {
-    site.problems.show(caller.actor(), &name).await.map(Json)
+    Acting(member): Acting,
+    Name(name): Name,
+    Query(opening): Query<Opening>,
+    headers: HeaderMap,
+    body: Body,
+) -> Reply<(StatusCode, Json<Published>)> {
+    require_fitting_upload(&headers)?;
+    let zip = site.problems.receive(&member, body.into_data_stream()).await?;
+    site.problems.upload(&member, &name, zip, opening.holds_for(&member)).await.map(answer)
+}
+
+/// The same from a statement, a reference and examples (teachers)
+#[utoipa::path(
+    put,
+    path = "/problems/{name}/writing",
+    params(Opening),
+    responses((status = CREATED, body = Published), (status = OK, body = Published))
+)]
+async fn write_problem(
+    State(site): Shared,
+    Acting(member): Acting,
+    Name(name): Name,
+    Query(opening): Query<Opening>,
+    Json(writing): Json<Writing>,
+) -> Reply<(StatusCode, Json<Published>)> {
+    site.problems.write(&site.runs, &member, &name, writing, opening.holds_for(&member)).await.map(answer)
+}
+
+/// A problem as `PUT` takes it here, if it holds no more than that (teachers)
+#[utoipa::path(get, path = "/problems/{name}/writing", responses((status = OK, body = Writing)))]
+async fn show_writing(State(site): Shared, Acting(member): Acting, Name(name): Name) -> Reply<Json<Writing>> {
+    site.problems.writing(&member, &name).await.map(Json)
 }
 
 /// A picture in a statement, an attachment, or `statement.pdf`
@@ -61,56 +124,68 @@ async fn show_problem(
 )]
 async fn file(
     State(site): Shared,
-    Bearer(caller): Bearer,
-    Path((name, file)): Path<(String, String)>,
+    Acting(member): Acting,
+    Name(name): Name,
+    FileName(file): FileName,
 ) -> Reply<Attachment> {
-    site.problems.attachment(caller.actor(), &name, &file).await
+    site.problems.attachment(&member, &name, &file).await
 }
 
-/// Choose which failing inputs students see (teachers)
+/// Choose whether students have it, and which failing inputs they see (teachers)
 #[utoipa::path(patch, path = "/problems/{name}", responses((status = NO_CONTENT)))]
 async fn configure(
     State(site): Shared,
-    Bearer(caller): Bearer,
-    Path(name): Path<String>,
+    Acting(member): Acting,
+    Name(name): Name,
     Json(wanted): Json<Configuration>,
 ) -> Reply<StatusCode> {
-    site.problems.configure(caller.actor(), &name, wanted).await?;
+    site.problems.configure(&member, &name, wanted).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Read a problem from disk again, and judge all its submissions anew (teachers)
-///
-/// `GET /submissions?problem=NAME&changed=true` then lists what changed.
-#[utoipa::path(post, path = "/problems/{name}/rejudge", responses((status = ACCEPTED, body = Queued)))]
-async fn rejudge(
-    State(site): Shared,
-    Bearer(caller): Bearer,
-    Path(name): Path<String>,
-) -> Reply<(StatusCode, Json<Queued>)> {
-    let queued = site.rejudgings.start(caller.actor(), &name, FormKey::default()).await?;
-    Ok((StatusCode::ACCEPTED, Json(Queued { queued })))
+/// Stop serving it. Its versions and its submissions stay (teachers)
+#[utoipa::path(delete, path = "/problems/{name}", responses((status = NO_CONTENT)))]
+async fn withdraw(State(site): Shared, Acting(member): Acting, Name(name): Name) -> Reply<StatusCode> {
+    site.problems.withdraw(&member, &name).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
-/// Each student's best score before and after a rejudging (teachers)
-#[utoipa::path(get, path = "/problems/{name}/rejudgings", params(Wanted), responses((status = OK, body = Report)))]
-async fn rejudgings(
+/// Its versions, newest first, with what the check of each has shown (teachers)
+#[utoipa::path(get, path = "/problems/{name}/versions", responses((status = OK, body = Page<Revision>)))]
+async fn versions(State(site): Shared, Acting(member): Acting, Name(name): Name) -> Reply<Json<Page<Revision>>> {
+    Ok(Json(Page { items: site.problems.revisions(&member, &name).await?, next: None }))
+}
+
+/// One version as a zip (teachers)
+#[utoipa::path(get, path = "/problems/{name}/versions/{number}", responses((status = OK, content_type = "application/zip")))]
+async fn download_version(
     State(site): Shared,
-    Bearer(caller): Bearer,
-    Path(name): Path<String>,
-    Query(wanted): Query<Wanted>,
-) -> Reply<Json<Report>> {
-    site.rejudgings.report(caller.actor(), &name, wanted.id).await.map(Json)
+    Acting(member): Acting,
+    Name(name): Name,
+    Number(number): Number,
+) -> Reply<Response> {
+    downloads::of_version(&site, &member, &name, number).await
+}
+
+/// Make an earlier version the current one, under a new number (teachers)
+#[utoipa::path(post, path = "/problems/{name}/versions/{number}/restore", responses((status = OK, body = Published)))]
+async fn restore(
+    State(site): Shared,
+    Acting(member): Acting,
+    Name(name): Name,
+    Number(number): Number,
+) -> Reply<Json<Published>> {
+    site.problems.restore(&member, &name, number).await.map(Json)
 }
 
 /// Give the submissions of a problem that is no longer served to another, as after a renaming (teachers)
 #[utoipa::path(post, path = "/problems/{name}/move", responses((status = NO_CONTENT)))]
 async fn move_submissions(
     State(site): Shared,
-    Bearer(caller): Bearer,
-    Path(name): Path<String>,
+    Acting(member): Acting,
+    Name(name): Name,
     Json(successor): Json<Successor>,
 ) -> Reply<StatusCode> {
-    site.problems.move_submissions(caller.actor(), &name, &successor.to).await?;
+    site.problems.move_submissions(&member, &name, &successor.to).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -187,6 +187,6 @@ pub async fn confirm_token(Session(caller): Session) -> Reply<Response> {
 }
 
 pub async fn make_token(State(site): Shared, Session(caller): Session, form: FormKey) -> Reply<Response> {
-    site.accounts.make_token(caller.actor(), caller.account.id, Some(caller.handout(form))).await?;
+    site.accounts.make_own_token(&caller, Some(caller.handout(form))).await?;
     go_to(&format!("/account?form={form}"))
 }

@@ -3,14 +3,14 @@
 use super::{
     form::Upload,
     frame::{Frame, show_as},
-    people::{Accounts, go_to_links},
+    people::{Accounts, SECTION, go_to_links},
 };
 use crate::{
-    accounts::model::{Caller, Planned},
     forms::FormKey,
-    http::extract::{Session, Shared},
+    http::extract::{Session, Shared, Visitor},
+    members::model::Planned,
     paging::Paging,
-    policy::{Action, Role},
+    policy::{Action, Member, Role},
     refusal::{Reply, blocking},
 };
 use askama::Template;
@@ -67,38 +67,43 @@ impl Reading {
 }
 
 impl Preview {
-    fn new(caller: &Caller, reading: Reading) -> Self {
-        Self { frame: Frame::of(caller, "/accounts"), reading, planned: Vec::new() }
+    fn new(member: &Member, reading: Reading) -> Self {
+        Self { frame: Frame::within(member, SECTION), reading, planned: Vec::new() }
     }
 
     fn new_count(&self) -> usize {
-        self.planned.iter().filter(|person| person.holder.is_none()).count()
+        self.planned.iter().filter(|person| person.member.is_none()).count()
     }
 }
 
 fn role_in(form: &Upload) -> Role {
-    if form.field("role") == "teacher" { Role::Teacher } else { Role::Student }
+    Role::ALL.into_iter().find(|role| role.to_string() == form.field("role")).unwrap_or_default()
 }
 
-pub async fn enrol(State(site): Shared, Session(caller): Session, key: FormKey, form: Upload) -> Reply<Response> {
-    let actor = caller.actor();
-    actor.require(Action::ManageAccounts)?;
+pub async fn enrol(
+    State(site): Shared,
+    Session(caller): Session,
+    Visitor(member): Visitor,
+    key: FormKey,
+    form: Upload,
+) -> Reply<Response> {
+    member.require(Action::ManagePeople)?;
     let (reading, form) = blocking(move || Ok((Reading::of(&form), form))).await?;
     let reading = match reading {
         Ok(reading) => reading,
         Err(refusal) => {
-            let mut page = Accounts::new(&site, &caller, Paging::default()).await?;
+            let mut page = Accounts::new(&site, &caller, &member, Paging::default()).await?;
             page.roster = form.field("roster").into();
-            page.is_of_teachers = role_in(&form) == Role::Teacher;
+            page.role = role_in(&form);
             return show_as(page.frame.refused(refusal)?, page);
         }
     };
     if form.field("step") == "enrol" && form.field("seen") == reading.digest() {
-        site.accounts.enrol(actor, &reading.people, reading.role, Some(caller.handout(key))).await?;
-        return go_to_links(key);
+        site.members.enrol(&member, &reading.people, reading.role, Some(caller.handout(key))).await?;
+        return go_to_links(&member, key);
     }
-    let mut page = Preview::new(&caller, reading);
-    let status = match site.accounts.plan(actor, &page.reading.people).await {
+    let mut page = Preview::new(&member, reading);
+    let status = match site.members.plan(&member, &page.reading.people).await {
         Ok(planned) => {
             page.planned = planned;
             StatusCode::OK

@@ -1,9 +1,10 @@
 //! What every page has around its own part, and the ways in which a page's handler ends.
 
 use crate::{
-    accounts::model::{Account, Caller},
+    accounts::model::Caller,
+    addresses::escaped,
     forms::FormKey,
-    policy::Action,
+    policy::{Action, Actor, Course, Member, SiteAction},
     refusal::{Refusal, Reply},
 };
 use askama::Template;
@@ -12,18 +13,30 @@ use axum::{
     response::{Html, IntoResponse, Redirect, Response},
 };
 
-/// Each link of the navigation: its address, its words, and what one must be allowed to do to see it.
-const LINKS: [(&str, &str, Action); 5] = [
-    ("/", "Problems", Action::ReadProblems),
+pub const ROWS_ON_A_PAGE: u32 = 300;
+
+/// Each link of a course's navigation: its address, its words, and what one must be allowed to do to see it.
+const LINKS: [(&str, &str, Action); 7] = [
+    ("", "Overview", Action::ReadProblems),
     ("/submissions", "Submissions", Action::Submit),
+    ("/grades", "Grades", Action::Submit),
     ("/standings", "Standings", Action::SeeEveryonesWork),
-    ("/accounts", "Accounts", Action::ManageAccounts),
-    ("/generate", "Generate tests", Action::GenerateTests),
+    ("/accounts", "People", Action::ManagePeople),
+    ("/log", "Log", Action::SeeEveryonesWork),
+    ("/settings", "Settings", Action::ManageCourse),
+];
+const SITE_LINKS: [(&str, &str, Option<SiteAction>); 3] = [
+    ("/courses", "Courses", None),
+    ("/generate", "Generate tests", Some(SiteAction::GenerateTests)),
+    ("/administration", "Administration", Some(SiteAction::ManagePlatforms)),
 ];
 
 #[derive(Default)]
 pub struct Frame {
-    pub account: Option<Account>,
+    /// With their name.
+    pub reader: Option<(Actor, String)>,
+    /// On a page of a course.
+    pub member: Option<Member>,
     /// The link of the navigation that the page is under.
     pub section: &'static str,
     /// Why the form on this page was refused.
@@ -36,15 +49,28 @@ pub struct Frame {
 
 impl Frame {
     pub fn of(caller: &Caller, section: &'static str) -> Self {
-        Self { account: Some(caller.account.clone()), section, ..Self::default() }
+        Self { reader: Some((caller.actor, caller.account.name.clone())), section, ..Self::default() }
+    }
+
+    pub fn within(member: &Member, section: &'static str) -> Self {
+        Self {
+            reader: Some((member.actor, member.name.clone())),
+            member: Some(member.clone()),
+            section,
+            ..Self::default()
+        }
     }
 
     pub fn live_if(self, is_live: bool) -> Self {
         Self { is_live, ..self }
     }
 
-    fn may(&self, action: Action) -> bool {
-        self.account.as_ref().is_some_and(|account| account.actor().may(action))
+    pub fn may(&self, action: Action) -> bool {
+        self.member.as_ref().is_some_and(|member| member.may(action))
+    }
+
+    pub fn may_on_the_site(&self, action: SiteAction) -> bool {
+        self.reader.as_ref().is_some_and(|(actor, _)| actor.may(action))
     }
 
     pub fn manages_problems(&self) -> bool {
@@ -55,8 +81,39 @@ impl Frame {
         self.may(Action::SeeEveryonesWork)
     }
 
-    pub fn links(&self) -> Vec<(&'static str, &'static str)> {
-        LINKS.iter().filter(|(.., action)| self.may(*action)).map(|(address, words, _)| (*address, *words)).collect()
+    pub fn course(&self) -> Option<&Course> {
+        self.member.as_ref().map(|member| &member.course)
+    }
+
+    /// What the addresses in its course start with.
+    pub fn base(&self) -> String {
+        self.course().map(Course::base).unwrap_or_default()
+    }
+
+    /// Of one of its course's problems, assignments or accounts.
+    pub fn address_of(&self, kind: &str, name: impl ToString) -> String {
+        format!("{}/{kind}/{}", self.base(), escaped(&name.to_string()))
+    }
+
+    pub fn home(&self) -> String {
+        self.course().map_or("/".into(), Course::home)
+    }
+
+    /// A time on its course's clock.
+    pub fn when(&self, seconds: &i64) -> String {
+        self.course().map(|course| course.zone.in_words(*seconds)).unwrap_or_default()
+    }
+
+    /// Each with its address, its words, and whether the page is under it.
+    pub fn links(&self) -> Vec<(String, &'static str, bool)> {
+        let address = |path: &str| if path.is_empty() { self.home() } else { self.base() + path };
+        let allowed = LINKS.iter().filter(|(.., action)| self.may(*action));
+        allowed.map(|(path, words, _)| (address(path), *words, *path == self.section)).collect()
+    }
+
+    pub fn site_links(&self) -> Vec<(String, &'static str, bool)> {
+        let allowed = SITE_LINKS.iter().filter(|(.., action)| action.is_none_or(|action| self.may_on_the_site(action)));
+        allowed.map(|(path, words, _)| (path.to_string(), *words, *path == self.section)).collect()
     }
 
     /// Keeps a refusal that the user can mend for the page to show, and returns the page's status.

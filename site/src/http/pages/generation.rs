@@ -60,7 +60,7 @@ struct Results {
 
 impl Prepare {
     async fn new(site: &Site, caller: &Caller, numbers: Numbers) -> Reply<Self> {
-        let earlier = site.generations.list(caller.actor(), Paging::default().of(EARLIER_SHOWN)).await?.items;
+        let earlier = site.generations.list(caller.actor, Paging::default().of(EARLIER_SHOWN)).await?.items;
         Ok(Self { frame: Frame::of(caller, SECTION), numbers, earlier })
     }
 }
@@ -95,7 +95,7 @@ pub async fn prepare(State(site): Shared, Session(caller): Session, key: FormKey
     let typed = |name| form.field(name).trim().to_owned();
     let numbers = Numbers { requirement: typed("requirement"), design: typed("design"), program: typed("program") };
     let prepared = match form.files.pop() {
-        Some((name, content)) => site.generations.prepare(caller.actor(), numbers.clone(), name, content, key).await,
+        Some((name, content)) => site.generations.prepare(caller.actor, numbers.clone(), name, content, key).await,
         None => Err(Refusal::invalid("Choose a source file.")),
     };
     match prepared {
@@ -112,7 +112,7 @@ pub async fn generate_form(
     Session(caller): Session,
     Path(id): Path<GenerationId>,
 ) -> Reply<Response> {
-    let generation = site.generations.show(caller.actor(), id).await?;
+    let generation = site.generations.show(caller.actor, id).await?;
     show(Generate { frame: Frame::of(&caller, SECTION), generation, seed: String::new() })
 }
 
@@ -136,7 +136,7 @@ pub async fn generate(
     Path(id): Path<GenerationId>,
     Form(form): Form<HashMap<String, String>>,
 ) -> Reply<Response> {
-    let mut generation = site.generations.show(caller.actor(), id).await?;
+    let mut generation = site.generations.show(caller.actor, id).await?;
     let document = &mut generation.document;
     let typed = (0..document.functions.len()).map(|function| choice_in(&form, function));
     let is_ticked = |choice: &Choice| form.contains_key(&format!("cover-{}", choice.function));
@@ -147,11 +147,11 @@ pub async fn generate(
     let started = if order.seed.is_none() && !seed.is_empty() {
         Err(Refusal::invalid("A seed is a whole number, such as that of an earlier run."))
     } else {
-        site.generations.start(caller.actor(), id, order).await
+        site.generations.start(caller.actor, id, order).await
     };
     // A second click finds the run of the first under way.
     let is_in_conflict = started.as_ref().is_err_and(|refusal| refusal.reason == Reason::Conflict);
-    let is_repeated = is_in_conflict && site.generations.show(caller.actor(), id).await?.running.is_some();
+    let is_repeated = is_in_conflict && site.generations.show(caller.actor, id).await?.running.is_some();
     let mut page = Generate { frame: Frame::of(&caller, SECTION), generation, seed };
     match if is_repeated { Ok(()) } else { started } {
         Ok(()) => go_to(&format!("/generate/{id}/results")),
@@ -160,7 +160,7 @@ pub async fn generate(
 }
 
 pub async fn results(State(site): Shared, Session(caller): Session, Path(id): Path<GenerationId>) -> Reply<Response> {
-    let generation = site.generations.show(caller.actor(), id).await?;
+    let generation = site.generations.show(caller.actor, id).await?;
     let mut frame = Frame::of(&caller, SECTION).live_if(generation.running.is_some());
     frame.error.clone_from(&generation.document.error);
     show(Results { frame, generation })
@@ -172,6 +172,6 @@ pub async fn export(
     Path(id): Path<GenerationId>,
     Query(download): Query<Download>,
 ) -> Reply<Response> {
-    let generation = site.generations.show(caller.actor(), id).await?;
+    let generation = site.generations.show(caller.actor, id).await?;
     download.of_cases(generation.document.results).await
 }

@@ -1,10 +1,12 @@
-//! The program in a problem's form: its files or its pasted text, and its language.
+//! The program in a problem's form: its uploads or its typed files, and its language.
 
 use super::form::Upload;
 use crate::refusal::{Refusal, Reply};
 use assize_judge::{Judge, Language, Source};
 use regex::Regex;
 use std::collections::BTreeSet;
+
+const MAX_TYPED_FILES: usize = 100;
 
 /// That of the only language which the problem takes, or which the text looks like.
 fn extension_of<'l>(text: &str, taken: &[&'l Language]) -> Option<&'l str> {
@@ -17,26 +19,56 @@ fn extension_of<'l>(text: &str, taken: &[&'l Language]) -> Option<&'l str> {
 }
 
 /// Whether the files' names say that they are in another language.
-fn contradict(files: &[(String, Vec<u8>)], language: &Language, judge: &Judge) -> bool {
-    let mut names = files.iter().map(|(name, _)| name);
-    names.clone().all(|name| language.extension_of(name).is_none())
-        && names.any(|name| judge.language_of(name).is_some())
+fn contradict(names: &[&str], language: &Language, judge: &Judge) -> bool {
+    names.iter().all(|name| language.extension_of(name).is_none())
+        && names.iter().any(|name| judge.language_of(name).is_some())
+}
+
+/// Each with its name, which may be empty, and its text. There is at least one.
+pub fn typed_files(form: &Upload) -> Vec<(&str, &str)> {
+    let further = (1..MAX_TYPED_FILES).map_while(|number| {
+        Some((form.field(&format!("name-{number}")), form.all(&format!("source-{number}")).next()?))
+    });
+    [(form.field("name"), form.field("source"))].into_iter().chain(further).collect()
+}
+
+/// One without a name is the main file, in the language that is chosen or that the program tells.
+fn named(
+    typed: &[(&str, &str)],
+    language: Option<&Language>,
+    judge: &Judge,
+    taken: &[&Language],
+) -> Reply<Vec<(String, Vec<u8>)>> {
+    let language = language.or_else(|| typed.iter().find_map(|(name, _)| judge.language_of(name.trim())));
+    let mut files: Vec<(String, Vec<u8>)> = Vec::new();
+    for (name, text) in typed {
+        let main = || {
+            let extension = language.map(|it| it.extensions[0].as_str()).or_else(|| extension_of(text, taken));
+            let unclear = || Refusal::invalid("Choose the language, since the text that you pasted does not tell it.");
+            extension.map(|extension| format!("main.{extension}")).ok_or_else(unclear)
+        };
+        let name = if name.trim().is_empty() { main()? } else { name.trim().into() };
+        if files.iter().any(|(other, _)| *other == name) {
+            return Err(Refusal::invalid("Give each file a name of its own."));
+        }
+        files.push((name, text.as_bytes().into()));
+    }
+    Ok(files)
 }
 
 pub fn program_in(form: &Upload, judge: &Judge, taken: &[&Language]) -> Reply<Source> {
     let chosen = Some(form.field("language")).filter(|id| !id.is_empty());
     let mut language = chosen.map(|id| judge.language(id)).transpose()?;
+    let mut typed = typed_files(form);
+    typed.retain(|(name, text)| !text.trim().is_empty() || !name.trim().is_empty() && form.files.is_empty());
+    let names: Vec<&str> =
+        form.files.iter().map(|(name, _)| name.as_str()).chain(typed.iter().map(|(name, _)| *name)).collect();
     // A choice that the page has only remembered gives way to a file's name.
-    language.take_if(|it| it.id == form.field("remembered") && contradict(&form.files, it, judge));
-    let pasted = Some(form.field("source")).filter(|text| !text.trim().is_empty());
-    let files = match (&form.files[..], pasted) {
-        ([_, ..], None) => form.files.clone(),
-        ([], Some(text)) => {
-            let extension = language.map(|it| it.extensions[0].as_str()).or_else(|| extension_of(text, taken));
-            let unclear = || Refusal::invalid("Choose the language, since the text that you pasted does not tell it.");
-            vec![(format!("main.{}", extension.ok_or_else(unclear)?), text.into())]
-        }
-        ([], None) => return Err(Refusal::invalid("Choose a file, or paste a program.")),
+    language.take_if(|it| it.id == form.field("remembered") && contradict(&names, it, judge));
+    let files = match (&form.files[..], &typed[..]) {
+        ([_, ..], []) => form.files.clone(),
+        ([], [_, ..]) => named(&typed, language, judge, taken)?,
+        ([], []) => return Err(Refusal::invalid("Choose a file, or paste a program.")),
         _ => return Err(Refusal::invalid("You both chose a file and pasted a program. Do only one.")),
     };
     let mut source = Source::from_files(files[0].0.clone(), files);

@@ -35,16 +35,24 @@ struct Resumed {
 
 /// These need no session, or hold a password, which no page may carry.
 fn is_never_kept(path: &str) -> bool {
-    ["/sign-in", "/sign-out", "/account"].contains(&path) || path.starts_with("/invitation/")
+    ["/sign-in", "/sign-out", "/account"].contains(&path)
+        || ["/invitation/", "/join/"].iter().any(|start| path.starts_with(start))
 }
 
 fn own_address(uri: &Uri) -> String {
     format!("{}?{}", uri.path(), uri.query().unwrap_or_default())
 }
 
+fn too_large_to_keep() -> Refusal {
+    Refusal::new(
+        Reason::Forbidden,
+        "Your session has ended, and this is too large to keep. Sign in, and send it again.",
+    )
+}
+
 async fn ask_to_sign_in(request: Request) -> Reply<Response> {
     let (parts, content) = request.into_parts();
-    let content = body::to_bytes(content, MAX_BODY_BYTES).await.map_err(|_| Refusal::new(Reason::TooLarge, ""))?;
+    let content = body::to_bytes(content, MAX_BODY_BYTES).await.map_err(|_| too_large_to_keep())?;
     let media_type = parts.headers.get(header::CONTENT_TYPE).and_then(|it| it.to_str().ok()).unwrap_or_default();
     let address = format!("{}&{MARK}", own_address(&parts.uri));
     let kept = Kept { media_type: media_type.into(), content: BASE64.encode(content), address };
@@ -78,7 +86,7 @@ async fn sign_in_and_send(site: &Site, client: IpAddr, request: Request, next: N
 pub async fn keep_form_of_stranger(
     State(site): Shared,
     Client(client): Client,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Reply<Response> {
     if request.method() != Method::POST || is_never_kept(request.uri().path()) {
@@ -89,6 +97,10 @@ pub async fn keep_form_of_stranger(
     }
     match Session::of(&site, request.headers()).await {
         Err(refusal) if refusal.reason == Reason::Stranger => ask_to_sign_in(request).await,
-        _ => Ok(next.run(request).await),
+        Err(other) => Err(other),
+        Ok(session) => {
+            request.extensions_mut().insert(session);
+            Ok(next.run(request).await)
+        }
     }
 }

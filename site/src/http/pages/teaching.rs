@@ -1,28 +1,35 @@
-//! What a teacher does with problems and grades: follow the class, rejudge, and move a renamed problem's submissions.
+//! What a teacher does with a problem that is in use: follow the class, hunt for tests, and rejudge.
 
-use super::frame::{Confirmation, Frame, go_to, show};
+use super::{
+    form::Upload,
+    frame::{Confirmation, Frame, ROWS_ON_A_PAGE, go_to, show},
+};
 use crate::{
-    addresses::{self, escaped},
+    addresses::escaped,
     forms::FormKey,
     gradebook::{Column, Order, Row},
     http::{
         downloads::Download,
-        extract::{Session, Shared},
+        extract::{Shared, Visitor},
+        places::{Id, Name},
     },
+    ids::RejudgingId,
     paging::{Page, Paging},
-    policy::Action,
-    problems::model::{Configuration, Successor},
+    policy::{Action, Member},
+    problems::model::{Configuration, Listing, Successor},
     refusal::{Refusal, Reply},
     rejudgings::model::{Report, Student, Wanted},
+    surveys::model::{Against, Survey},
 };
 use askama::Template;
 use axum::{
     Form,
-    extract::{Path, Query, State},
+    extract::{Query, State},
     response::Response,
 };
 
-pub const ROWS_ON_A_PAGE: u32 = 300;
+/// Of an input or an answer.
+const SHOWN_LETTERS: usize = 2000;
 
 #[derive(Template)]
 #[template(path = "standings.html")]
@@ -39,6 +46,14 @@ struct Changes {
     frame: Frame,
     problem: String,
     report: Report,
+}
+
+#[derive(Template)]
+#[template(path = "finds.html")]
+struct Finds {
+    frame: Frame,
+    listing: Listing,
+    survey: Option<Survey>,
 }
 
 #[derive(Template)]
@@ -67,93 +82,140 @@ impl Standings {
 }
 
 impl Changes {
+    fn has_grades(&self) -> bool {
+        self.report.students.iter().any(|student| student.grade_before.or(student.grade_after).is_some())
+    }
+
     fn students(&self, have_moved: bool) -> Vec<&Student> {
         self.report.students.iter().filter(|student| student.has_moved() == have_moved).collect()
     }
 }
 
+fn go_under(member: &Member, problem: &str, rest: &str) -> Reply<Response> {
+    go_to(&(member.course.address_of_problem(problem) + rest))
+}
+
 pub async fn standings(
     State(site): Shared,
-    Session(caller): Session,
+    Visitor(member): Visitor,
     Query(order): Query<Order>,
     Query(paging): Query<Paging>,
 ) -> Reply<Response> {
-    let columns = site.gradebook.columns(caller.actor()).await?;
-    let page = site.gradebook.grid_of(&columns, &order, paging.of(ROWS_ON_A_PAGE)).await?;
-    show(Standings { frame: Frame::of(&caller, "/standings"), columns, order, page })
+    let columns = site.gradebook.columns(&member).await?;
+    let page = site.gradebook.grid_of(&member, &columns, &order, paging.of(ROWS_ON_A_PAGE)).await?;
+    show(Standings { frame: Frame::within(&member, "/standings"), columns, order, page })
 }
 
 pub async fn gradebook(
     State(site): Shared,
-    Session(caller): Session,
+    Visitor(member): Visitor,
     Query(download): Query<Download>,
 ) -> Reply<Response> {
-    download.of_grades(site.gradebook.table(caller.actor()).await?).await
+    download.of_grades(site.gradebook.table(&member).await?).await
 }
 
 pub async fn configure(
     State(site): Shared,
-    Session(caller): Session,
-    Path(name): Path<String>,
+    Visitor(member): Visitor,
+    Name(name): Name,
     Form(wanted): Form<Configuration>,
 ) -> Reply<Response> {
-    site.problems.configure(caller.actor(), &name, wanted).await?;
-    go_to(&format!("{}#saved", addresses::of_problem(&name)))
+    site.problems.configure(&member, &name, wanted).await?;
+    go_under(&member, &name, "#saved")
 }
 
-pub async fn confirm_rejudging(
-    State(site): Shared,
-    Session(caller): Session,
-    Path(name): Path<String>,
-) -> Reply<Response> {
-    let offer = site.problems.get(caller.actor(), Action::ManageProblems, &name)?;
+pub async fn confirm_rejudging(State(site): Shared, Visitor(member): Visitor, Name(name): Name) -> Reply<Response> {
+    let listing = site.problems.get(&member, Action::ManageProblems, &name).await?;
+    let mut consequence = "Every submission is judged anew. You then see whose score would move, and nothing changes \
+                           until you apply that."
+        .to_owned();
+    if site.problems.follows_a_folder(&listing) {
+        consequence +=
+            " The problem is first read from the server's folder again, and new submissions meet that at once.";
+    }
     show(Confirmation {
-        frame: Frame::of(&caller, "/"),
-        question: format!("Rejudge {}?", offer.problem.title),
-        consequence: "The problem is read from disk again, and every submission gets a new verdict in place of its \
-            old one. You will see whose score has moved."
-            .into(),
-        button: "Rejudge",
+        frame: Frame::within(&member, ""),
+        question: format!("Rejudge {}?", listing.facts.title),
+        consequence,
+        button: "Start the preview",
         query: String::new(),
-        back: addresses::of_problem(&name),
+        back: member.course.address_of_problem(&name),
     })
 }
 
 pub async fn rejudge(
     State(site): Shared,
-    Session(caller): Session,
-    Path(name): Path<String>,
+    Visitor(member): Visitor,
+    Name(name): Name,
     form: FormKey,
 ) -> Reply<Response> {
-    site.rejudgings.start(caller.actor(), &name, form).await?;
-    go_to(&format!("{}/rejudgings", addresses::of_problem(&name)))
+    site.rejudgings.start(&member, &name, true, form).await?;
+    go_under(&member, &name, "/rejudgings")
 }
 
 pub async fn changes(
     State(site): Shared,
-    Session(caller): Session,
-    Path(problem): Path<String>,
+    Visitor(member): Visitor,
+    Name(problem): Name,
     Query(wanted): Query<Wanted>,
 ) -> Reply<Response> {
-    let report = site.rejudgings.report(caller.actor(), &problem, wanted.id).await?;
-    show(Changes { frame: Frame::of(&caller, "/").live_if(report.pending > 0), problem, report })
+    let report = site.rejudgings.report(&member, &problem, wanted.id).await?;
+    show(Changes { frame: Frame::within(&member, "").live_if(report.pending > 0), problem, report })
 }
 
-pub async fn move_form(State(site): Shared, Session(caller): Session, Path(problem): Path<String>) -> Reply<Response> {
-    let columns = site.gradebook.columns(caller.actor()).await?;
+pub async fn settle_preview(
+    State(site): Shared,
+    Visitor(member): Visitor,
+    Name(name): Name,
+    Id(id): Id,
+    form: Upload,
+) -> Reply<Response> {
+    if form.field("step") == "discard" {
+        site.rejudgings.discard(&member, &name).await?;
+        return go_under(&member, &name, "");
+    }
+    site.rejudgings.apply(&member, &name, RejudgingId(id)).await?;
+    go_under(&member, &name, "/rejudgings")
+}
+
+pub async fn finds(State(site): Shared, Visitor(member): Visitor, Name(name): Name) -> Reply<Response> {
+    let listing = site.problems.get(&member, Action::ManageProblems, &name).await?;
+    let survey = site.surveys.show(&member, &name).await?;
+    show(Finds {
+        frame: Frame::within(&member, "").live_if(survey.as_ref().is_some_and(|it| !it.is_done)),
+        listing,
+        survey,
+    })
+}
+
+pub async fn hunt(State(site): Shared, Visitor(member): Visitor, Name(name): Name, form: Upload) -> Reply<Response> {
+    let against = if form.field("against") == "mutants" { Against::Mutants } else { Against::Class };
+    site.surveys.start(&member, &name, against).await?;
+    go_under(&member, &name, "/hunt")
+}
+
+pub async fn adopt(State(site): Shared, Visitor(member): Visitor, Name(name): Name, form: Upload) -> Reply<Response> {
+    let places: Vec<usize> = form.all("find").filter_map(|place| place.parse().ok()).collect();
+    site.surveys.adopt(&member, &name, &places).await?;
+    go_under(&member, &name, "/versions")
+}
+
+pub async fn move_form(State(site): Shared, Visitor(member): Visitor, Name(problem): Name) -> Reply<Response> {
+    member.require(Action::ManageProblems)?;
+    let columns = site.gradebook.columns(&member).await?;
     if !columns.iter().any(|column| column.is_withdrawn && column.problem == problem) {
         return Err(Refusal::not_found("withdrawn problem"));
     }
     let served = columns.into_iter().filter(|column| !column.is_withdrawn).map(|column| column.problem).collect();
-    show(Move { frame: Frame::of(&caller, "/standings"), problem, served })
+    show(Move { frame: Frame::within(&member, "/standings"), problem, served })
 }
 
 pub async fn move_submissions(
     State(site): Shared,
-    Session(caller): Session,
-    Path(name): Path<String>,
+    Visitor(member): Visitor,
+    Name(name): Name,
     Form(successor): Form<Successor>,
 ) -> Reply<Response> {
-    site.problems.move_submissions(caller.actor(), &name, &successor.to).await?;
-    go_to("/standings")
+    site.problems.move_submissions(&member, &name, &successor.to).await?;
+    go_to(&format!("{}/standings", member.course.base()))
 }

@@ -1,0 +1,117 @@
+//! Enrolling the people of a roster, with new accounts for those who have none.
+
+use super::{
+    Members,
+    model::{Enrolled, Enrolment, Holder, Ids, Planned},
+    sql,
+};
+use crate::{
+    accounts::{model::Handout, tokens::Origin},
+    events::{Kind, NewEvent},
+    policy::{Action, Member, Role},
+    refusal::{Refusal, Reply, blocking},
+    texts,
+};
+use assize_classroom::{Entrant, List};
+use assize_judge::text;
+use std::collections::{HashMap, HashSet};
+
+const MAX_NAME_BYTES: usize = 200;
+const MAX_ROSTER: usize = 20_000;
+
+fn check_people(people: &[Entrant]) -> Reply<()> {
+    if !(1..=MAX_ROSTER).contains(&people.len()) {
+        return Err(Refusal::invalid(format!("A roster needs from 1 to {MAX_ROSTER} people under its header.")));
+    }
+    let is_plain = |text: &str| text.len() <= MAX_NAME_BYTES && !text.contains(char::is_control);
+    let mut logins = HashSet::new();
+    for Entrant { login, name, .. } in people {
+        let why = if login.is_empty() || !is_plain(login) || !is_plain(name) {
+            "cannot be used"
+        } else if login.contains("e+") && login.parse::<f64>().is_ok() {
+            "has lost its digits in a spreadsheet, whose column must be formatted as text"
+        } else if !logins.insert(login) {
+            "stands twice"
+        } else {
+            continue;
+        };
+        let login = text::head(login.as_bytes(), MAX_NAME_BYTES);
+        let name = text::head(name.as_bytes(), MAX_NAME_BYTES);
+        let advice = "Give each person a plain `Username` of their own.";
+        return Err(Refusal::invalid(format!("The login `{login}` of {name} {why}. {advice}")));
+    }
+    Ok(())
+}
+
+/// `holders` are by login, and `wanted` has the logins of the whole roster.
+fn plan_for(entrant: &Entrant, holders: &HashMap<String, Holder>, wanted: &HashSet<&String>) -> Planned {
+    let Entrant { login: own, name, ids } = entrant;
+    // Anyone with some course's join link can make an account under another's login and name.
+    let may_be_theirs = |holder: &Holder| {
+        !holder.is_self_made && [&holder.name].into_iter().chain(&holder.member).any(|name| entrant.may_be(name))
+    };
+    let is_anothers = |login: &String| holders.get(login).is_some_and(|holder| !may_be_theirs(holder));
+    let mut login = own.clone();
+    let mut number = 1;
+    while is_anothers(&login) || number > 1 && wanted.contains(&login) {
+        number += 1;
+        login = format!("{own}-{number}");
+    }
+    Planned {
+        name: name.clone(),
+        ids: Ids(ids.iter().map(|(heading, id)| (heading.clone(), texts::as_line(id))).collect()),
+        has_account: holders.contains_key(&login),
+        member: holders.get(&login).and_then(|holder| holder.member.clone()),
+        taken: (login != *own).then(|| own.clone()),
+        login,
+    }
+}
+
+/// By the columns that the roster's header names.
+async fn entrants_in(roster: String) -> Reply<Vec<Entrant>> {
+    blocking(move || {
+        let list = List::parse(&roster)?;
+        list.require_header()?;
+        Ok(list.entrants(list.guess()))
+    })
+    .await
+}
+
+impl Members {
+    /// One whose login is another person's gets a number after it.
+    pub async fn plan(&self, member: &Member, people: &[Entrant]) -> Reply<Vec<Planned>> {
+        member.require(Action::ManagePeople)?;
+        check_people(people)?;
+        let holders = sql::holders(&self.database, member.course.id).await?;
+        let holders = holders.into_iter().map(|holder| (holder.login.clone(), holder)).collect();
+        let wanted = people.iter().map(|entrant| &entrant.login).collect();
+        Ok(people.iter().map(|entrant| plan_for(entrant, &holders, &wanted)).collect())
+    }
+
+    pub async fn enrol(
+        &self,
+        member: &Member,
+        people: &[Entrant],
+        role: Role,
+        handout: Option<Handout<'_>>,
+    ) -> Reply<Enrolled> {
+        let planned = self.plan(member, people).await?;
+        let count = planned.iter().filter(|person| person.member.is_none()).count();
+        let event = NewEvent::by(member, Kind::People, format!("A roster has added {count} in the role of {role}"));
+        let added = sql::enrol(&self.database, &planned, role, Origin::of(member.actor, handout), &event).await?;
+        let new_logins: HashSet<&String> = added.iter().map(|(account, _)| &account.login).collect();
+        let existing = planned.into_iter().map(|person| person.login).filter(|it| !new_logins.contains(it)).collect();
+        let created = added.into_iter().map(|(account, secret)| self.accounts.with_link(account, &secret)).collect();
+        Ok(Enrolled { created, existing })
+    }
+
+    pub async fn plan_roster(&self, member: &Member, enrolment: Enrolment) -> Reply<Vec<Planned>> {
+        member.require(Action::ManagePeople)?;
+        self.plan(member, &entrants_in(enrolment.roster).await?).await
+    }
+
+    pub async fn enrol_roster(&self, member: &Member, Enrolment { roster, role }: Enrolment) -> Reply<Enrolled> {
+        member.require(Action::ManagePeople)?;
+        self.enrol(member, &entrants_in(roster).await?, role, None).await
+    }
+}
