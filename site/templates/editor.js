@@ -204,6 +204,9 @@ class CodeEditor {
       return key === "Enter" ? this.run : undefined;
     }
     if (key === "}" && before && !before.trim()) return () => this.type(`${outdented(before)}}`, lineStart);
+    if (key === "Backspace" && selectionStart === selectionEnd && /^ +$/.test(before)) {
+      return () => this.type("", selectionStart - (before.length % INDENT_WIDTH || INDENT_WIDTH));
+    }
     if (key !== "Tab" || altKey || !this.tabIndents) return undefined;
     if (shiftKey) return () => this.changeLines((lines) => lines.map(outdented));
     const level = this.level();

@@ -67,6 +67,16 @@ function ignoreSecondClick(form) {
   addEventListener("pageshow", () => (sentAt = -Infinity));
 }
 
+/** The browser asks before a page is left with typing in a form that is not being sent. @param {Element} form */
+function guardTyping(form) {
+  let isUnsent = false;
+  form.addEventListener("input", () => (isUnsent = true));
+  form.addEventListener("submit", () => (isUnsent = false));
+  addEventListener("beforeunload", (event) => {
+    if (isUnsent) event.preventDefault();
+  });
+}
+
 /** A click on a line of a program starts a comment on it. @param {HTMLFormElement} form */
 function offerToComment(form) {
   document.getElementById("files")?.addEventListener("click", ({ target }) => {
@@ -86,6 +96,7 @@ for (const zone of document.querySelectorAll("[data-own-zone]")) {
   if (zone instanceof HTMLInputElement) zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 for (const label of document.querySelectorAll(".reveal")) if (label instanceof HTMLElement) offerToReveal(label);
+document.querySelectorAll("[data-guarded]").forEach(guardTyping);
 document.querySelectorAll("form").forEach(ignoreSecondClick);
 localiseTimes(document);
 void renew(FIRST_PAUSE_MS);

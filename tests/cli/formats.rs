@@ -56,6 +56,7 @@ fn assert_site_is_whole(desk: &Desk, server: &Server) {
         (&submission["files"]["mine.c"], &submission["judgement"]["failure"]["input"]),
         (&json!(desk.read("mine.c")), &json!("1\n95\n"))
     );
+    assert_eq!(submission["max_score"], submission["judgement"]["max_score"]);
     assert_eq!(server.teacher().get("/standings")["items"][0]["total"], submission["score"]);
     assert_eq!(ada.get("/generations/1")["results"][0]["cases"][0]["id"], "R-D-P-001");
 }

@@ -100,7 +100,7 @@ def sign_with_public_key(claims: dict, header: dict, key: rsa.RSAPublicKey) -> s
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
     # The library fetches the tool's keys with urllib, which would go through the machine's proxy.
     os.environ["no_proxy"] = "*"
@@ -112,7 +112,8 @@ def main() -> None:
     import routes
 
     server.set_app(one_at_a_time(get_wsgi_application()))
-    print(json.dumps(routes.register_tool()), flush=True)
+    # In one write, since the reader closes the pipe once it has the document.
+    os.write(sys.stdout.fileno(), f"{json.dumps(routes.register_tool())}\n".encode())
     server.serve_forever()
 
 

@@ -197,7 +197,9 @@ impl Problem {
             {
                 None
             }
-            (None, true) => Some("an assize.toml with a `reference` and an `[input]`"),
+            (None, true) => {
+                Some("an assize.toml with a `reference` and an `[input]`, or with a `[suite]` for unit tests")
+            }
             (None, false) => Some("an `[input]` table in assize.toml"),
             (Some(_), true) => Some("a `reference` in assize.toml"),
             (Some(_), false) => None,

@@ -17,6 +17,7 @@ CREATE TABLE memberships (
     account    BIGINT NOT NULL REFERENCES accounts (id),
     role       TEXT NOT NULL CONSTRAINT known_course_role CHECK (role IN ('student', 'assistant', 'teacher')),
     name       TEXT NOT NULL, -- as this course calls them
+    former_name TEXT, -- before a teacher first changed it, and so as a roster may still have it
     sort_name  TEXT COLLATE "C" NOT NULL,
     ids        TEXT NOT NULL DEFAULT '{}', -- JSON: the roster's ids, by heading
     is_removed BOOLEAN NOT NULL DEFAULT FALSE, -- their work stays
@@ -67,6 +68,10 @@ INSERT INTO problem_versions (problem, number, package, origin) SELECT key, vers
 
 ALTER TABLE submissions ADD COLUMN course BIGINT NOT NULL DEFAULT 1;
 ALTER TABLE submissions ADD COLUMN out_of DOUBLE PRECISION; -- the greatest score of the version that judged it, if recorded
+ALTER TABLE submissions ADD COLUMN is_practice BOOLEAN NOT NULL DEFAULT FALSE; -- it came after its author's close
+-- PostgreSQL's JSON refuses the NUL that a program may have printed. The first such key is the whole judgement's.
+UPDATE submissions SET out_of = substring(substring(judgement FROM '"max_score":[^,}]*') FROM '[0-9].*')::DOUBLE PRECISION
+FROM results WHERE submission = id AND results.round = submissions.round;
 CREATE INDEX submissions_by_course ON submissions (course, id);
 
 CREATE TABLE activities (
@@ -95,6 +100,7 @@ CREATE TABLE extensions (
     due_at         BIGINT,
     closes_at      BIGINT,
     extra_attempts BIGINT NOT NULL,
+    own_results_at BIGINT, -- follows from these and the rules, for queries
     PRIMARY KEY (activity, account)
 );
 

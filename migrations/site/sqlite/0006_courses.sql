@@ -17,6 +17,7 @@ CREATE TABLE memberships (
     account    INTEGER NOT NULL REFERENCES accounts (id),
     role       TEXT NOT NULL CONSTRAINT known_course_role CHECK (role IN ('student', 'assistant', 'teacher')),
     name       TEXT NOT NULL, -- as this course calls them
+    former_name TEXT, -- before a teacher first changed it, and so as a roster may still have it
     sort_name  TEXT NOT NULL,
     ids        TEXT NOT NULL DEFAULT '{}', -- JSON: the roster's ids, by heading
     is_removed INTEGER NOT NULL DEFAULT FALSE, -- their work stays
@@ -74,6 +75,10 @@ INSERT INTO problem_versions (problem, number, package, origin) SELECT key, vers
 
 ALTER TABLE submissions ADD COLUMN course INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE submissions ADD COLUMN out_of REAL; -- the greatest score of the version that judged it, if recorded
+ALTER TABLE submissions ADD COLUMN is_practice INTEGER NOT NULL DEFAULT FALSE; -- it came after its author's close
+UPDATE submissions SET out_of = (
+    SELECT json_extract(judgement, '$.max_score') FROM results WHERE submission = id AND results.round = submissions.round
+);
 CREATE INDEX submissions_by_course ON submissions (course, id);
 
 CREATE TABLE activities (
@@ -102,6 +107,7 @@ CREATE TABLE extensions (
     due_at         INTEGER,
     closes_at      INTEGER,
     extra_attempts INTEGER NOT NULL,
+    own_results_at INTEGER, -- follows from these and the rules, for queries
     PRIMARY KEY (activity, account)
 ) STRICT;
 

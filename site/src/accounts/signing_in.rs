@@ -19,7 +19,7 @@ impl Accounts {
     pub async fn caller(&self, secret: String) -> Reply<Caller> {
         let unknown = "That token is unknown or has expired. Your account page makes a new one.";
         let held = tokens::holder(&self.database, &secret).await?;
-        let Held { account, issuer } = held.ok_or_else(|| Refusal::new(Reason::Stranger, unknown))?;
+        let tokens::Held { account, issuer } = held.ok_or_else(|| Refusal::new(Reason::Stranger, unknown))?;
         Ok(self.caller_of(account, issuer, secret))
     }
 
@@ -73,7 +73,16 @@ impl Accounts {
     /// The account that an invitation is for.
     pub async fn invited(&self, secret: &str) -> Reply<Account> {
         let gone = "This link has been used, or has expired. Sign in, or ask your teacher for a new one.";
-        tokens::invited(&self.database, secret).await?.ok_or_else(|| Refusal::new(Reason::NotFound, gone))
+        let held = tokens::invited(&self.database, secret).await?;
+        let Held { account, issuer } = held.ok_or_else(|| Refusal::new(Reason::NotFound, gone))?;
+        if let Some(issuer) = issuer.filter(|issuer| *issuer != self.first_teacher.id)
+            && tokens::reaches_too_far(&self.database, account.id, issuer).await?
+        {
+            let why =
+                "This account is now in another teacher's course too. Ask the site's administrator for a new link.";
+            return Err(Refusal::new(Reason::NotFound, why));
+        }
+        Ok(account)
     }
 
     pub async fn take_up_invitation(&self, secret: &str, new: NewPassword, client: IpAddr) -> Reply<Token> {

@@ -149,8 +149,16 @@ pub async fn holder(database: &Database, secret: &str) -> Result<Option<Held>> {
     find_by_secret(database, secret, false).await
 }
 
-pub async fn invited(database: &Database, secret: &str) -> Result<Option<Account>> {
-    Ok(find_by_secret(database, secret, true).await?.map(|held| held.account))
+pub async fn invited(database: &Database, secret: &str) -> Result<Option<Held>> {
+    find_by_secret(database, secret, true).await
+}
+
+/// Whether a link would now give its maker more than a new student's place in a course that they do not teach.
+pub async fn reaches_too_far(database: &Database, account: AccountId, issuer: AccountId) -> Result<bool> {
+    const ASK: &str = "SELECT EXISTS (SELECT 1 FROM memberships JOIN accounts ON id = account
+        WHERE id = $1 AND NOT is_removed AND (role <> 'student' OR password_hash IS NOT NULL) AND course NOT IN (
+            SELECT course FROM memberships WHERE account = $2 AND role = 'teacher' AND NOT is_removed))";
+    Ok(on!(database, pool => value!(pool, ASK, account, issuer))? == Some(true))
 }
 
 async fn find_by_secret(database: &Database, secret: &str, is_invitation: bool) -> Result<Option<Held>> {

@@ -10,7 +10,10 @@ use crate::{
     ids::AccountId,
     marking, members,
     policy::{Action, Member},
-    problems::{Problems, model::Listing},
+    problems::{
+        Problems,
+        model::{Facts, Listing},
+    },
     refusal::{Reason, Refusal, Reply},
     texts,
 };
@@ -83,11 +86,8 @@ impl Assignments {
         if let Some(other) = holder.filter(|other| other != assignment) {
             return Err(conflict(format!("{name} is in the assignment {other}. Upload it again under another name.")));
         }
-        if !facts.max_score.is_some_and(|most| most > 0.0) {
-            let advice = "give its groups a `range` or a `max_score`";
-            return Err(Refusal::invalid(format!(
-                "{name} sets no greatest score, so it cannot have points; {advice}."
-            )));
+        if !facts.can_have_points() {
+            return Err(Refusal::invalid(format!("{name} {}.", Facts::NO_GREATEST_SCORE)));
         }
         Ok(Task { activity: Default::default(), problem: key, name, facts, points: share.points })
     }
@@ -104,6 +104,28 @@ impl Assignments {
         }
     }
 
+    /// Outside an assignment, a problem's submissions show their results and their comments.
+    async fn require_nothing_withheld(&self, before: &Assignment, rules: &Rules, kept: &[Task]) -> Reply<()> {
+        let hides_results = rules.results_at > Some(self.database.clock.now());
+        for Task { problem, name, .. } in
+            before.tasks.iter().filter(|it| kept.iter().all(|kept| kept.problem != it.problem))
+        {
+            let (has_work, is_hidden_by_extension, has_comments) = sql::students_work(&self.database, problem).await?;
+            let (withheld, step) = if has_work && hides_results || is_hidden_by_extension && rules.results_at.is_some()
+            {
+                ("results", "empty the time of the results")
+            } else if has_comments && !before.is_released {
+                ("comments", "release the marks")
+            } else {
+                continue;
+            };
+            return Err(conflict(format!(
+                "Outside this assignment, students would see their {withheld} in {name}. Give it 0 points, or first {step}."
+            )));
+        }
+        Ok(())
+    }
+
     /// Makes it, or replaces its plan. Returns whether it is new.
     pub async fn set(&self, member: &Member, name: &str, plan: &Plan) -> Reply<(Assignment, bool)> {
         member.require(Action::ManageCourse)?;
@@ -117,6 +139,7 @@ impl Assignments {
         let before = sql::list(&self.database, member.course.id, Some(&name)).await?.pop();
         if let Some(before) = &before {
             self.require_marks_fit(before, &rules).await?;
+            self.require_nothing_withheld(before, &rules, &tasks).await?;
         }
         let is_released = before.as_ref().is_some_and(|before| before.is_released);
         let assignment = Assignment { id: Default::default(), name, rules, is_released, tasks };
@@ -131,6 +154,7 @@ impl Assignments {
     /// Its problems and their submissions stay, closed to students. With marks by hand it is refused.
     pub async fn remove(&self, member: &Member, name: &str) -> Reply<()> {
         let assignment = get(&self.database, member, Action::ManageCourse, name).await?;
+        self.require_nothing_withheld(&assignment, &assignment.rules, &[]).await?;
         let changes = events::differences(&plan::described(&assignment, &member.course.zone), &[]);
         let event = NewEvent::by(member, Kind::Assignment, format!("It is deleted; {changes}")).within(name);
         if !sql::remove(&self.database, assignment.id, &event).await? {

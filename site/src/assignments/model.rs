@@ -71,6 +71,7 @@ pub struct Extension {
 pub struct Window {
     pub due_at: Option<i64>,
     pub closes_at: Option<i64>,
+    pub results_at: Option<i64>,
     /// At each problem.
     pub max_attempts: Option<i64>,
 }
@@ -97,9 +98,15 @@ impl Rules {
         let due_at = later(self.due_at, extension.and_then(|it| it.due_at));
         let gained = due_at.zip(self.due_at).map_or(0, |(own, common)| own - common);
         let closes_at = extension.and_then(|it| it.closes_at).or(self.closes_at.map(|closes| closes + gained));
+        let closes_at = later(self.closes_at, closes_at.max(due_at));
+        // Results that wait for the end of an exam wait for the student's own.
+        let ends = [(self.due_at, due_at), (self.closes_at, closes_at)].into_iter();
+        let own_end =
+            ends.filter(|(common, own)| common < own && *common <= self.results_at).filter_map(|(_, own)| own).max();
         Window {
             due_at,
-            closes_at: later(self.closes_at, closes_at.max(due_at)),
+            closes_at,
+            results_at: later(self.results_at, own_end.map(|end| end + 1)),
             max_attempts: self.max_attempts.map(|most| i64::from(most) + extension.map_or(0, |it| it.extra_attempts)),
         }
     }

@@ -4,7 +4,7 @@ use super::model::{Assignment, Extension, Rules, Task};
 use crate::{
     database::Database,
     events::{NewEvent, sql::Log},
-    ids::{AccountId, ActivityId, CourseId},
+    ids::{AccountId, ActivityId, CourseId, ProblemKey},
 };
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Result};
@@ -16,7 +16,21 @@ pub const ADD_TASK: &str =
     "INSERT INTO tasks (problem, activity, place, points) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
 /// Changes to one assignment's marks take turns, so that each event tells what was there before it.
 pub const HOLD: &str = "UPDATE activities SET is_released = is_released WHERE id = $1";
+const ACTIVITY: &str = "SELECT * FROM activities WHERE id = $1";
 const EXTENSION: &str = "SELECT * FROM extensions WHERE activity = $1 AND account = $2";
+
+/// Within a transaction that has changed an assignment's rules or one of its extensions.
+macro_rules! renew_times_of_results {
+    ($transaction:expr, $activity:expr) => {{
+        const SET: &str = "UPDATE extensions SET own_results_at = $3 WHERE activity = $1 AND account = $2";
+        let assignment: Assignment = sqlx::query_as(ACTIVITY).bind($activity).fetch_one(&mut *$transaction).await?;
+        let all: Vec<Extension> = rows!(&mut *$transaction, "SELECT * FROM extensions WHERE activity = $1", $activity)?;
+        for extension in all {
+            let results_at = assignment.rules.window(Some(&extension)).results_at;
+            change!(&mut *$transaction, SET, $activity, extension.account, results_at)?;
+        }
+    }};
+}
 
 /// All of a course's or the one that is named, in the order in which they are due.
 pub async fn list(database: &Database, course: CourseId, name: Option<&str>) -> Result<Vec<Assignment>> {
@@ -61,9 +75,19 @@ pub async fn set(database: &Database, assignment: &Assignment, event: &NewEvent)
             }
             change!(&mut *transaction, CLOSE, &task.problem)?;
         }
+        renew_times_of_results!(transaction, id);
         transaction.log(database, event).await?;
         transaction.commit().await.map(|()| id)
     })
+}
+
+/// Whether students have submitted to a problem, whether an extension hides any of that, and whether any has comments.
+pub async fn students_work(database: &Database, problem: &ProblemKey) -> Result<(bool, bool, bool)> {
+    const ASK: &str = "SELECT count(*) > 0, coalesce(max(own_results_at), 0) > $2, count(comments.id) > 0
+        FROM submissions JOIN memberships USING (course, account) JOIN tasks USING (problem)
+        LEFT JOIN extensions USING (activity, account) LEFT JOIN comments ON submission = submissions.id
+        WHERE problem = $1 AND role = 'student'";
+    Ok(on!(database, pool => row!(pool, ASK, problem, database.clock.now()))?.unwrap_or_default())
 }
 
 /// False, with nothing changed, if it has marks by hand.
@@ -106,7 +130,7 @@ pub async fn extend(
     event_for: impl FnOnce(Option<&Extension>) -> NewEvent,
 ) -> Result<()> {
     const END: &str = "DELETE FROM extensions WHERE activity = $1 AND account = $2";
-    const ADD: &str = "INSERT INTO extensions VALUES ($1, $2, $3, $4, $5)";
+    const ADD: &str = "INSERT INTO extensions VALUES ($1, $2, $3, $4, $5, NULL)";
     let Extension { activity, account, due_at, closes_at, extra_attempts } = *extension;
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
@@ -115,6 +139,7 @@ pub async fn extend(
         change!(&mut *transaction, END, activity, account)?;
         if due_at.or(closes_at).is_some() || extra_attempts > 0 {
             change!(&mut *transaction, ADD, activity, account, due_at, closes_at, extra_attempts)?;
+            renew_times_of_results!(transaction, activity);
         }
         transaction.log(database, &event_for(before.as_ref())).await?;
         transaction.commit().await

@@ -22,7 +22,8 @@ use std::collections::HashMap;
 async fn tries(database: &Database, course: &Course, student: Option<AccountId>) -> sqlx::Result<Vec<Try>> {
     // The plus keeps SQLite from reading the whole course for one student.
     let test = if student.is_some() { "+course = $1 AND account = $2" } else { "course = $1 AND $2 IS NULL" };
-    let columns = "id, account, problem, submitted_at, score, out_of";
+    let columns = "id, account, problem, submitted_at, score, out_of, is_practice,
+        coalesce(verdict, previous_verdict) AS verdict";
     let list = AssertSqlSafe(format!("SELECT {columns} FROM submissions WHERE {test} ORDER BY id DESC"));
     on!(database, pool => rows!(pool, list, course.id, student))
 }

@@ -5,7 +5,9 @@ use crate::{
     ids::{AccountId, ProblemKey, SubmissionId},
     marking::model::Override,
     members::model::Person,
+    submissions::model::VerdictColumn,
 };
+use assize_judge::Verdict;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -19,6 +21,11 @@ pub struct Try {
     /// `None` while it waits, and for a judge error.
     pub score: Option<f64>,
     pub out_of: Option<f64>,
+    /// It came after the close, as that then was.
+    pub is_practice: bool,
+    /// While it is rejudged, the one before.
+    #[sqlx(try_from = "VerdictColumn")]
+    pub verdict: Option<Verdict>,
 }
 
 /// Only `graded` has points.
@@ -131,7 +138,7 @@ impl State {
         match self {
             Self::Graded => "Graded",
             Self::Open => "Nothing yet",
-            Self::Waiting => "Waiting for the judge",
+            Self::Waiting => "Waiting for a verdict",
             Self::Unmarked => "Being marked",
             Self::Hidden => "Results hidden",
         }

@@ -2,7 +2,7 @@
 
 use super::model::{Counted, Grade, Line, Part, State, Transcript, Try};
 use crate::{
-    assignments::model::{Assignment, Criterion, Extension, Task, Window},
+    assignments::model::{Assignment, Criterion, Extension, Rules, Task, Window},
     ids::{AccountId, ActivityId, ProblemKey},
     marking::model::{Marks, Override},
     members::model::Person,
@@ -10,7 +10,7 @@ use crate::{
     refusal::{Refusal, Reply},
 };
 use assize_classroom::days_late;
-use assize_judge::round_score;
+use assize_judge::{Verdict, round_score};
 use std::collections::HashMap;
 
 /// Who a grade is for.
@@ -71,13 +71,47 @@ fn part_of(assignment: &Assignment, task: &Task, tries: &[Timed], grace_days: u3
     }
 }
 
+/// Practice counts once the close has moved past it, as far as a cap has room. The latest comes first.
+fn counting<'a>(tries: &'a [Try], rules: &Rules, window: Window) -> Vec<&'a Try> {
+    let is_attempt =
+        |it: &Try| !matches!(it.verdict, Some(Verdict::CE | Verdict::JE)) && rules.opens_at <= Some(it.submitted_at);
+    let used = tries.iter().filter(|it| is_attempt(it) && !it.is_practice).count() as i64;
+    let mut room = window.max_attempts.map_or(i64::MAX, |most| most - used);
+    let fits = |it: &&Try| {
+        let has_room = room > 0;
+        room -= i64::from(it.is_practice && is_attempt(it));
+        has_room || !it.is_practice
+    };
+    let mut counting =
+        Vec::from_iter(tries.iter().rev().filter(|it| !window.is_closed_at(it.submitted_at)).filter(fits));
+    // Under a cap, one that does not compile is no attempt, and so cannot be the last.
+    let compiles = |it: &&Try| it.verdict != Some(Verdict::CE);
+    if window.max_attempts.is_some() && counting.iter().any(compiles) {
+        counting.retain(compiles);
+    }
+    counting.reverse();
+    counting
+}
+
 fn sum_of(parts: &[Part]) -> Option<f64> {
     parts.iter().map(|part| part.earned).sum()
 }
 
 impl Book {
-    /// The problems' shares, with the fewest grace days that give the most points.
-    fn parts(&self, assignment: &Assignment, record: &Record, window: Window, days_left: u32) -> (Vec<Part>, u32) {
+    fn hides_results(&self, window: Window, sight: Sight) -> bool {
+        sight == Sight::Student && window.results_at > Some(self.now)
+    }
+
+    /// The problems' shares, with the fewest grace days that give the most points. That number would tell of hidden
+    /// results, so those hold all the days that they could need.
+    fn parts(
+        &self,
+        assignment: &Assignment,
+        record: &Record,
+        window: Window,
+        days_left: u32,
+        sight: Sight,
+    ) -> (Vec<Part>, u32) {
         let zone = &self.course.zone;
         let days_of = |attempt: &Try| match window.due_at {
             Some(due) if attempt.submitted_at > due => {
@@ -86,8 +120,8 @@ impl Book {
             _ => 0,
         };
         let timed = |task: &Task| -> Vec<Timed> {
-            let tries = record.tries.get(&task.problem).into_iter().flatten();
-            tries.filter(|it| !window.is_closed_at(it.submitted_at)).map(|it| (it, days_of(it))).collect()
+            let tries = record.tries.get(&task.problem).map_or(&[][..], Vec::as_slice);
+            counting(tries, &assignment.rules, window).into_iter().map(|it| (it, days_of(it))).collect()
         };
         let tries: Vec<Vec<Timed>> = assignment.tasks.iter().map(timed).collect();
         let latest = tries.iter().flatten().map(|(_, days)| *days).max().unwrap_or(0);
@@ -96,6 +130,9 @@ impl Book {
             let parts = assignment.tasks.iter().zip(&tries).map(|(task, tries)| part_of(assignment, task, tries, days));
             (parts.collect::<Vec<_>>(), days)
         };
+        if self.hides_results(window, sight) {
+            return with(most);
+        }
         let rank = |(parts, _): &(Vec<Part>, u32)| sum_of(parts).unwrap_or(f64::INFINITY);
         (1..=most).map(with).fold(with(0), |best, next| if rank(&next) > rank(&best) + 1e-9 { next } else { best })
     }
@@ -103,8 +140,11 @@ impl Book {
     fn grade(&self, assignment: &Assignment, record: &Record, days_left: u32, sight: Sight) -> Grade {
         let extension = record.extensions.get(&assignment.id);
         let window = assignment.rules.window(extension);
-        let (problems, grace_days) = self.parts(assignment, record, window, days_left);
-        let marks = record.marks.get(&assignment.id).filter(|_| sight == Sight::Staff || assignment.is_released);
+        let shows_marks = sight == Sight::Staff || assignment.is_released && !self.hides_results(window, sight);
+        let marks = record.marks.get(&assignment.id).filter(|_| shows_marks);
+        let is_overridden = marks.is_some_and(|marks| marks.override_points.is_some());
+        let days_left = if is_overridden { 0 } else { days_left };
+        let (problems, grace_days) = self.parts(assignment, record, window, days_left, sight);
         let line = |criterion: &Criterion| Line {
             name: criterion.name.clone(),
             points: marks.and_then(|marks| marks.rubric.0.get(&criterion.name)).copied(),
@@ -159,8 +199,7 @@ impl Book {
         let grade_in = |assignment: &Assignment| {
             let grade = self.grade(assignment, record, days_left, sight);
             days_left -= grade.grace_days;
-            let is_hidden = sight == Sight::Student && assignment.rules.results_at > Some(self.now);
-            if is_hidden { without_results(grade) } else { grade }
+            if self.hides_results(grade.window, sight) { without_results(grade) } else { grade }
         };
         self.assignments.iter().map(grade_in).collect()
     }
@@ -198,25 +237,21 @@ impl Book {
             let rules = &assignment.rules;
             let extensions = self.records.values().filter_map(|record| record.extensions.get(&assignment.id));
             let windows = extensions.map(Some).chain([None]).map(|extension| rules.window(extension));
-            let ends = windows.filter_map(|window| window.closes_at.or(window.due_at)).map(|last| last + 1);
-            ends.chain(rules.opens_at).chain(rules.results_at).filter(|moment| *moment > self.now).min()
+            let moments = windows.flat_map(|it| [it.closes_at.or(it.due_at).map(|last| last + 1), it.results_at]);
+            moments.flatten().chain(rules.opens_at).filter(|moment| *moment > self.now).min()
         };
         self.assignments.iter().filter_map(of_assignment).min()
     }
 }
 
-/// Which submission counts, and what grace days it has cost, would tell of the results too.
+/// Which submission counts would tell of the results too.
 fn without_results(grade: Grade) -> Grade {
     let bare = |part: &Part| Part { points: None, counted: None, earned: None, ..part.clone() };
     Grade {
         state: if grade.state == State::Open { State::Open } else { State::Hidden },
         points: None,
-        grace_days: 0,
         automatic: None,
         problems: grade.problems.iter().map(bare).collect(),
-        rubric: grade.rubric.into_iter().map(|line| Line { points: None, ..line }).collect(),
-        comment: String::new(),
-        decided: None,
         ..grade
     }
 }

@@ -9,11 +9,11 @@ use crate::{
     database::Database,
     members::model::{Ids, Person},
     policy::{Action, Member},
-    refusal::Reply,
+    refusal::{Reason, Refusal, Reply},
 };
 use assize_spreadsheet::Cell;
 use serde::Deserialize;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use utoipa::ToSchema;
 
 pub type Table = Vec<Vec<Cell>>;
@@ -60,11 +60,25 @@ fn moodle_columns(student: &Person) -> Vec<&str> {
     vec![&student.name, ids.under(Ids::OF_THE_SCHOOL), address.unwrap_or_default(), &student.login]
 }
 
+/// A platform would give one person the grade of whichever row comes last.
+fn require_distinct(transcripts: &[Transcript]) -> Reply<()> {
+    let mut holders = HashMap::new();
+    for Transcript { student, .. } in transcripts {
+        let id = student.ids.under(Ids::OF_THE_SCHOOL);
+        if let Some(other) = holders.insert(id, &student.login).filter(|_| !id.is_empty()) {
+            let why = format!("{other} and {} both have the id {id}. Remove one under People.", student.login);
+            return Err(Refusal::new(Reason::Conflict, why));
+        }
+    }
+    Ok(())
+}
+
 /// Both platforms erase the grade that they hold where a cell is empty. So the table is of one assignment, and a
 /// student who has no grade in it has no row.
 pub async fn for_platform(database: &Database, member: &Member, name: &str, platform: Platform) -> Reply<Table> {
     let assignment = assignments::get(database, member, Action::SeeEveryonesWork, name).await?;
     let (_, transcripts) = super::of_everyone(database, member).await?;
+    require_distinct(&transcripts)?;
     let row = |columns: Vec<&str>, last: Cell| columns.into_iter().map(Cell::line).chain([last]).collect();
     let title = Cell::line(&assignment.rules.title);
     let (mut table, columns_of): (Table, fn(&Person) -> Vec<&str>) = match platform {

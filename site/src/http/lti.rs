@@ -30,8 +30,8 @@ use jsonwebtoken::jwk::JwkSet;
 
 pub const PREFIX: &str = "/lti/";
 /// Any platform may frame these pages, since each needs a secret in its address. A form leads back to that platform.
-pub const POLICY: &str =
-    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; frame-ancestors *; base-uri 'none'";
+pub const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; font-src 'self'; \
+    frame-ancestors *; base-uri 'none'";
 const COOKIE: &str = "assize_launch";
 
 #[derive(Template)]

@@ -22,7 +22,7 @@ const FORGET_DELIVERIES: &str =
 pub struct Delivery {
     pub activity: ActivityId,
     pub account: AccountId,
-    /// What the platform last took, and where.
+    /// What the platform last took, and where. Empty where that is not known.
     pub sent: Option<String>,
     /// Why it did not take the last try.
     pub trouble: Option<String>,
@@ -68,7 +68,7 @@ pub async fn unlink(database: &Database, event: &NewEvent) -> Result<()> {
 }
 
 /// Keeps the addresses that a launch has brought. Of several links to one assignment, the grades go to the one that
-/// a teacher opened last, or else to the first.
+/// a teacher opened last, or else to the first. A column serves one assignment.
 pub async fn note_services(
     database: &Database,
     course: CourseId,
@@ -78,6 +78,8 @@ pub async fn note_services(
     const NOTE: &str = "UPDATE contexts SET title = $2, roster_url = coalesce($3, roster_url) WHERE course = $1";
     const COLUMN: &str = "INSERT INTO line_items VALUES ($1, $2)
         ON CONFLICT (activity) DO UPDATE SET url = excluded.url WHERE $3 AND line_items.url <> excluded.url";
+    const GIVE_WAY: &str = "DELETE FROM line_items
+        WHERE url = $2 AND activity <> $1 AND activity IN (SELECT id FROM activities WHERE course = $3)";
     let is_teachers = message.participant.role == Role::Teacher;
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
@@ -85,6 +87,7 @@ pub async fn note_services(
         if let Some((activity, url)) = activity.zip(message.line_item.as_ref())
             && change!(&mut *transaction, COLUMN, activity, url, is_teachers)? == 1
         {
+            change!(&mut *transaction, GIVE_WAY, activity, url, course)?;
             change!(&mut *transaction, SEND_SOON, course, database.clock.now())?;
         }
         transaction.commit().await
@@ -119,11 +122,13 @@ pub async fn record(database: &Database, delivery: &Delivery) -> Result<()> {
     }
 }
 
-pub async fn forget_deliveries(database: &Database, course: CourseId) -> Result<()> {
+pub async fn doubt_deliveries(database: &Database, course: CourseId) -> Result<()> {
+    const DOUBT: &str =
+        "UPDATE deliveries SET sent = '' WHERE activity IN (SELECT id FROM activities WHERE course = $1)";
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
         change!(&mut *transaction, SEND_SOON, course, database.clock.now())?;
-        change!(&mut *transaction, FORGET_DELIVERIES, course)?;
+        change!(&mut *transaction, DOUBT, course)?;
         transaction.commit().await
     })
 }

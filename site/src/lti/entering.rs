@@ -76,7 +76,9 @@ impl Lti {
         let (course, context) = arrival.linked()?;
         let event = NewEvent::of_site(course.id, Kind::People, "");
         let participant = std::slice::from_ref(&arrival.message.participant);
-        Ok(participants::admit(&self.database, context, participant, &event).await?.remove(0))
+        Ok(participants::admit(&self.database, context, participant, participants::Informant::Launch, &event)
+            .await?
+            .remove(0))
     }
 
     /// The launch's teacher becomes a teacher of the course.

@@ -127,7 +127,7 @@ impl Lti {
 
     /// Has every grade sent again, as after one was changed on the platform.
     pub async fn send_again(&self, member: &Member) -> Reply<()> {
-        Ok(contexts::forget_deliveries(&self.database, self.linked_context(member).await?.course).await?)
+        Ok(contexts::doubt_deliveries(&self.database, self.linked_context(member).await?.course).await?)
     }
 
     /// Adds everyone whom the platform lists, and removes its students whom it no longer does.
@@ -150,7 +150,9 @@ impl Lti {
             return Err(Refusal::new(Reason::Conflict, "The platform's roster is empty, so nothing is changed."));
         }
         let event = NewEvent::by(member, Kind::People, "");
-        let present = participants::admit(&self.database, &context, &participants, &event).await?;
+        let present =
+            participants::admit(&self.database, &context, &participants, participants::Informant::Roster, &event)
+                .await?;
         let removed = participants::dismiss_others(&self.database, &context, &present, &event).await?;
         Ok(Fetched { members: present.len(), removed })
     }

@@ -62,11 +62,28 @@ impl Known {
     }
 }
 
+/// Who tells of some participants.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Informant {
+    Launch,
+    Roster,
+}
+
+impl Place {
+    /// Moodle's non-editing teacher is an instructor in a launch, and a learner in its roster.
+    fn role_after(&self, told: Role, informant: Informant) -> Role {
+        let is_lowered_by_roster = informant == Informant::Roster && told < self.role;
+        let was_made_assistant = self.role == Role::Assistant && told == Role::Teacher;
+        if !self.is_removed && (is_lowered_by_roster || was_made_assistant) { self.role } else { told }
+    }
+}
+
 /// Returns their accounts, in order. The event is given its words.
 pub async fn admit(
     database: &Database,
     context: &Context,
     participants: &[Participant],
+    informant: Informant,
     event: &NewEvent,
 ) -> Result<Vec<AccountId>> {
     const TAKE_TURNS: &str = "UPDATE platforms SET registration = registration WHERE id = $1";
@@ -105,7 +122,8 @@ pub async fn admit(
                 change!(&mut *transaction, "INSERT INTO identities VALUES ($1, $2, $3)", platform, subject, account)?;
             }
             let place: Option<Place> = row!(&mut *transaction, PLACE, course, account)?;
-            let has_changed = is_new || place.as_ref().is_none_or(|it| it.is_removed || it.role != *role);
+            let role = place.as_ref().map_or(*role, |place| place.role_after(*role, informant));
+            let has_changed = is_new || place.as_ref().is_none_or(|it| it.is_removed || it.role != role);
             let mut all_ids = ids.clone();
             all_ids.0.extend(place.into_iter().flat_map(|place| place.ids.0));
             change!(&mut *transaction, ENROL, course, account, role, name, for_sorting(name), json!(all_ids).to_string())?;

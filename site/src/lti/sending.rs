@@ -32,10 +32,10 @@ use tokio::task::spawn_blocking;
 const LOOK_EVERY: Duration = Duration::from_secs(2);
 const FIRST_RETRY_SECONDS: i64 = 10;
 const LONGEST_RETRY_SECONDS: i64 = 3600;
-/// About three days. After that, only a change or the teacher starts another try.
-const MOST_RETRIES: i64 = 80;
 /// So many grades in a row show that the platform is down, and not that one of them upsets it.
 const MOST_IN_A_ROW: usize = 3;
+/// Canvas would else take each score for work handed in at that moment, and charge its own penalty for lateness.
+const CANVAS_SUBMISSION: &str = "https://canvas.instructure.com/lti/submission";
 const UNKNOWN: &str = "The platform does not know them here yet. Have them open its link, or fetch the roster.";
 
 /// A grade that belongs in the platform's gradebook.
@@ -136,10 +136,11 @@ async fn deliver(
         let Parcel { line_item, score, mut last, .. } = parcel;
         let mut score = score.unwrap_or_default();
         score["timestamp"] = json!(format!("{:.3}", jiff::Timestamp::now()));
+        score[CANVAS_SUBMISSION] = json!({ "new_submission": false });
         let service = service.clone();
         let trouble = spawn_blocking(move || service.send_score(&line_item, &score)).await?.err();
         // One that got no answer may have arrived, so what the platform holds is then not known.
-        last.sent = if trouble.is_none() { label } else { last.sent.map(|_| String::new()) };
+        last.sent = if trouble.is_none() { label } else { Some(String::new()) };
         last.trouble = trouble.as_ref().map(ToString::to_string);
         contexts::record(database, &last).await?;
         refused += usize::from(trouble.is_some());
@@ -154,8 +155,7 @@ async fn deliver(
 /// With when to try again.
 fn after_failure(context: Context, now: i64, trouble: Option<String>) -> Context {
     let pause = (FIRST_RETRY_SECONDS << context.failures.min(20)).min(LONGEST_RETRY_SECONDS);
-    let sends_at = (context.failures < MOST_RETRIES).then_some(now + pause);
-    Context { sends_at, failures: context.failures + 1, trouble, ..context }
+    Context { sends_at: Some(now + pause), failures: context.failures + 1, trouble, ..context }
 }
 
 pub async fn send(machine: &Machine, database: &Database, job: SendGrades) -> Result<(), Setback> {

@@ -55,6 +55,12 @@ impl Marking {
         let assignment = assignments::get(&self.database, member, Action::DecideGrades, name).await?;
         members::find(&self.database, member, student).await?;
         let override_points = given.as_ref().map(|it| texts::points("A grade", it.points)).transpose()?;
+        let out_of = assignment.out_of();
+        if out_of > 0.0 && override_points > Some(2.0 * out_of) {
+            return Err(Refusal::invalid(format!(
+                "That is more than twice the assignment's {out_of} points. Check it."
+            )));
+        }
         let override_reason = texts::paragraphs("A reason", given.as_ref().map_or("", |it| &it.reason))?;
         if given.is_some() && override_reason.is_empty() {
             return Err(Refusal::invalid("Give the reason for the override. The student will read it."));

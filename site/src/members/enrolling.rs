@@ -43,14 +43,26 @@ fn check_people(people: &[Entrant]) -> Reply<()> {
     Ok(())
 }
 
-/// `holders` are by login, and `wanted` has the logins of the whole roster.
-fn plan_for(entrant: &Entrant, holders: &HashMap<String, Holder>, wanted: &HashSet<&String>) -> Planned {
+/// The accounts of the site, as a roster can point to them.
+struct Holders<'a> {
+    by_login: HashMap<&'a str, &'a Holder>,
+    /// The course's people, by their school's id.
+    by_id: HashMap<&'a str, &'a Holder>,
+}
+
+/// `wanted` has the logins of the whole roster.
+fn plan_for(entrant: &Entrant, Holders { by_login: holders, by_id }: &Holders, wanted: &HashSet<&String>) -> Planned {
     let Entrant { login: own, name, ids } = entrant;
+    let ids = Ids(ids.iter().map(|(heading, id)| (heading.clone(), texts::as_line(id))).collect());
     // Anyone with some course's join link can make an account under another's login and name.
     let may_be_theirs = |holder: &Holder| {
-        !holder.is_self_made && [&holder.name].into_iter().chain(&holder.member).any(|name| entrant.may_be(name))
+        let mut names = [&holder.name].into_iter().chain(&holder.member).chain(&holder.former_name);
+        !holder.is_self_made && names.any(|name| entrant.may_be(name))
     };
-    let is_anothers = |login: &String| holders.get(login).is_some_and(|holder| !may_be_theirs(holder));
+    // Another platform's roster has other logins for the same people.
+    let known = by_id.get(ids.under(Ids::OF_THE_SCHOOL)).filter(|it| may_be_theirs(it) && !wanted.contains(&it.login));
+    let own = known.map_or(own, |holder| &holder.login);
+    let is_anothers = |login: &String| holders.get(&**login).is_some_and(|holder| !may_be_theirs(holder));
     let mut login = own.clone();
     let mut number = 1;
     while is_anothers(&login) || number > 1 && wanted.contains(&login) {
@@ -59,9 +71,9 @@ fn plan_for(entrant: &Entrant, holders: &HashMap<String, Holder>, wanted: &HashS
     }
     Planned {
         name: name.clone(),
-        ids: Ids(ids.iter().map(|(heading, id)| (heading.clone(), texts::as_line(id))).collect()),
-        has_account: holders.contains_key(&login),
-        member: holders.get(&login).and_then(|holder| holder.member.clone()),
+        ids,
+        has_account: holders.contains_key(&*login),
+        member: holders.get(&*login).and_then(|holder| holder.member.clone()),
         taken: (login != *own).then(|| own.clone()),
         login,
     }
@@ -83,7 +95,11 @@ impl Members {
         member.require(Action::ManagePeople)?;
         check_people(people)?;
         let holders = sql::holders(&self.database, member.course.id).await?;
-        let holders = holders.into_iter().map(|holder| (holder.login.clone(), holder)).collect();
+        let with_ids = holders.iter().map(|holder| (holder.ids.under(Ids::OF_THE_SCHOOL), holder));
+        let holders = Holders {
+            by_login: holders.iter().map(|holder| (&*holder.login, holder)).collect(),
+            by_id: with_ids.filter(|(id, _)| !id.is_empty()).collect(),
+        };
         let wanted = people.iter().map(|entrant| &entrant.login).collect();
         Ok(people.iter().map(|entrant| plan_for(entrant, &holders, &wanted)).collect())
     }

@@ -34,7 +34,7 @@ impl Members {
         let person = self.show(member, id).await?;
         if !self.has_say_over(member, id).await? {
             let why = format!(
-                "This account belongs to other courses too. Ask the site's administrator, whose login is `{FIRST_TEACHER}`."
+                "This account is not of your courses alone. Ask the site's administrator, whose login is `{FIRST_TEACHER}`."
             );
             return Err(Refusal::new(Reason::Forbidden, why));
         }

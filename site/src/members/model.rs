@@ -80,6 +80,9 @@ pub struct Holder {
     pub is_self_made: bool,
     /// In the course that is being enrolled into.
     pub member: Option<String>,
+    pub former_name: Option<String>,
+    #[sqlx(try_from = "String")]
+    pub ids: Ids,
 }
 
 /// What is left out stays as it is.

@@ -56,7 +56,8 @@ pub async fn find(database: &Database, course: CourseId, id: AccountId) -> Resul
 /// Every account of the site.
 pub async fn holders(database: &Database, course: CourseId) -> Result<Vec<Holder>> {
     const LIST: &str = "SELECT login, accounts.name, is_self_made AND account IS NULL AS is_self_made,
-            CASE WHEN NOT is_removed THEN memberships.name END AS member
+            CASE WHEN NOT is_removed THEN memberships.name END AS member, former_name,
+            coalesce(ids, '{}') AS ids
         FROM accounts LEFT JOIN memberships ON account = id AND course = $1";
     on!(database, pool => rows!(pool, LIST, course))
 }
@@ -72,8 +73,9 @@ pub async fn in_charge_of(
     const LIST: &str = "SELECT id FROM memberships JOIN accounts ON id = account
         WHERE course = $1 AND home = $1 AND NOT is_removed
         AND (id = $3 OR $3 IS NULL AND password_hash IS NULL AND id NOT IN (SELECT account FROM identities))
-        AND NOT EXISTS (SELECT 1 FROM memberships AS other WHERE other.account = id AND other.course NOT IN (
-            SELECT course FROM memberships WHERE account = $2 AND role = 'teacher' AND NOT is_removed))
+        AND NOT EXISTS (SELECT 1 FROM memberships AS other WHERE other.account = id AND NOT other.is_removed
+            AND other.course NOT IN (
+                SELECT course FROM memberships WHERE account = $2 AND role = 'teacher' AND NOT is_removed))
         ORDER BY id";
     on!(database, pool => values!(pool, LIST, course, teacher, asked))
 }
@@ -168,7 +170,8 @@ pub async fn add_newcomer(
 
 /// The account's own name follows that in the course through which it was made.
 pub async fn change(database: &Database, course: CourseId, person: &Person, event: &NewEvent) -> Result<()> {
-    const SET: &str = "UPDATE memberships SET name = $3, sort_name = $4, role = $5 WHERE course = $1 AND account = $2";
+    const SET: &str = "UPDATE memberships SET name = $3, sort_name = $4, role = $5,
+        former_name = coalesce(former_name, name) WHERE course = $1 AND account = $2";
     const RENAME: &str = "UPDATE accounts SET name = $3, sort_name = $4 WHERE home = $1 AND id = $2";
     let Person { id, name, role, .. } = person;
     on!(database, pool => {

@@ -13,7 +13,7 @@ pub use uploading::MAX_UPLOAD_BYTES;
 use crate::{
     database::Database,
     events::{Kind, NewEvent},
-    ids::ProblemKey,
+    ids::{ActivityId, ProblemKey},
     machine::Machine,
     paging::{Page, Paging},
     policy::{Action, Member},
@@ -47,6 +47,11 @@ pub struct Problems {
     /// Where each problem of the server's folder is read from again.
     folders: Mutex<HashMap<ProblemKey, PathBuf>>,
     turns: Arc<Semaphore>,
+}
+
+struct OwnResults {
+    standings: Vec<Standing>,
+    hidden_by_extension: Vec<ActivityId>,
 }
 
 impl Problems {
@@ -118,14 +123,22 @@ impl Problems {
         !self.database.is_shared()
     }
 
-    fn summary(&self, member: &Member, listing: &Listing, standings: &[Standing]) -> Summary {
+    async fn own_results(&self, member: &Member) -> Reply<OwnResults> {
+        Ok(OwnResults {
+            standings: standings::of(&self.database, member.course.id, &[member.id()]).await?,
+            hidden_by_extension: sql::hidden_by_extension(&self.database, member.id()).await?,
+        })
+    }
+
+    fn summary(&self, member: &Member, listing: &Listing, own: &OwnResults) -> Summary {
         let now = self.database.clock.now();
         let facts = &listing.facts;
         // Only a problem for MPI can lack its toolchain.
         let offer = self.judges_here().then_some(listing).filter(|_| facts.processes.is_some());
         let missing = offer.and_then(|it| self.cached_offer(it)?.problem.missing_toolchain(&self.machine.judge));
-        let is_hidden = !member.may(Action::SeeSecrets) && listing.results_at > Some(now);
-        let standing = standings.iter().find(|standing| standing.problem == listing.name).cloned();
+        let is_extended = listing.activity.is_some_and(|activity| own.hidden_by_extension.contains(&activity));
+        let is_hidden = !member.may(Action::SeeSecrets) && (listing.results_at > Some(now) || is_extended);
+        let standing = own.standings.iter().find(|standing| standing.problem == listing.name).cloned();
         Summary {
             name: listing.name.clone(),
             title: facts.title.clone(),
@@ -146,17 +159,17 @@ impl Problems {
     pub async fn list(&self, member: &Member, paging: Paging) -> Reply<Page<Summary>> {
         member.require(Action::ReadProblems)?;
         let listings = self.some(member, paging.offset(), paging.to_fetch()).await?;
-        let standings = standings::of(&self.database, member.course.id, &[member.id()]).await?;
-        Ok(paging.by_offset(listings.iter().map(|listing| self.summary(member, listing, &standings)).collect()))
+        let own = self.own_results(member).await?;
+        Ok(paging.by_offset(listings.iter().map(|listing| self.summary(member, listing, &own)).collect()))
     }
 
     /// Of a problem that [`Self::get`] has given the member.
     pub async fn details(&self, member: &Member, listing: &Listing, offer: &Offer) -> Reply<ProblemDetails> {
-        let standings = standings::of(&self.database, member.course.id, &[member.id()]).await?;
+        let own = self.own_results(member).await?;
         let prototypes = offer.problem.function.iter().flat_map(|task| &task.prototypes);
         let is_teacher = member.may(Action::ManageProblems);
         Ok(ProblemDetails {
-            summary: self.summary(member, listing, &standings),
+            summary: self.summary(member, listing, &own),
             statement_html: offer.statement.html.clone(),
             has_pdf: offer.statement.has_pdf,
             attachments: offer.statement.attachments.clone(),

@@ -67,6 +67,15 @@ pub struct Facts {
 }
 stored_as_json!(Facts);
 
+impl Facts {
+    pub const NO_GREATEST_SCORE: &str =
+        "sets no greatest score, so it cannot have points; give its groups a `range` or a `max_score`";
+
+    pub fn can_have_points(&self) -> bool {
+        self.max_score.is_some_and(|most| most > 0.0)
+    }
+}
+
 /// A problem's row, with its current version and its assignment.
 #[derive(Clone, sqlx::FromRow)]
 pub struct Listing {

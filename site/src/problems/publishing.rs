@@ -15,7 +15,7 @@ use crate::{
     policy::{Action, Course, Member},
     refusal::{Refusal, Reply, blocking},
 };
-use anyhow::Result;
+use anyhow::{Result, bail};
 use assize_judge::{Error, Problem};
 use std::{
     path::{Path, PathBuf},
@@ -63,9 +63,12 @@ impl Problems {
         self.folders.lock().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
     }
 
-    async fn record(&self, to: &Publication, offer: &Offer, package: &str, facts: &Facts) -> sqlx::Result<Published> {
+    async fn record(&self, to: &Publication, offer: &Offer, package: &str, facts: &Facts) -> Result<Published> {
         let name = &offer.problem.name;
         let key = ProblemKey::of(to.course.id, name);
+        if !facts.can_have_points() && sql::find(&self.database, &key).await?.is_some_and(|it| it.activity.is_some()) {
+            bail!(Error::Input(format!("it is in an assignment, and {}", Facts::NO_GREATEST_SCORE)));
+        }
         let event = NewEvent { actor: to.author.clone(), ..NewEvent::of_site(to.course.id, Kind::Problem, "") };
         let new = NewVersion { name, package, origin: to.origin, facts, is_open: to.is_open, event };
         let (version, is_new) = versions::publish(&self.database, &new, |it| to.job_for(&key, offer, it)).await?;

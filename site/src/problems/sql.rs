@@ -4,7 +4,7 @@ use super::model::{Configuration, Listing};
 use crate::{
     database::Database,
     events::{NewEvent, sql::Log},
-    ids::{CourseId, ProblemKey},
+    ids::{AccountId, ActivityId, CourseId, ProblemKey},
 };
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Result};
@@ -100,4 +100,10 @@ pub async fn move_submissions(database: &Database, from: &ProblemKey, to: &Probl
         transaction.log(database, event).await?;
         transaction.commit().await
     })
+}
+
+/// The assignments whose results an extension still hides from a student.
+pub async fn hidden_by_extension(database: &Database, account: AccountId) -> Result<Vec<ActivityId>> {
+    const LIST: &str = "SELECT activity FROM extensions WHERE account = $1 AND own_results_at > $2";
+    on!(database, pool => values!(pool, LIST, account, database.clock.now()))
 }

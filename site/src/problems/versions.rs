@@ -15,7 +15,8 @@ use serde_json::json;
 use sqlx::Result;
 
 pub const ADD_PROBLEM: &str = "INSERT INTO problems (key, course, name, package, seed, shown, is_open, version)
-    VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (key) DO UPDATE SET is_withdrawn = FALSE";
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (key) DO UPDATE SET is_withdrawn = FALSE,
+    is_open = problems.is_open AND (excluded.is_open OR NOT problems.is_withdrawn)";
 pub const ADD: &str = "INSERT INTO problem_versions (problem, number, package, origin, author, made_at, facts, state)
     VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
 

@@ -18,6 +18,8 @@ use utoipa::ToSchema;
 
 const STATEMENT: &str = "problem.md";
 const SETTINGS: &str = "assize.toml";
+/// The keys that decide on prompts, or do not go with them.
+const OF_OTHER_KINDS: [&str; 6] = ["prompts", "function", "suite", "precompute", "exhaustive", "mpi"];
 const MAX_EXAMPLES: usize = 200;
 /// It must fit in a request again.
 const MAX_EDITED_BYTES: u64 = 1 << 20;
@@ -76,6 +78,14 @@ impl Writing {
             return Ok(());
         };
         Err(Refusal::invalid(why))
+    }
+
+    /// Whether the outputs may hold the reference's prompts, whose wording must not fail anyone unless the settings say so.
+    fn may_have_prompts(&self) -> bool {
+        let is_settled =
+            |line: &str| OF_OTHER_KINDS.iter().any(|key| line.trim_start_matches([' ', '[']).starts_with(key));
+        let may_ask = |it: &Example| it.output.contains([':', '?', '>']) || it.output.to_lowercase().contains("enter");
+        !self.settings.lines().any(is_settled) && !self.examples.is_empty() && self.examples.iter().all(may_ask)
     }
 
     /// By name.
@@ -153,6 +163,9 @@ impl Problems {
                 }
                 example.output = result.stdout;
             }
+        }
+        if writing.may_have_prompts() {
+            writing.settings.insert_str(0, "prompts = true\n");
         }
         let to = Publication { is_open, ..Publication::by(member, Origin::Writing) };
         self.publish_made(to, name, move |folder| {

@@ -81,20 +81,21 @@ impl Rejudgings {
         Ok(previews::discard(&self.database, &listing.key).await?)
     }
 
-    /// Adds the grades in the problem's assignment: as they are, and as they would be with the previewed scores.
+    /// Adds the points for the problems of its assignment: as they are, and as they would be with the previewed scores.
     async fn add_grades(&self, member: &Member, listing: &Listing, entries: &[Entry], to: &mut [Student]) -> Reply<()> {
         let mut book = grades::book(&self.database, &member.course, None).await?;
         let Some(place) = book.assignments.iter().position(|it| Some(it.id) == listing.activity) else { return Ok(()) };
-        to.iter_mut().for_each(|it| it.grade_before = book.grades(it.account, Sight::Staff)[place].points);
+        to.iter_mut().for_each(|it| it.grade_before = book.grades(it.account, Sight::Staff)[place].automatic);
         let previewed: HashMap<_, _> =
             entries.iter().filter(|it| !it.is_pending).map(|it| (it.submission, it)).collect();
         for attempt in book.records.values_mut().filter_map(|it| it.tries.get_mut(&listing.key)).flatten() {
             if let Some(entry) = previewed.get(&attempt.id) {
                 attempt.score = entry.score_after;
                 attempt.out_of = entry.out_of;
+                attempt.verdict = entry.verdict_after;
             }
         }
-        to.iter_mut().for_each(|it| it.grade_after = book.grades(it.account, Sight::Staff)[place].points);
+        to.iter_mut().for_each(|it| it.grade_after = book.grades(it.account, Sight::Staff)[place].automatic);
         Ok(())
     }
 

@@ -64,7 +64,7 @@ pub struct Student {
     pub name: String,
     pub best_before: Option<f64>,
     pub best_after: Option<f64>,
-    /// These two are the points in the problem's assignment, and only a preview has them.
+    /// These two are the points for all problems of its assignment, without marks by hand. Only a preview has them.
     pub grade_before: Option<f64>,
     pub grade_after: Option<f64>,
     /// False while a submission has no new verdict. It stays so where the next rejudging came first.

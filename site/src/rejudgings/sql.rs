@@ -14,8 +14,10 @@ use crate::{
         sql::{Enqueue, announce},
     },
     policy::Role,
+    problems::model::Version,
 };
 use sqlx::{AssertSqlSafe, Result};
+use std::collections::HashSet;
 
 /// Gives no row for a form that has started one already.
 pub const ADD: &str = "INSERT INTO rejudgings (problem, started_at, form, previewed_version) VALUES ($1, $2, $3, $4)
@@ -85,4 +87,28 @@ pub async fn entries(database: &Database, id: RejudgingId) -> Result<Vec<Entry>>
     const ENTRIES: &str = "SELECT rejudged.*, out_of, account, login, memberships.name,
         submissions.round = rejudged.round AND status <> 'done' AS is_pending FROM rejudged";
     on!(database, pool => rows!(pool, AssertSqlSafe(format!("{ENTRIES} {BY_AUTHOR}")), id))
+}
+
+/// Starts a new round of each submission to which another package gave a judge error, unless a preview has it in hand.
+pub async fn retry_judge_errors(
+    database: &Database,
+    version: &Version,
+    job_for: impl Fn(&Requeued) -> NewJob,
+) -> Result<()> {
+    const AGAIN: &str = "UPDATE submissions
+        SET status = 'queued', round = round + 1, verdict = NULL, previous_verdict = 'JE', previous_score = NULL
+        WHERE problem = $1 AND verdict = 'JE' AND (SELECT version FROM problems WHERE key = $1) = $2
+        AND EXISTS (SELECT 1 FROM results WHERE submission = id AND results.round = submissions.round AND package <> $3)
+        AND NOT EXISTS (SELECT 1 FROM rejudgings WHERE problem = $1 AND previewed_version = $2) RETURNING id";
+    on!(database, pool => {
+        let mut transaction = pool.begin().await?;
+        let ids: Vec<SubmissionId> = values!(&mut *transaction, AGAIN, &version.key, version.number, &version.package)?;
+        let all: Vec<Requeued> = rows!(&mut *transaction, REQUEUED, &version.key)?;
+        let ids: HashSet<SubmissionId> = ids.into_iter().collect();
+        let jobs: Vec<NewJob> = all.iter().filter(|again| ids.contains(&again.id)).map(job_for).collect();
+        transaction.enqueue(&jobs).await?;
+        transaction.commit().await?;
+    });
+    announce(database);
+    Ok(())
 }

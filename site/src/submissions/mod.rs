@@ -8,7 +8,10 @@ pub mod sql;
 pub use admitting::admit;
 
 use crate::{
-    assignments,
+    assignments::{
+        self,
+        model::{Rules, Window},
+    },
     database::Database,
     forms::FormKey,
     ids::{AccountId, SubmissionId},
@@ -26,7 +29,7 @@ use assize_classroom::{Disclosed, Mark, Scale, Secrets};
 use assize_judge::{Judgement, Source, text};
 use model::{Redactions, Selection, Status, Submission, SubmissionDetails};
 use serde_json::Value;
-use sql::{Documents, NewSubmission};
+use sql::{Cap, Documents, NewSubmission};
 use std::sync::Arc;
 
 const OF_A_STUDENT_A_MINUTE: u32 = 30;
@@ -67,19 +70,26 @@ pub async fn find(database: &Database, member: &Member, id: SubmissionId) -> Rep
     Ok(found.ok_or_else(|| Refusal::not_found("submission"))?.seen(hidden_at(database, member)))
 }
 
+fn cap_of(rules: &Rules, window: Window, now: i64) -> Option<Cap> {
+    let most = window.max_attempts?;
+    Some(Cap { most, since: rules.opens_at.unwrap_or(0), counts_judge_errors: window.results_at > Some(now) })
+}
+
 impl Submissions {
     pub fn new(machine: Arc<Machine>, database: Database, problems: Arc<Problems>) -> Self {
         let rate = Limit::per_minute(OF_A_STUDENT_A_MINUTE, "submissions", &database.clock);
         Self { machine, database, problems, rate }
     }
 
-    /// The cap on attempts that holds at this time, if the problem's assignment takes a submission at all.
-    async fn cap_at(&self, now: i64, member: &Member, listing: &Listing) -> Reply<Option<i64>> {
+    /// Whether a submission at this time is practice, and else its cap, if the problem's assignment takes one at all.
+    async fn terms_at(&self, now: i64, member: &Member, listing: &Listing) -> Reply<(bool, Option<Cap>)> {
         let terms = assignments::terms_of(&self.database, member, listing).await?;
-        let Some((rules, window)) = terms.filter(|_| !member.may(Action::IgnoreLimits)) else { return Ok(None) };
+        let Some((rules, window)) = terms.filter(|_| !member.may(Action::IgnoreLimits)) else {
+            return Ok((false, None));
+        };
         match window.closes_at.filter(|_| window.is_closed_at(now)) {
-            None => Ok(window.max_attempts),
-            Some(_) if rules.has_practice => Ok(None),
+            None => Ok((false, cap_of(&rules, window, now))),
+            Some(_) if rules.has_practice => Ok((true, None)),
             Some(closed) => {
                 let closed = member.course.zone.in_words(closed);
                 Err(Refusal::new(Reason::Forbidden, format!("{} closed on {closed}. Ask your teacher.", rules.title)))
@@ -98,7 +108,7 @@ impl Submissions {
         submitted_at: i64,
     ) -> Reply<SubmissionId> {
         let (listing, offer) = self.problems.get_offer(member, Action::Submit, problem).await?;
-        let cap = self.cap_at(submitted_at, member, &listing).await?;
+        let (is_practice, cap) = self.terms_at(submitted_at, member, &listing).await?;
         if !member.may(Action::IgnoreLimits) {
             self.rate.count(&member.id())?;
         }
@@ -111,6 +121,7 @@ impl Submissions {
             language: &language,
             form,
             submitted_at,
+            is_practice,
             cap,
         };
         // One who has submissions waiting goes behind those who have fewer, so that nobody can hold up a class.
@@ -129,8 +140,17 @@ impl Submissions {
         Ok(sql::chosen_language(&self.database, member.id()).await?)
     }
 
-    pub async fn attempts_used(&self, member: &Member, listing: &Listing) -> Reply<i64> {
-        Ok(sql::attempts_used(&self.database, member.id(), &listing.key).await?)
+    /// 0 where there is no cap.
+    pub async fn attempts_used(
+        &self,
+        member: &Member,
+        listing: &Listing,
+        terms: Option<&(Rules, Window)>,
+    ) -> Reply<i64> {
+        match terms.and_then(|(rules, window)| cap_of(rules, *window, self.database.clock.now())) {
+            Some(cap) => Ok(sql::attempts_used(&self.database, member.id(), &listing.key, cap).await?),
+            None => Ok(0),
+        }
     }
 
     pub async fn list(&self, member: &Member, mut selection: Selection, paging: Paging) -> Reply<Page<Submission>> {

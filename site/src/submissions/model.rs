@@ -70,6 +70,8 @@ pub struct Submission {
     pub language_is_chosen: bool,
     /// In seconds since 1970.
     pub submitted_at: i64,
+    /// It came after the close, and counts only if that has moved since.
+    pub is_practice: bool,
     pub status: Status,
     /// How often it has been rejudged.
     pub round: i64,
@@ -85,7 +87,7 @@ pub struct Submission {
     #[sqlx(try_from = "VerdictColumn")]
     pub previous_verdict: Option<Verdict>,
     pub previous_score: Option<f64>,
-    /// In seconds since 1970. Until then the caller gets no verdict or score, unless it is `CE` or `JE`.
+    /// In seconds since 1970. Until then the caller gets no verdict or score, unless it is `CE`.
     pub hidden_until: Option<i64>,
     /// Whether its author may see the comments on it.
     #[serde(skip)]
@@ -102,7 +104,7 @@ impl Submission {
         self.max_score = self.max_score.or(self.facts.max_score);
         self.hidden_until = self.hidden_until.filter(|until| hidden_at.is_some_and(|now| now < *until));
         if self.hidden_until.is_some() {
-            self.verdict = self.verdict.filter(|verdict| matches!(verdict, Verdict::CE | Verdict::JE));
+            self.verdict = self.verdict.filter(|verdict| *verdict == Verdict::CE);
             self.score = self.score.filter(|_| self.verdict.is_some());
             self.previous_verdict = None;
             self.previous_score = None;

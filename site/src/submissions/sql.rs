@@ -17,15 +17,28 @@ use sqlx::{AssertSqlSafe, Result};
 
 const IN_FULL: &str = "SELECT submissions.*, accounts.login, memberships.name AS author, problems.name AS problem_name,
         out_of AS max_score, coalesce(facts, '{}') AS facts,
-        activities.name AS assignment, results_at AS hidden_until, coalesce(is_released, TRUE) AS is_released
+        activities.name AS assignment, coalesce(own_results_at, results_at) AS hidden_until,
+        coalesce(is_released, TRUE) AS is_released
     FROM submissions JOIN accounts ON accounts.id = submissions.account
     JOIN memberships ON memberships.course = submissions.course AND memberships.account = submissions.account
     JOIN problems ON key = submissions.problem
     JOIN problem_versions ON problem_versions.problem = key AND number = version
-    LEFT JOIN tasks ON tasks.problem = key LEFT JOIN activities ON activities.id = activity";
-/// One that waits counts until its verdict says otherwise.
+    LEFT JOIN tasks ON tasks.problem = key LEFT JOIN activities ON activities.id = tasks.activity
+    LEFT JOIN extensions ON extensions.activity = tasks.activity AND extensions.account = submissions.account";
+/// One that waits counts until its verdict says otherwise, and one that is being rejudged as it did before.
 const ATTEMPTS: &str = "SELECT count(*) FROM submissions
-    WHERE account = $1 AND problem = $2 AND coalesce(verdict, '') NOT IN ('CE', 'JE')";
+    WHERE account = $1 AND problem = $2 AND submitted_at >= $3 AND NOT is_practice
+    AND coalesce(verdict, previous_verdict, '') NOT IN ('CE', CASE WHEN $4 THEN 'CE' ELSE 'JE' END)";
+
+/// On one student's attempts at one problem.
+#[derive(Clone, Copy)]
+pub struct Cap {
+    pub most: i64,
+    /// Earlier submissions were no attempts at the assignment.
+    pub since: i64,
+    /// While results are hidden, a free attempt would tell that the program had a judge error.
+    pub counts_judge_errors: bool,
+}
 
 pub struct NewSubmission<'a> {
     pub member: &'a Member,
@@ -35,8 +48,8 @@ pub struct NewSubmission<'a> {
     /// The same again is the same submission.
     pub form: String,
     pub submitted_at: i64,
-    /// On the author's attempts at the problem.
-    pub cap: Option<i64>,
+    pub is_practice: bool,
+    pub cap: Option<Cap>,
 }
 
 /// A submission's documents in its current round, each as JSON, and what its problem shows students.
@@ -58,13 +71,13 @@ pub async fn add(
     // Two that come at once must not both be the last attempt.
     const TAKE_TURNS: &str = "UPDATE memberships SET role = role WHERE course = $1 AND account = $2";
     const ADD: &str = "INSERT INTO submissions
-        (course, account, problem, file_name, language, language_is_chosen, submitted_at, form)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (account, form) DO NOTHING RETURNING id";
+        (course, account, problem, file_name, language, language_is_chosen, submitted_at, form, is_practice)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (account, form) DO NOTHING RETURNING id";
     const EARLIER: &str = "SELECT id FROM submissions WHERE account = $1 AND form = $2";
     const ADD_FILE: &str = "INSERT INTO submission_files VALUES ($1, $2, $3)";
     const WAITING: &str = "SELECT count(*) FROM submissions
         WHERE account = $1 AND id <> $2 AND status <> 'done' AND round = 0";
-    let NewSubmission { member, problem, source, language, form, submitted_at, cap } = new;
+    let NewSubmission { member, problem, source, language, form, submitted_at, is_practice, cap } = new;
     let course = member.course.id;
     let account = member.id();
     let is_chosen = source.language.is_some();
@@ -73,10 +86,14 @@ pub async fn add(
         if cap.is_some() {
             change!(&mut *transaction, TAKE_TURNS, course, account)?;
         }
-        let added =
-            value!(&mut *transaction, ADD, course, account, problem, &source.name, language, is_chosen, submitted_at, &form)?;
+        let added = value!(
+            &mut *transaction, ADD,
+            course, account, problem, &source.name, language, is_chosen, submitted_at, &form, is_practice
+        )?;
         let Some(id): Option<SubmissionId> = added else { return value!(&mut *transaction, EARLIER, account, &form) };
-        if cap.is_some() && value!(&mut *transaction, ATTEMPTS, account, problem)? > cap {
+        if let Some(Cap { most, since, counts_judge_errors }) = cap
+            && value!(&mut *transaction, ATTEMPTS, account, problem, since, counts_judge_errors)? > Some(most)
+        {
             return Ok(None);
         }
         for (path, content) in &source.files {
@@ -91,8 +108,9 @@ pub async fn add(
     Ok(Some(id))
 }
 
-pub async fn attempts_used(database: &Database, account: AccountId, problem: &ProblemKey) -> Result<i64> {
-    Ok(on!(database, pool => value!(pool, ATTEMPTS, account, problem))?.unwrap_or(0))
+pub async fn attempts_used(database: &Database, account: AccountId, problem: &ProblemKey, cap: Cap) -> Result<i64> {
+    Ok(on!(database, pool => value!(pool, ATTEMPTS, account, problem, cap.since, cap.counts_judge_errors))?
+        .unwrap_or(0))
 }
 
 pub async fn find(database: &Database, id: SubmissionId) -> Result<Option<Submission>> {
@@ -134,7 +152,7 @@ pub async fn list(
         if verdict.is_some() { "verdict = $6" } else { "$6 IS NULL" },
         if *changed { CHANGED } else { "TRUE" },
         if account.is_some() || problem.is_some() { "+submissions.course = $7" } else { "submissions.course = $7" },
-        "($8 IS NULL OR results_at IS NULL OR results_at <= $8)",
+        "($8 IS NULL OR results_at IS NULL OR coalesce(own_results_at, results_at) <= $8)",
         "submissions.id < $3",
     ];
     let tests = tests.join(" AND ");
@@ -152,8 +170,10 @@ pub async fn chosen_language(database: &Database, account: AccountId) -> Result<
 
 /// A verdict that is hidden counts as none, since anyone may watch these counts grow.
 pub async fn census(database: &Database) -> Result<Vec<Tally>> {
-    const COUNT: &str = "SELECT status, CASE WHEN results_at > $1 THEN NULL ELSE verdict END AS verdict,
+    const COUNT: &str =
+        "SELECT status, CASE WHEN coalesce(own_results_at, results_at) > $1 THEN NULL ELSE verdict END AS verdict,
             count(*) AS count, min(submitted_at) AS oldest
-        FROM submissions LEFT JOIN tasks USING (problem) LEFT JOIN activities ON activities.id = activity GROUP BY 1, 2";
+        FROM submissions LEFT JOIN tasks USING (problem) LEFT JOIN extensions USING (activity, account)
+        LEFT JOIN activities ON activities.id = activity GROUP BY 1, 2";
     on!(database, pool => rows!(pool, COUNT, database.clock.now()))
 }

@@ -85,8 +85,7 @@ fn judge(
         if let Some(until) = submission["hidden_until"].as_i64().filter(|_| document.is_null()) {
             let time = jiff::Timestamp::from_second(until)?.to_zoned_datetime(jiff::tz::TimeZone::system());
             let time = time.strftime("%Y-%m-%d %H:%M %Z");
-            terminal
-                .say(safe(&format!("It is handed in, and compiles. From {time}, its result is at {}", stored.page)));
+            terminal.say(safe(&format!("It is handed in. From {time}, its result is at {}", stored.page)));
             terminal.document(&serde_json::json!({ "format": 1, "verdict": null, "hidden_until": until }))?;
             return Ok(Status::Fine);
         }

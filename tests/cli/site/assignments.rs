@@ -1,7 +1,7 @@
 //! Deadlines, attempts and hidden results.
 
 use super::{
-    class::{Class, DAY, HOUR, each},
+    class::{Class, DAY, HOUR, SUMS, each},
     course,
     harness::TestSite,
     user::User,
@@ -36,6 +36,13 @@ fn lateness_costs_by_the_day_and_grace_days_go_only_where_they_earn_points() {
         assert_eq!(ada.points(), json!([10.0, 10.0]));
         class.give(ada, "first", "extension", json!({}));
         assert_eq!(ada.points(), json!([9.0, 8.0]));
+        class.give(ada, "first", "override", json!({ "points": 9.5, "reason": "Ill" }));
+        teacher.call("PUT /assignments/first/release", Value::Null).expect(204);
+        assert_eq!(ada.points(), json!([9.5, 10.0]));
+
+        // That Bob's late submission has gained nothing must not show.
+        class.set("first", "one", json!({ "due": class.at(HOUR), "results": class.at(9 * DAY), "daily_penalty": 10 }));
+        assert_eq!(each(&bob.grades()["grades"], "/grace_days"), json!([2, 0]));
     });
 }
 
@@ -81,7 +88,34 @@ fn a_cap_holds_against_submissions_at_once_and_spares_those_that_do_not_compile(
         assert!(ada.page("/problems/one").contains("Attempts left: 0 of 2."));
         class.give(ada, "lab", "extension", json!({ "extra_attempts": 1 }));
         ada.python("one", SUM_PY);
+        class.set("lab", "one", json!({ "max_attempts": 5, "attempt": "last" }));
+        assert_eq!(ada.python("one", "print(")["verdict"], "CE");
         assert_eq!(ada.points(), json!([10.0]));
+    });
+}
+
+#[test]
+fn a_cap_counts_neither_earlier_work_nor_practice_and_practice_cannot_get_round_it() {
+    TestSite::on_both(course, |site| {
+        let class = Class::new(site);
+        let Class { teacher, ada, bob, .. } = &class;
+        teacher.call("PATCH /problems/one", json!({ "is_open": true })).expect(204);
+        ada.python("one", "print(0)");
+        let (opens, due) = (class.at(HOUR), class.at(2 * HOUR));
+        class.set("lab", "one", json!({ "opens": opens, "due": due, "closes": due, "max_attempts": 1 }));
+        class.go_to(HOUR + 1);
+        ada.python("one", HALF_PY);
+
+        class.go_to(3 * HOUR);
+        for student in [ada, bob] {
+            [HALF_PY, SUM_PY].iter().for_each(|source| _ = student.python("one", source));
+        }
+        class.give(bob, "lab", "extension", json!({ "due": class.at(DAY) }));
+        assert_eq!(bob.points(), json!([5.0]));
+        class.give(ada, "lab", "extension", json!({ "due": class.at(DAY), "extra_attempts": 1 }));
+        ada.python("one", SUM_PY);
+        assert_eq!(ada.points(), json!([10.0]));
+        ada.try_python("one", SUM_PY).expect(403);
     });
 }
 
@@ -132,6 +166,9 @@ fn a_problem_does_not_exist_for_students_until_its_assignment_opens() {
     assert!(is_hidden());
     teacher.call("PATCH /problems/one", json!({ "is_open": true })).expect(204);
     assert!(!is_hidden());
+    teacher.call("DELETE /problems/one", Value::Null).expect(204);
+    teacher.put_zip("one", &SUMS).expect(200);
+    assert!(is_hidden());
     for opens in [Value::Null, class.at(HOUR).into()] {
         class.set("lab", "one", json!({ "opens": opens }));
         assert_eq!(ada.get("/problems")["items"], json!([]));
@@ -171,10 +208,26 @@ fn hidden_results_show_by_no_route_until_their_time() {
         let mut submit =
             site.desk.command(&["submit", "--server", &format!("{}/courses/cs", site.address), "one", "a.py"]);
         site.desk.write("a.py", HALF_PY);
-        Ran::from(submit.env("ASSIZE_TOKEN", &ada.token).output().unwrap()).expect(0, "It is handed in, and compiles.");
+        Ran::from(submit.env("ASSIZE_TOKEN", &ada.token).output().unwrap()).expect(0, "It is handed in.");
         assert_eq!(teacher.get(&format!("/submissions/{id}"))["verdict"], "WA");
+        assert_says(&teacher.call("DELETE /assignments/exam", Value::Null).expect(409)["error"], "see their results");
 
+        let faulty = [&SUMS[..], &[("assize.toml", "reference = 'r.py'"), ("r.py", HALF_PY)]].concat();
+        teacher.put_zip("one", &faulty).expect(200);
+        let with_judge_error = ada.python("one", HALF_PY);
+        assert_eq!([&with_judge_error["verdict"], &with_judge_error["judgement"]], [&Value::Null; 2]);
+        let verdict = || teacher.get(&format!("/submissions/{}", with_judge_error["id"]))["verdict"].take();
+        assert_eq!(verdict(), "JE");
+        teacher.put_zip("one", &SUMS).expect(200);
+        eventually("it is judged again", || (verdict() == "WA").then_some(()));
+
+        class.set("exam", "one", json!({ "due": class.at(HOUR / 2), "results": class.at(HOUR) }));
+        class.give(ada, "exam", "extension", json!({ "due": class.at(2 * HOUR) }));
         class.go_to(HOUR + 1);
+        let extended = seen();
+        telling.iter().for_each(|words| assert!(!extended.contains(words), "{words}"));
+
+        class.go_to(2 * HOUR + 2);
         let shown = seen();
         telling.iter().for_each(|words| assert!(shown.contains(words), "{words}"));
     });

@@ -90,6 +90,26 @@ fn a_token_that_a_teacher_made_for_a_student_opens_no_course_that_they_join_late
 }
 
 #[test]
+fn a_teachers_link_does_not_lead_into_the_staff_of_another_course() {
+    TestSite::on_both(course, |site| {
+        let class = Class::new(site);
+        let made =
+            other_teacher(site, "own").call("POST /accounts", json!({ "roster": "Username\ncy\ndi" })).expect(200);
+        for (place, (login, role, status)) in [("cy", "assistant", 404), ("di", "student", 200)].into_iter().enumerate()
+        {
+            class
+                .teacher
+                .call("POST /accounts", json!({ "roster": format!("Username\n{login}"), "role": role }))
+                .expect(200);
+            let secret = made["created"][place]["invitation"].as_str().unwrap().rsplit('/').next().unwrap();
+            site.stranger()
+                .call(&format!("POST /invitations/{secret}"), json!({ "password": PASSWORD }))
+                .expect(status);
+        }
+    });
+}
+
+#[test]
 fn students_join_by_a_link_until_it_ends_and_a_removed_one_keeps_their_work() {
     TestSite::on_both(course, |site| {
         let class = Class::new(site);

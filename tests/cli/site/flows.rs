@@ -140,9 +140,9 @@ fn a_week_of_teaching(site: &TestSite, address: &str) {
     browser.sees("Rejudge sum?");
     browser.inspect("confirm");
     browser.click("#confirm");
-    assert!(browser.sees("The score would move for 1 of 1").contains("Accepted 100"));
+    assert!(browser.sees("The best score would move for 1 of 1").contains("Accepted 100"));
     browser.click("#apply");
-    browser.sees("The score moved for 1 of 1");
+    browser.sees("The best score moved for 1 of 1");
     browser.inspect("changes");
 }
 

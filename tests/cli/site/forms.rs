@@ -43,7 +43,7 @@ fn a_program_is_submitted_once_unless_it_is_changed() {
 
         let teacher = site.teacher_in_a_browser();
         twice(|| teacher.browse(&format!("POST /problems/slow/rejudge{KEY}"), &[], ""));
-        assert_eq!(ada.get(&first)["round"], 1);
+        assert_eq!(teacher.get("/problems/slow/rejudgings")["all"].as_array().unwrap().len(), 1);
     });
 }
 
@@ -102,7 +102,8 @@ fn any_account_but_two_can_be_removed_and_its_work_only_knowingly() {
         let bob = site.holder(
             teacher.call(&format!("POST /accounts/{}/token", other["created"][0]["id"]), Value::Null).expect(200),
         );
-        let made_by_bob = bob.page(&bob.browse("POST /accounts/1/invitation", &[], "").location());
+        bob.browse("POST /accounts/1/invitation", &[], "").expect(403);
+        let made_by_bob = bob.page(&bob.browse(&format!("POST /accounts/{ada_id}/invitation"), &[], "").location());
         for (id, status) in [(&json!(1), 409), (ada_id, 409), (&other["created"][0]["id"], 204)] {
             teacher.call(&format!("DELETE /accounts/{id}"), Value::Null).expect(status);
         }

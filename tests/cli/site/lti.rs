@@ -112,8 +112,9 @@ fn grades_go_back_as_students_may_see_them_and_a_failure_is_shown_and_retried() 
             teacher.call("POST /platform/roster", Value::Null).expect(200),
             json!({ "members": 4, "removed": 0 })
         );
-        platform.control(json!({ "members": { "cs101": [everyone[0], everyone[1], everyone[3]] } }));
+        platform.control(json!({ "members": { "cs101": [everyone[0], everyone[1], member("t", "student")] } }));
         assert_eq!(teacher.call("POST /platform/roster", Value::Null).expect(200)["removed"], 1);
+        assert!(!teacher.page("/grades").contains("Tess"));
         let link = || teacher.get("/platform");
         eventually("the sending has ended", || {
             (link()["sends_at"].as_i64() > Some(jiff::Timestamp::now().as_second() + 600)).then_some(())

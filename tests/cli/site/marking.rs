@@ -39,7 +39,7 @@ fn marks_by_hand_show_once_they_are_released_and_each_change_is_logged() {
             [ada.grades().to_string(), ada.get(&submission).to_string(), ada.page(&submission), ada.page("/grades")]
                 .concat()
         };
-        let by_hand = ["Read the input.", "Tidy.", "Ill that week", "2.5"];
+        let by_hand = ["Read the input.", "Tidy.", "Ill that week", r#""points":2.5"#];
         assert!(by_hand.iter().all(|words| !seen().contains(words)));
         assert_eq!([&ada.grades()["grades"][0]["automatic"], &ada.points()[0]], [&json!(5.0), &Value::Null]);
         teacher.call("PUT /assignments/lab/release", Value::Null).expect(204);
@@ -91,8 +91,9 @@ fn the_gradebook_carries_the_rosters_ids_and_the_platforms_files_erase_no_grade(
         |route: &str| teacher.call(&format!("GET {route}"), Value::Null).text().replace("\r\n", "\n").split_off(3);
     assert_eq!(
         file("/grades/export?format=csv"),
-        "student,login,ID,SIS Login ID,SIS User ID,Section,Lab 1 (of 10),total\n\
-         \"'=Cole, Cy\",cy@example.edu,103,cy@example.edu,009,Friday,0,0\nada,ada,101,ada,007,Monday,5,5\nbob,bob,102,bob,008,Monday,,0\n"
+        "student,login,ID,SIS Login ID,SIS User ID,Section,Username,Lab 1 (of 10),total\n\
+         \"'=Cole, Cy\",cy@example.edu,103,cy@example.edu,009,Friday,,0,0\n\
+         ada,ada,101,ada,007,Monday,ada,5,5\nbob,bob,102,bob,008,Monday,bob,,0\n"
     );
     assert_eq!(
         file("/assignments/lab/export?platform=canvas"),
@@ -104,4 +105,49 @@ fn the_gradebook_carries_the_rosters_ids_and_the_platforms_files_erase_no_grade(
         "Full name,ID number,Email address,Username,Lab 1\n\"'=Cole, Cy\",009,cy@example.edu,cy@example.edu,0\nada,007,,ada,5\n"
     );
     assert_eq!(each(&teacher.get("/grades")["items"], "/grades/0/state"), json!(["graded", "graded", "open"]));
+}
+
+#[test]
+fn a_form_does_not_replace_marks_that_it_has_not_seen() {
+    let site = TestSite::new();
+    let class = Class::new(&site);
+    class.set("lab", "one", json!({ "rubric": [{ "name": "Style", "points": 4 }] }));
+    let address = format!("/assignments/lab/students/{}", class.ada.id());
+    let seen_in =
+        |page: &str| page.split_once(r#"name="seen" value=""#).unwrap().1.split('"').next().unwrap().to_owned();
+    let save = |seen: &str| {
+        class.teacher.browse(
+            &format!("POST {address}"),
+            &[],
+            &format!("step=marks&seen={seen}&points+for+Style=4&comment=Mine"),
+        )
+    };
+    let stale = seen_in(&class.teacher.page(&address));
+    class.give(&class.ada, "lab", "marks", json!({ "rubric": { "Style": 1 }, "comment": "Theirs" }));
+    let refused = save(&stale);
+    assert!(refused.status == 409 && ["Theirs", "Mine"].iter().all(|words| refused.text().contains(words)));
+    for _click in 0..2 {
+        save(&seen_in(&refused.text())).expect(303);
+    }
+}
+
+#[test]
+fn a_later_roster_finds_its_people_after_a_renaming_and_under_another_login() {
+    TestSite::on_both(course, |site| {
+        let class = Class::new(site);
+        let teacher = &class.teacher;
+        let enrol = |roster: &str| teacher.call("POST /accounts", json!({ "roster": roster })).expect(200);
+        let from_canvas = "Student,SIS User ID,SIS Login ID\n\"Brien, Rob\",007,rob";
+        let id = enrol(from_canvas)["created"][0]["id"].take();
+        teacher.call(&format!("PATCH /accounts/{id}"), json!({ "name": "Roberta Jones" })).expect(200);
+        let from_moodle = "First name,Last name,ID number,Email address\nRob,Brien,007,r@example.edu";
+        for roster in [from_canvas, from_moodle] {
+            assert_eq!(enrol(roster), json!({ "created": [], "existing": ["rob"] }));
+        }
+
+        enrol("Name,Username,ID number\nSomeone Else,else,007");
+        class.set("lab", "one", json!({}));
+        let refusal = teacher.call("GET /assignments/lab/export?platform=canvas", Value::Null).expect(409);
+        assert_says(&refusal["error"], "both have the id 007");
+    });
 }

@@ -44,14 +44,14 @@ fn a_teacher_picks_the_columns_of_a_workbook_and_gets_only_what_was_previewed() 
     browser.open_as(&teacher, "/accounts");
     browser.type_in("[name=file]", &site.desk.path("class.xlsx").to_string_lossy());
     browser.click("#preview");
-    browser.sees("Make 3 accounts");
+    browser.sees("Enrol 3 people");
     for choice in
         ["[name=name] [value='1']", "[name=last_name] [value='']", "[name=login] [value='2']", "[name=has_header]"]
     {
         browser.click(choice);
     }
     browser.click("#enrol");
-    browser.sees("Make 2 accounts");
+    browser.sees("Enrol 2 people");
     assert_eq!(teacher.get("/standings")["items"], json!([]));
     browser.click("#enrol");
     assert!(browser.sees("Links to hand out").contains("Doe, Jane\t103"));

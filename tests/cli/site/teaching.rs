@@ -27,7 +27,7 @@ fn each_rejudging_keeps_every_students_best_score_before_and_after() {
         assert_eq!(each(&rejudged(&teacher)["students"], "/changed"), json!([[], []]));
         let earlier = format!("/problems/slow/rejudgings?id={}", first["id"]);
         assert_eq!(teacher.get(&earlier)["students"], first["students"]);
-        assert!(teacher.page(&earlier).contains("The score moved for 1 of 2"));
+        assert!(teacher.page(&earlier).contains("The best score moved for 1 of 2"));
     });
 }
 

@@ -1,7 +1,7 @@
 //! A whole term from both sides, in a real browser and with no other tool.
 
 use super::{
-    browser::{Browser, CONTROL, ENTER, ESCAPE, TAB},
+    browser::{BACKSPACE, Browser, CONTROL, ENTER, ESCAPE, TAB},
     class::{SUMS, zipped},
     course,
     harness::TestSite,
@@ -125,7 +125,7 @@ impl Term<'_> {
         assert_eq!(student.evaluate("document.activeElement.name === 'source'"), false);
         student.click("#add-file");
         student.type_in("[name=name-1]", "adding.py");
-        student.type_in("[name=source-1]", "def add(a, b):\nreturn a + b");
+        student.type_in("[name=source-1]", &format!("def add(a, b):\nif a:\npass\n{BACKSPACE}return a + b"));
         assert_eq!(
             student.evaluate("document.querySelector('[name=source-1]').value"),
             "def add(a, b):\n    return a + b"
@@ -166,10 +166,10 @@ impl Term<'_> {
         teacher.sees("Version 2 is ready");
         teacher.click("#rejudge");
         teacher.click("#confirm");
-        teacher.sees("The score would move for 1 of 1");
+        teacher.sees("or the points would move for 1 of 1");
         teacher.inspect("preview");
         teacher.click("#apply");
-        teacher.sees("The score moved for 1 of 1");
+        teacher.sees("The best score moved for 1 of 1");
     }
 
     fn the_teacher_marks_and_releases(&self) {

@@ -199,6 +199,21 @@ fn a_written_problem_gets_its_answers_from_the_reference_and_can_be_edited() {
 }
 
 #[test]
+fn a_written_problem_does_not_grade_the_wording_of_its_references_prompts() {
+    let site = TestSite::new();
+    let teacher = site.teacher();
+    let reference = "n = int(input('Enter n: '))\nprint('The square is', n * n)";
+    let examples = json!([{ "input": "3" }, { "input": "-77", "is_secret": true }]);
+    let writing = json!({ "statement": "S", "reference_name": "r.py", "reference": reference, "examples": examples });
+    teacher.call("PUT /problems/square/writing", writing).expect(201);
+    for (old, new, verdict) in
+        [("'Enter n: '", "'Number? '", "AC"), ("'Enter n: '", "", "AC"), ("n * n", "n + n", "WA")]
+    {
+        assert_eq!(teacher.python("square", &reference.replace(old, new))["verdict"], verdict, "{new}");
+    }
+}
+
+#[test]
 fn a_class_hunt_gives_tests_and_a_rejudging_shows_what_would_move_before_it_applies() {
     TestSite::on_both(course, |site| {
         let class = Class::new(site);

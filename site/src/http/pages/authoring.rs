@@ -55,6 +55,7 @@ struct Versions {
     listing: Listing,
     revisions: Vec<Revision>,
     has_stale_verdicts: bool,
+    can_be_edited: bool,
 }
 
 fn go_to_versions(member: &Member, published: &Published) -> Reply<Response> {
@@ -124,6 +125,7 @@ impl Versions {
             frame: Frame::within(member, "").live_if(listing.state == Check::Waiting),
             revisions: site.problems.revisions(member, name).await?,
             has_stale_verdicts: site.problems.wants_rejudging(member, &listing).await?,
+            can_be_edited: site.problems.writing(member, name).await.is_ok(),
             listing,
         })
     }

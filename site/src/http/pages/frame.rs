@@ -73,6 +73,11 @@ impl Frame {
         self.reader.as_ref().is_some_and(|(actor, _)| actor.may(action))
     }
 
+    /// In a course that has set no zone, the reader's own serves better.
+    pub fn has_own_clock(&self) -> bool {
+        self.course().is_some_and(|course| course.zone.name() != "UTC")
+    }
+
     pub fn manages_problems(&self) -> bool {
         self.may(Action::ManageProblems)
     }

@@ -23,15 +23,17 @@ use crate::{
     members::{self, model::Person},
     paging::{Page, Paging},
     policy::{Action, Member},
-    refusal::{Refusal, Reply},
+    refusal::{Reason, Refusal, Reply},
     site::Site,
     zone::Edge,
 };
 use askama::Template;
+use assize_judge::Digest;
 use axum::{
     extract::{Query, State},
     response::Response,
 };
+use std::collections::BTreeMap;
 
 const SECTION: &str = "/grades";
 
@@ -75,6 +77,16 @@ struct LogPage {
 
 fn points_field(criterion: &str) -> String {
     format!("points for {criterion}")
+}
+
+/// Tells whether the marks are still those that a form was filled in over.
+fn fingerprint<'a>(given: impl Iterator<Item = (&'a String, f64)>, comment: &str) -> String {
+    let given: BTreeMap<_, _> = given.map(|(name, points)| (name, points.to_string())).collect();
+    Digest::of(&(given, comment.replace('\r', "").trim())).to_string()
+}
+
+fn fingerprint_of(grade: &Grade) -> String {
+    fingerprint(grade.rubric.iter().filter_map(|line| Some((&line.name, line.points?))), &grade.comment)
 }
 
 impl MarkingPage {
@@ -124,9 +136,18 @@ async fn take_step(site: &Site, member: &Member, name: &str, id: AccountId, form
         }
         "marks" => {
             let mut rubric = Points::default();
-            for criterion in assignments::get(&site.database, member, Action::Mark, name).await?.rules.rubric {
-                let points = form.number(&points_field(&criterion.name), "a criterion's points")?;
-                rubric.0.extend(points.map(|points| (criterion.name, points)));
+            member.require(Action::Mark)?;
+            let (book, transcript) = grades::of_one(&site.database, member, id).await?;
+            let (_, grade) = book.named(&transcript, name)?;
+            for line in &grade.rubric {
+                let points = form.number(&points_field(&line.name), "a criterion's points")?;
+                rubric.0.extend(points.map(|points| (line.name.clone(), points)));
+            }
+            let typed = fingerprint(rubric.0.iter().map(|(name, points)| (name, *points)), form.field("comment"));
+            if form.given("seen").is_some_and(|seen| ![seen, typed].contains(&fingerprint_of(&grade))) {
+                let why =
+                    "Someone has changed these marks meanwhile, as the table shows. Save again to replace theirs.";
+                return Err(Refusal::new(Reason::Conflict, why));
             }
             site.marking.assess(member, name, id, Assessment { rubric, comment: form.field("comment").into() }).await
         }

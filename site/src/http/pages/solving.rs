@@ -57,7 +57,6 @@ impl<'a> ProblemPage<'a> {
         let (listing, offer) = site.problems.get_offer(member, Action::ReadProblems, name).await?;
         let own = Selection { account: Some(member.id()), problem: Some(name.into()), ..Selection::default() };
         let terms = assignments::terms_of(&site.database, member, &listing).await?;
-        let has_cap = terms.as_ref().is_some_and(|(_, window)| window.max_attempts.is_some());
         Ok(Self {
             frame: Frame::within(member, ""),
             problem: site.problems.details(member, &listing, &offer).await?,
@@ -67,7 +66,7 @@ impl<'a> ProblemPage<'a> {
             remembered: site.submissions.chosen_language(member).await?.unwrap_or_default(),
             recent: site.submissions.list(member, own, Paging::default().of(RECENT)).await?.items,
             has_stale_verdicts: site.problems.wants_rejudging(member, &listing).await?,
-            attempts_used: if has_cap { site.submissions.attempts_used(member, &listing).await? } else { 0 },
+            attempts_used: site.submissions.attempts_used(member, &listing, terms.as_ref()).await?,
             terms,
             now: site.database.clock.now(),
             form,

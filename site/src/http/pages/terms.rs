@@ -67,7 +67,7 @@ pub fn in_sentences(rules: &Rules, window: &Window, course: &Course, now: i64) -
     if let Some(most) = window.max_attempts {
         sentences.push(format!("Each problem allows {}. One that does not compile is free.", counted(most, "attempt")));
     }
-    if let Some(results) = rules.results_at.filter(|results| *results > now) {
+    if let Some(results) = window.results_at.filter(|results| *results > now) {
         sentences.push(format!("Results are hidden until {}.", zone.in_words(results)));
     }
     sentences
