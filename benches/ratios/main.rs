@@ -17,9 +17,11 @@ mod postgres;
 #[path = "../../tests/servers/process.rs"]
 mod process;
 mod runs;
+mod served;
 mod site;
 mod support;
 mod tables;
+mod term;
 mod verify;
 
 use anyhow::{Result, bail};
@@ -52,6 +54,8 @@ const SLOW: &[Benchmark] = &[
     ("burst", site::burst),
     ("workers", site::workers),
     ("problems", site::many_problems),
+    ("deadline", term::deadline),
+    ("gradebook", term::gradebook),
     ("verify", verify::against_problemtools),
 ];
 

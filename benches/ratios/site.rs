@@ -3,6 +3,7 @@
 use crate::{
     postgres::Postgres,
     process::Process,
+    served::{ADMIN, Site},
     support::{Target::*, *},
 };
 use anyhow::{Context, Result, ensure};
@@ -12,21 +13,12 @@ use std::{
     thread,
     time::Duration,
 };
-use ureq::Agent;
 
-const ADMIN: &str = "the benchmark's token";
 const ACCOUNTS: usize = 200;
 const BURST: usize = 1000;
 const FOR_WORKERS: usize = 300;
 const SENDERS: usize = 8;
 const PAGES: [&str; 4] = ["/", "/problems/sums", "/submissions", "/submissions/1"];
-
-struct Site {
-    process: Process,
-    address: String,
-    agent: Agent,
-    tokens: Vec<String>,
-}
 
 /// No two are alike, and every fourth is wrong.
 fn program(number: usize) -> String {
@@ -34,40 +26,6 @@ fn program(number: usize) -> String {
 }
 
 impl Site {
-    fn start(bench: &Bench, home: &str, flags: &[&str]) -> Result<Self> {
-        let mut serve = bench.assize(&[&["serve", "--listen=127.0.0.1:0"], flags].concat());
-        let (process, printed) =
-            Process::start(serve.env("ASSIZE_HOME", bench.path(home)).env("ASSIZE_ADMIN_TOKEN", ADMIN));
-        let address = printed["address"].as_str().context("no address")?.into();
-        let agent = Agent::config_builder().proxy(None).build();
-        let mut site = Self { process, address, agent: agent.into(), tokens: Vec::new() };
-        let roster: String = (0..ACCOUNTS).map(|number| format!("\ns{number}")).collect();
-        for account in site.post(ADMIN, "/accounts", json!({ "roster": format!("Username{roster}") }))?["created"]
-            .as_array()
-            .context("no accounts")?
-        {
-            let token = site.post(ADMIN, &format!("/accounts/{}/token", account["id"]), json!({}))?;
-            site.tokens.extend(token["token"].as_str().map(String::from));
-        }
-        Ok(site)
-    }
-
-    fn post(&self, token: &str, path: &str, body: Value) -> Result<Value> {
-        let request = self
-            .agent
-            .post(format!("{}/api/v1{path}", self.address))
-            .header("authorization", format!("Bearer {token}"));
-        Ok(request.send_json(body)?.body_mut().read_json()?)
-    }
-
-    fn page(&self, path: &str) -> Result<String> {
-        let request = self
-            .agent
-            .get(format!("{}{path}", self.address))
-            .header("cookie", format!("assize_session={}", self.tokens[0]));
-        Ok(request.call()?.body_mut().read_to_string()?)
-    }
-
     /// Returns once they are all judged, and rightly. All those before them must have been sent too.
     fn judge(&self, numbers: std::ops::Range<usize>) -> Result<()> {
         let send = |sender: usize| {
@@ -82,14 +40,8 @@ impl Site {
             let senders: Vec<_> = (0..SENDERS).map(|sender| scope.spawn(move || send(sender))).collect();
             senders.into_iter().try_for_each(|sender| sender.join().ok().context("a sender panicked")?)
         })?;
-        while !self.page("/metrics")?.contains(&format!("{{status=\"done\"}} {}\n", numbers.end)) {
-            thread::sleep(Duration::from_millis(250));
-        }
-        let request = self
-            .agent
-            .get(format!("{}/api/v1/submissions?limit=1000", self.address))
-            .header("authorization", format!("Bearer {ADMIN}"));
-        let listed: Value = request.call()?.body_mut().read_json()?;
+        self.wait_until_judged(numbers.end)?;
+        let listed = self.get("/submissions?limit=1000")?;
         // A program's number and its account's are alike modulo 4.
         let is_wrong = |it: &Value| {
             it["login"]
@@ -101,29 +53,18 @@ impl Site {
         ensure!(listed["items"].as_array().is_some_and(|all| all.iter().all(is_right)), "a verdict is wrong");
         Ok(())
     }
-
-    /// The 99th percentile of a student's pages, asked for one after another with a pause between.
-    fn page_time(&self, goes_on: &dyn Fn(usize) -> bool) -> Result<f64> {
-        let mut times = Vec::new();
-        while goes_on(times.len()) {
-            times.push(seconds(|| self.page(PAGES[times.len() % PAGES.len()]))?);
-            thread::sleep(Duration::from_millis(20));
-        }
-        times.sort_by(f64::total_cmp);
-        Ok(times[times.len() * 99 / 100])
-    }
 }
 
 pub fn burst(bench: &Bench) -> Result<()> {
     bench.write_sums("sums", 10)?;
     (1..=BURST).try_for_each(|number| bench.write(&format!("class/s{number}.c"), program(number)))?;
     let graded = timed(&mut bench.assize(&["grade", "sums", "class", "--out=grades"]))?;
-    let site = Site::start(bench, "site", &["--problems=sums"])?;
+    let site = Site::start(bench, "site", ACCOUNTS, &["--problems=sums"])?;
     let is_over = AtomicBool::new(false);
     site.judge(0..1)?;
-    let idle = site.page_time(&|count| count < 500)?;
+    let idle = site.page_time(&PAGES, &|count| count < 500)?;
     let (served, busy) = thread::scope(|scope| {
-        let pages = scope.spawn(|| site.page_time(&|_| !is_over.load(Relaxed)));
+        let pages = scope.spawn(|| site.page_time(&PAGES, &|_| !is_over.load(Relaxed)));
         let served = seconds(|| site.judge(1..BURST + 1));
         is_over.store(true, Relaxed);
         anyhow::Ok((served?, pages.join().ok().context("the reader panicked")??))
@@ -139,7 +80,7 @@ pub fn burst(bench: &Bench) -> Result<()> {
 pub fn workers(bench: &Bench) -> Result<()> {
     bench.write_sums("sums", 10)?;
     let postgres = Postgres::new();
-    let site = Site::start(bench, "site", &["--problems=sums", "--database", &postgres.url])?;
+    let site = Site::start(bench, "site", ACCOUNTS, &["--problems=sums", "--database", &postgres.url])?;
     let worker = |core: &str| {
         let mut pinned = bench
             .command("taskset", &["-c", core, env!("CARGO_BIN_EXE_assize"), "worker", "--database", &postgres.url]);
@@ -181,7 +122,7 @@ fn echo(has_queries: bool) -> String {
 fn footprint(bench: &Bench, count: usize) -> Result<(f64, usize)> {
     let folder = format!("problems-{count}");
     write_many_problems(bench, &folder, count)?;
-    let site = Site::start(bench, &format!("site-{count}"), &["--problems", &folder])?;
+    let site = Site::start(bench, &format!("site-{count}"), ACCOUNTS, &["--problems", &folder])?;
     for number in 0..count {
         let source = echo(number.is_multiple_of(10));
         site.post(

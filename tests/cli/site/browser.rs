@@ -13,7 +13,7 @@ const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 pub const CONTROL: &str = "\u{e009}";
 pub const ESCAPE: &str = "\u{e00c}";
 pub const ENTER: &str = "\u{e007}";
-pub const BACKSPACE: char = '\u{e003}';
+pub const BACKSPACE: &str = "\u{e003}";
 pub const TAB: &str = "\u{e004}";
 
 pub struct Browser {

@@ -128,7 +128,7 @@ impl Term<'_> {
         student.type_in("[name=source-1]", &format!("def add(a, b):\nif a:\npass\n{BACKSPACE}return a + b"));
         assert_eq!(
             student.evaluate("document.querySelector('[name=source-1]').value"),
-            "def add(a, b):\n    return a + b"
+            "def add(a, b):\n    if a:\n        pass\n    return a + b"
         );
         student.go("refresh");
         eventually("the draft is coloured", || {
