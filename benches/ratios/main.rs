@@ -9,6 +9,8 @@ mod endurance;
 mod held_out;
 mod hunt;
 mod judging;
+#[path = "../../tests/programs/made_up.rs"]
+mod made_up;
 mod mpi;
 mod papers;
 mod papers_plot;
@@ -18,6 +20,7 @@ mod postgres;
 mod process;
 mod runs;
 mod served;
+mod similar;
 mod site;
 mod support;
 mod tables;
@@ -56,6 +59,7 @@ const SLOW: &[Benchmark] = &[
     ("problems", site::many_problems),
     ("deadline", term::deadline),
     ("gradebook", term::gradebook),
+    ("similar", similar::against_dolos),
     ("verify", verify::against_problemtools),
 ];
 

@@ -8,6 +8,7 @@ mod handback;
 mod hunting;
 mod intake;
 mod lateness;
+pub mod likeness;
 mod mark;
 mod marking;
 mod names;

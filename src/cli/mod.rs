@@ -15,6 +15,7 @@ mod precompute;
 mod preparing;
 mod progress_log;
 mod serve;
+mod similar;
 mod strengthen;
 mod submit;
 mod terminal;
@@ -54,7 +55,8 @@ struct Arguments {
 enum Command {
     Submit(submit::Arguments),
     Precompute(precompute::Arguments),
-    Grade(grade::Arguments),
+    Grade(Box<grade::Arguments>),
+    Similar(similar::Arguments),
     Verify(verify::Arguments),
     Hunt(hunt::Arguments),
     Strengthen(strengthen::Arguments),
@@ -91,6 +93,8 @@ enum Command {
     RenderStatement,
     #[command(hide = true)]
     GenerateTests,
+    #[command(hide = true)]
+    ComparePrograms,
     #[command(hide = true)]
     MakeCaches {
         languages: Vec<String>,
@@ -136,6 +140,7 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
         Command::Submit(arguments) => submit::run(app, terminal, &arguments),
         Command::Precompute(arguments) => precompute::run(&app()?, terminal, &arguments),
         Command::Grade(arguments) => grade::run(&app()?, terminal, &arguments),
+        Command::Similar(arguments) => similar::run(&app()?, terminal, &arguments),
         Command::Verify(arguments) => verify::run(&app()?, terminal, &arguments),
         Command::Hunt(arguments) => hunt::run(&app()?, terminal, &arguments),
         Command::Strengthen(arguments) => strengthen::run(&app()?, terminal, &arguments),
@@ -166,6 +171,7 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
             let app = app()?;
             assize_site::serve_generation(app.judge.clone(), io::stdout()).map(|()| Status::Fine)
         }
+        Command::ComparePrograms => assize_site::serve_comparison(io::stdout().lock()).map(|()| Status::Fine),
         Command::MakeCaches { languages } => {
             let app = app()?;
             languages.iter().try_for_each(|language| app.judge.make_toolchain_cache(language))?;

@@ -4,7 +4,7 @@ use super::{bad_input, destination::Destination, terminal::Terminal};
 use crate::app::App;
 use anyhow::Result;
 use assize_classroom::{Likelihood, choose_start};
-use assize_judge::{Problem, Source, files, text};
+use assize_judge::{Problem, Source, archive::CodePage, files, text};
 use std::{
     path::{Path, PathBuf},
     time::Duration,
@@ -107,4 +107,8 @@ pub fn course_address(text: &str) -> Result<String, &'static str> {
     let Some((site, slug)) = text.trim_end_matches('/').split_once("/courses/") else { return site_address(text) };
     let is_slug = slug.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
     Ok(format!("{}/courses/{slug}", site_address(site).ok().filter(|_| is_slug).ok_or(advice)?))
+}
+
+pub fn code_page(text: &str) -> Result<String, &'static str> {
+    text.parse::<CodePage>().map(|_| text.into())
 }

@@ -21,15 +21,21 @@ pub(super) fn render(job: &Job) -> Result<Option<Statement>> {
     Ok(serde_json::from_slice(&output.stdout).ok())
 }
 
-/// Takes a job on standard input, and writes the statement to `output`.
-pub fn serve(output: impl io::Write) -> Result<()> {
+/// For a process that reads what strangers have written.
+pub fn limit_this_process(cpu_seconds: u64, memory_bytes: u64) -> Result<()> {
     // One is the kernel's value for no core dump at all.
     let limits =
-        [(Resource::RLIMIT_CPU, CPU_SECONDS), (Resource::RLIMIT_DATA, MEMORY_BYTES), (Resource::RLIMIT_CORE, 1)];
+        [(Resource::RLIMIT_CPU, cpu_seconds), (Resource::RLIMIT_DATA, memory_bytes), (Resource::RLIMIT_CORE, 1)];
     for (resource, limit) in limits {
         let limit = limit.min(getrlimit(resource)?.1);
         setrlimit(resource, limit, limit)?;
     }
+    Ok(())
+}
+
+/// Takes a job on standard input, and writes the statement to `output`.
+pub fn serve(output: impl io::Write) -> Result<()> {
+    limit_this_process(CPU_SECONDS, MEMORY_BYTES)?;
     let job: Job = serde_json::from_reader(io::stdin().lock())?;
     Ok(serde_json::to_writer(output, &Statement::render(job))?)
 }

@@ -10,6 +10,7 @@
 //! assert!(!facts::defines_main("// int main() {}", Dialect::C));
 //! ```
 
+pub mod any_tree;
 mod dialect;
 pub mod facts;
 mod token;

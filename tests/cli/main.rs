@@ -27,6 +27,8 @@ mod lab_suites;
 mod languages;
 mod lifecycle;
 mod limits;
+#[path = "../programs/made_up.rs"]
+mod made_up;
 mod manual;
 mod mpi;
 mod ordinary;
@@ -40,6 +42,7 @@ mod promises;
 mod refuting;
 mod scoring;
 mod secrets;
+mod similar;
 mod site;
 mod strengthen;
 mod submit;

@@ -11,7 +11,7 @@ use assize_judge::{Candidate, archive, text};
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, HashMap, HashSet},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 /// The programs that one attempt at an exercise may be.
@@ -35,6 +35,7 @@ pub(super) fn programs(
     let mut reasons = HashMap::new();
     for exercise in 0..intake.exercises.len() {
         let attempts = attempts::each(intake, &files, exercise);
+        student.sources.push(sources_for(exercise, attempts.first().map_or(&[], Vec::as_slice)));
         let mut choices = attempts.into_iter().filter_map(|files| Choice::among(intake, files, exercise));
         let Some(choice) = choices.next() else {
             student.programs.push(None);
@@ -71,6 +72,15 @@ pub(super) fn programs(
         });
         passed_over.push(handed.passed_over(reason));
     }
+}
+
+/// Where no file bears the exercise's name, any that bears no other's may be for it.
+fn sources_for(exercise: usize, attempt: &[&File]) -> Vec<(String, PathBuf)> {
+    let wanted = attempt.iter().find_map(|file| file.exercise.filter(|own| *own == exercise));
+    let own = attempt.iter().filter(|file| file.exercise == wanted);
+    let mut sources = Vec::from_iter(own.map(|file| (file.handed.name.clone(), file.handed.path.clone())));
+    sources.sort();
+    sources
 }
 
 /// A name matters where one file may ask for another by it, and where it tells the exercise.

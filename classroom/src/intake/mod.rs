@@ -11,6 +11,8 @@ mod unplaced;
 mod wrapper;
 
 pub use platform::Platform;
+pub(super) use unpack::has_extension;
+pub(super) use unplaced::OTHER_SOURCES;
 
 use super::{Likelihood, bad_input};
 use anyhow::Result;
@@ -72,6 +74,10 @@ pub struct Student {
     pub unjudged: Vec<String>,
     /// There may be work of theirs that was not read. It may be the right program, so no failure becomes a grade.
     pub has_unread_work: bool,
+    /// For each exercise, the name and the path of every file of their last attempt, in any language or none.
+    pub sources: Vec<Vec<(String, PathBuf)>>,
+    /// The sources and archives that could not be read, and why.
+    pub unread: Vec<(String, String)>,
     /// The attempts that came after the close, or beyond the cap.
     pub uncounted: Vec<Handin>,
     /// Canvas's SIS User ID, SIS Login ID and Section, from a roster that has them.

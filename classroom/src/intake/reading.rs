@@ -64,6 +64,7 @@ pub(super) fn read(
             let most = Source::MAX_BYTES >> 20;
             let limit = format!("one student may have {} files, of {most} MiB in all", Source::MAX_FILES);
             student.notes.extend((!has_overflowed).then(|| format!("some files were not read: {limit}")));
+            student.unread.extend((!has_overflowed).then(|| (handed.name.clone(), limit.clone())));
             passed_over.push(handed.passed_over(limit));
             has_overflowed = true;
             student.has_unread_work = true;
@@ -73,6 +74,7 @@ pub(super) fn read(
             Ok(content) => content,
             Err(why) => {
                 student.notes.push(format!("{} was not judged: {why}", handed.shown));
+                student.unread.push((handed.name.clone(), why.clone()));
                 passed_over.push(handed.passed_over(why));
                 continue;
             }

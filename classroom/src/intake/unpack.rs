@@ -48,7 +48,7 @@ struct Gathering {
     unpacked_bytes: u64,
 }
 
-pub(super) fn has_extension(name: &str, extensions: &[&str]) -> bool {
+pub fn has_extension(name: &str, extensions: &[&str]) -> bool {
     name.rsplit_once('.').is_some_and(|(_, found)| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
@@ -229,6 +229,7 @@ fn report_unread(gathering: &Gathering, student: &mut Student) {
     let unsettled: Vec<_> = gathering.unread.iter().filter(|(shown, _)| !is_settled(shown)).collect();
     student.has_unread_work |= !unsettled.is_empty();
     for (shown, why) in unsettled.into_iter().take(MOST_NAMED) {
+        student.unread.push((shown.clone(), why.clone()));
         let advice = folder_for(shown).map(|folder| format!("; unpack it into a new folder of the download, {folder}"));
         student.notes.push(format!("{shown} was not opened: {why}{}", advice.unwrap_or_default()));
     }

@@ -6,7 +6,7 @@ use regex::Regex;
 use std::{fs, io::Read, sync::LazyLock};
 
 /// Of programs that `languages.toml` could be taught to run, or the teacher could export.
-const OTHER_SOURCES: &[&str] = &[
+pub const OTHER_SOURCES: &[&str] = &[
     "adb", "cs", "dart", "f90", "fs", "hs", "jl", "lua", "m", "ml", "pas", "php", "pl", "r", "rb", "rkt", "scala",
     "scm", "swift", "ts",
 ];

@@ -159,7 +159,7 @@ impl OutFolder {
         self.path.join(&self.verdict_files(key, exercise)[0]).exists()
     }
 
-    pub(super) fn judgement(&self, key: &str, exercise: usize) -> Option<Judgement> {
+    pub fn judgement(&self, key: &str, exercise: usize) -> Option<Judgement> {
         self.read(&self.verdict_files(key, exercise)[0])
     }
 

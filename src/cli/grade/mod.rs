@@ -4,7 +4,7 @@ mod settings;
 mod view;
 
 use super::{
-    Status, bad_input, fresh_seed, preparing,
+    Status, bad_input, fresh_seed, preparing, similar,
     terminal::{Terminal, safe_line},
     values::seconds,
 };
@@ -12,7 +12,9 @@ use crate::app::App;
 use anyhow::Result;
 use assize_classroom::{
     CanvasAssignment, Class, Exercise, Findings, Gradebook, Hunting, Intake, OutFolder, Publication, Roster, Scale,
-    Secrecy, State, Worksheet, by_hand, mark_class, marking_options,
+    Secrecy, State, Worksheet, by_hand,
+    likeness::{self, Inquiry, Mistake},
+    mark_class, marking_options,
 };
 use assize_judge::{Problem, Sought, Trial, files};
 use assize_reference::{Draw, Oracle};
@@ -49,8 +51,13 @@ pub struct Arguments {
     /// How long to search against each of them
     #[arg(long, value_name = "N", default_value = "5", value_parser = seconds, requires = "hunt")]
     hunt_seconds: Duration,
+    /// Also show which programs are too alike. No grade moves
+    #[arg(long)]
+    similar: bool,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    comparing: similar::Options,
 }
 
 /// What is known before anything is judged.
@@ -73,11 +80,29 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
         return Err(bad_input("--out names the download itself; give it a folder of its own".into()));
     }
     [out_path, &arguments.download, &arguments.problem].into_iter().for_each(|path| app.judge.hide(path));
-    grade(app, terminal, course, out_path, arguments.hunt.then_some(arguments.hunt_seconds))
+    let is_compared = arguments.similar || arguments.comparing.are_given();
+    let inquiry = is_compared.then(|| inquiry_into(app, &course, &arguments.comparing)).transpose()?;
+    grade(app, terminal, course, out_path, arguments.hunt.then_some(arguments.hunt_seconds), inquiry)
+}
+
+/// It is made before the long wait, so that a slip in a path shows at once.
+fn inquiry_into(app: &App, course: &Course, options: &similar::Options) -> Result<Inquiry> {
+    let mut inquiry = options.inquiry(&app.judge, course.title.clone(), &names_of(&course.problems))?;
+    for problem in &course.problems {
+        inquiry.starter.extend(likeness::attached_to(&app.judge, problem)?);
+    }
+    Ok(inquiry)
 }
 
 /// `hunt` is the time for each program that passes, if they are to be hunted.
-fn grade(app: &App, terminal: &Terminal, course: Course, out_path: &Path, hunt: Option<Duration>) -> Result<Status> {
+fn grade(
+    app: &App,
+    terminal: &Terminal,
+    course: Course,
+    out_path: &Path,
+    hunt: Option<Duration>,
+    mut inquiry: Option<Inquiry>,
+) -> Result<Status> {
     let Course { problems, title, settings, class, worksheet, canvas_assignment } = course;
     let has_canvas_grades = canvas_assignment.is_some();
     let (canvas_heading, canvas_points) = platform::canvas_column(terminal, canvas_assignment, &title)?;
@@ -145,7 +170,20 @@ fn grade(app: &App, terminal: &Terminal, course: Course, out_path: &Path, hunt: 
         hunts: &hunts,
     };
     let published = out.publish(&gradebook, &publication)?;
-    view::print_grades(terminal, &gradebook, &moved, out_path, &published.written, &hunts)?;
+    if let Some(inquiry) = &mut inquiry {
+        let verdict_of = |student: usize, exercise: usize| {
+            let grade = &gradebook.grades[student];
+            grade.marks[exercise].verdict.and_then(|_| out.judgement(&grade.key, exercise))
+        };
+        inquiry
+            .add_class(&app.judge, &class, |student, exercise| Mistake::in_judgement(&verdict_of(student, exercise)?));
+    }
+    let likeness = inquiry.as_ref().map(|inquiry| similar::publish(app, terminal, inquiry, out_path)).transpose()?;
+    view::print_grades(terminal, &gradebook, &moved, out_path, &published.written, &hunts, likeness.as_ref())?;
+    if let Some((inquiry, likeness)) = inquiry.as_ref().zip(likeness.as_ref()) {
+        terminal.say("");
+        similar::print(terminal, inquiry, likeness, out_path);
+    }
     hunts.iter().for_each(|hunted| hunt_view::print(terminal, hunted));
     if let Some(folder) = published.set_aside {
         terminal
@@ -217,7 +255,7 @@ fn read_course(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<
         chosen: &settings.choose,
         code_page: settings.code_page.as_ref().and_then(|name| name.parse().ok()),
         due: settings.due.as_deref(),
-        own: &own.chain([&arguments.problem]).cloned().collect::<Vec<_>>(),
+        own: &own.chain([&arguments.problem]).chain(arguments.comparing.paths()).cloned().collect::<Vec<_>>(),
     };
     let mut class = intake.read()?;
     if let Some(path) = arguments.settings.choose.iter().find(|path| !class.takes(path)) {

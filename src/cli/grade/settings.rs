@@ -1,9 +1,11 @@
 //! The flags of `grade` that its output folder remembers.
 
-use crate::cli::{bad_input, values::points};
+use crate::cli::{
+    bad_input,
+    values::{code_page, points},
+};
 use anyhow::Result;
 use assize_classroom::{Attempt, Flags, Penalty, Platform, Secrecy, State, Terms};
-use assize_judge::archive::CodePage;
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -92,10 +94,6 @@ fn extension_in(text: &str) -> Option<(String, u32)> {
 
 fn extension(text: &str) -> Result<String, &'static str> {
     extension_in(text).map(|_| text.into()).ok_or("give a student's id or name and whole days, such as jdoe=2")
-}
-
-fn code_page(text: &str) -> Result<String, &'static str> {
-    text.parse::<CodePage>().map(|_| text.into())
 }
 
 fn is_given(value: &Value) -> bool {

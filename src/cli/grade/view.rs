@@ -2,7 +2,7 @@
 
 use crate::cli::terminal::{Terminal, coloured, counted, safe_line};
 use anyhow::Result;
-use assize_classroom::{Class, Grade, Gradebook, Hunted, Mark, Moved};
+use assize_classroom::{Class, Grade, Gradebook, Hunted, Mark, Moved, likeness::Likeness};
 use console::style;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -79,6 +79,7 @@ pub fn print_grades(
     out: &Path,
     written: &[&str],
     hunts: &[Hunted],
+    likeness: Option<&Likeness>,
 ) -> Result<()> {
     let Gradebook { class, grades, exercises, .. } = gradebook;
     let score = |score: Option<f64>| score.map_or("not graded".into(), |score| score.to_string());
@@ -138,6 +139,6 @@ pub fn print_grades(
     terminal.document(&json!({
         "format": 1, "platform": class.platform, "seed": gradebook.seed, "points": number(gradebook.points()), "judged": judged,
         "students": grades.iter().map(|grade| student_json(gradebook, grade)).collect::<Vec<_>>(),
-        "passed_over": passed_over, "moved": moved, "hunts": hunts,
+        "passed_over": passed_over, "moved": moved, "hunts": hunts, "similar": likeness.map(Likeness::document),
     }))
 }

@@ -59,7 +59,7 @@ impl Browser {
         serde_json::from_slice::<Value>(&answer.body).unwrap()["value"].take()
     }
 
-    fn devtools(&self, command: &str, parameters: Value) -> Value {
+    pub fn devtools(&self, command: &str, parameters: Value) -> Value {
         self.ask("/goog/cdp/execute", json!({ "cmd": command, "params": parameters }))
     }
 

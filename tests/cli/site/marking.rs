@@ -5,7 +5,7 @@ use super::{
     course,
     harness::TestSite,
 };
-use crate::support::*;
+use crate::{similar::adding, support::*};
 use serde_json::{Value, json};
 
 #[test]
@@ -149,5 +149,33 @@ fn a_later_roster_finds_its_people_after_a_renaming_and_under_another_login() {
         class.set("lab", "one", json!({}));
         let refusal = teacher.call("GET /assignments/lab/export?platform=canvas", Value::Null).expect(409);
         assert_says(&refusal["error"], "both have the id 007");
+    });
+}
+
+#[test]
+fn an_assignments_page_shows_the_pairs_that_the_command_gives() {
+    TestSite::on_both(course, |site| {
+        let class = Class::new(site);
+        let teacher = &class.teacher;
+        class.set("lab", "one", json!({}));
+        let cy = teacher.enrol("cy", "student");
+        let programs = [
+            ("ada", &class.ada, adding(1, false, 7)),
+            ("bob", &class.bob, adding(2, false, 0)),
+            ("cy", &cy, adding(1, true, 7)),
+        ];
+        for (login, student, source) in programs {
+            student.python("one", &source);
+            site.desk.write(&format!("class/{login}.py"), source);
+        }
+        let in_short = |document: &Value| ["/a", "/b", "/score"].map(|field| each(&document["pairs"], field));
+        let on_the_site = teacher.get("/assignments/lab/similar");
+        assert_eq!(
+            in_short(&on_the_site),
+            in_short(&site.desk.run(&["similar", "class", "--out=alike", "--json"]).json())
+        );
+        assert_says(&on_the_site["pairs"][0]["shared_failure"], "Nobody else does");
+        assert!(teacher.page("/assignments/lab").contains("/assignments/lab/similar"));
+        assert!(teacher.page("/assignments/lab/similar").contains("stands out"));
     });
 }

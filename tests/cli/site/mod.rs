@@ -3,7 +3,7 @@
 mod access;
 mod api;
 mod assignments;
-mod browser;
+pub mod browser;
 mod class;
 mod courses;
 mod durability;

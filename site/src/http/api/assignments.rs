@@ -13,6 +13,7 @@ use crate::{
         places::{Id, Name},
     },
     ids::AccountId,
+    likeness::{Wishes, apart::Form},
     marking::model::{Assessment, Override},
     paging::{Page, Paging},
     policy::Action,
@@ -21,8 +22,8 @@ use crate::{
 use axum::{
     Json,
     extract::{Query, State},
-    http::StatusCode,
-    response::Response,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
 };
 use utoipa_axum::routes;
 
@@ -35,6 +36,7 @@ pub fn course_routes() -> Routes {
         .routes(routes!(assess))
         .routes(routes!(decide, undo_override))
         .routes(routes!(export_for_platform))
+        .routes(routes!(similar))
         .routes(routes!(list_grades))
         .routes(routes!(export_grades))
         .routes(routes!(show_grades))
@@ -165,4 +167,16 @@ async fn export_grades(
 #[utoipa::path(get, path = "/grades/{id}", responses((status = OK, body = Transcript)))]
 async fn show_grades(State(site): Shared, Acting(member): Acting, Id(id): Id) -> Reply<Json<Transcript>> {
     Ok(Json(grades::of_one(&site.database, &member, AccountId(id)).await?.1))
+}
+
+/// Which programs are too alike, as `assize similar --json` prints it (teachers and assistants)
+#[utoipa::path(get, path = "/assignments/{name}/similar", params(Wishes), responses((status = OK, body = Object)))]
+async fn similar(
+    State(site): Shared,
+    Acting(member): Acting,
+    Name(name): Name,
+    Query(wishes): Query<Wishes>,
+) -> Reply<Response> {
+    let document = site.likenesses.of(&member, &name, wishes, Form::Json).await?;
+    Ok(([(header::CONTENT_TYPE, "application/json")], document).into_response())
 }

@@ -20,6 +20,7 @@ use crate::{
         extract::{Shared, Visitor},
         places::Name,
     },
+    likeness::{Wishes, apart::Form},
     paging::{Page, Paging},
     policy::{Action, Member},
     problems::model::Listing,
@@ -32,7 +33,8 @@ use askama::Template;
 use assize_classroom::Attempt;
 use axum::{
     extract::{Query, State},
-    response::Response,
+    http::header::CONTENT_SECURITY_POLICY,
+    response::{Html, IntoResponse, Response},
 };
 
 const SPARE_CRITERIA: usize = 3;
@@ -211,6 +213,18 @@ pub async fn export(
     Query(wanted): Query<ForPlatform>,
 ) -> Reply<Response> {
     downloads::for_platform(&site, &member, &name, wanted).await
+}
+
+/// The report stands alone, so that it can be saved. Its style is within it.
+pub async fn similar(
+    State(site): Shared,
+    Visitor(member): Visitor,
+    Name(name): Name,
+    Query(wishes): Query<Wishes>,
+) -> Reply<Response> {
+    const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; base-uri 'none'";
+    let report = site.likenesses.of(&member, &name, wishes, Form::Page).await?;
+    Ok(([(CONTENT_SECURITY_POLICY, POLICY)], Html(report)).into_response())
 }
 
 pub async fn confirm_removal(State(site): Shared, Visitor(member): Visitor, Name(name): Name) -> Reply<Response> {

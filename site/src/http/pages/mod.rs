@@ -125,6 +125,7 @@ fn of_a_course() -> Vec<Route> {
         Route::post("/assignments/{name}/plan", assignments::change),
         Route::get("/assignments/{name}/removal", assignments::confirm_removal),
         Route::post("/assignments/{name}/removal", assignments::remove),
+        Route::get("/assignments/{name}/similar", assignments::similar),
         Route::get("/assignments/{name}/export", assignments::export),
         Route::get("/assignments/{name}/release", marking::confirm_release),
         Route::post("/assignments/{name}/release", marking::release),
