@@ -7,7 +7,7 @@ const PIECES: &str = "{ } ( ) [ ] ; , = += ++ < > + . : :: -> => \" ' # // /* */
 
 fn symbols(extension: &str, text: &str) -> Vec<u64> {
     let file = File { name: format!("a.{extension}"), text: text.into() };
-    let mut statements = outline(&[file], &Given::default());
+    let mut statements = outline(&[file], &Given::default(), &FxHashSet::default()).statements;
     // The order of the source has fingerprints of its own.
     statements.iter_mut().for_each(|statement| statement.place = 0..0);
     fingerprints::set_of(&statements)
@@ -25,7 +25,7 @@ fn the_ways_to_write_one_thing_have_one_outline() {
         (
             "py",
             "n = int(input())\ns = 0\nfor i in range(1, n):\n    s += i * i\nprint(f'{s}')\n",
-            "'''Mine'''\nt = 0\nm = int(input())\nj = 1\nwhile j < m:\n    t = t + j * j\n    j += 1\nu = [t]\nprint(f'Sum {t}')\n",
+            "'''Mine'''\nt = 0\nm = int(input())\nj = 1\nwhile j < m:\n    t = t + j * j\n    j += 1\nprint(f'Sum {t}')\n",
         ),
         (
             "rs",
@@ -50,6 +50,31 @@ fn the_ways_to_write_one_thing_have_one_outline() {
     ] {
         assert!(!symbols(extension, one).is_empty(), "{one}");
         assert_eq!(symbols(extension, one), symbols(extension, other), "{other}");
+    }
+}
+
+/// It is long enough to be taken for a whole program.
+const WORK: &str = "a = f(1); b = a * 2 + 3; c = b - a / 4; d = c % 5 * b; e = d + c - 6; g = e * d + 7; h = g / e - 8; \
+    k = h * g % 9; m = k + h * 2; f(m, 1);";
+
+#[test]
+fn padding_is_dropped_and_what_a_framework_calls_is_not() {
+    for (extension, frame, addition, counts) in [
+        ("py", "WORK\nMORE", "u = []\nu.append(a)\n", false),
+        ("js", "WORK MORE", "const u = (x) => { console.log(x * 2 + 1, x) }", false),
+        ("go", "package main\nfunc main() { WORK MORE }", "u := 1; _ = u", false),
+        ("java", "class A { static void main() { WORK } MORE }", "void paint(int x) { g(x * 2 + 1, x, 3); }", false),
+        (
+            "java",
+            "class A extends B { static void main() { WORK } MORE }",
+            "void paint(int x) { g(x * 2 + 1, x, 3); }",
+            true,
+        ),
+        ("py", "WORK\nMORE", "@app.route('/')\ndef home(x):\n    return g(x * 2 + 1, x, 3)\n", true),
+    ] {
+        let [bare, with_more] =
+            ["", addition].map(|more| symbols(extension, &frame.replace("WORK", WORK).replace("MORE", more)));
+        assert_eq!(bare != with_more, counts, "{addition}");
     }
 }
 

@@ -55,7 +55,7 @@ pub struct Options {
     /// How many pairs to list; 0 means all [default: 100]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
-    /// Leave names, file names and comments out of the report
+    /// Leave names, file names, comments and quoted texts out of the report
     #[arg(long)]
     hide_names: bool,
 }
@@ -135,6 +135,12 @@ pub fn print(terminal: &Terminal, inquiry: &Inquiry, likeness: &Likeness, out: &
     for outcome in likeness.outcomes.iter().filter(|outcome| outcome.is_too_short) {
         let exercise = if inquiry.exercises.len() > 1 { safe_line(outcome.exercise) } else { "The exercise".into() };
         terminal.say(format!("{exercise} is so short that honest programs coincide, so nobody is flagged."));
+    }
+    let outcomes = likeness.outcomes.iter().filter(|outcome| !outcome.is_too_short);
+    if let count @ 1.. = outcomes.map(|outcome| outcome.with_nothing_own.len()).sum::<usize>() {
+        terminal.say(format!(
+            "Programs with only starter code and what most of the class writes: {count}. The report names them."
+        ));
     }
     terminal.say(format!(
         "{} compared. Pairs that stand out: {}. A score is a reason to look, and no finding.\nWritten to {}",

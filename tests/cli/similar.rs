@@ -81,6 +81,20 @@ fn starter_code_and_what_most_write_count_for_nothing() {
 }
 
 #[test]
+fn neither_a_main_nor_spare_functions_hide_a_copy_of_functions() {
+    let functions = |seed| program(seed, "py", false).replace("print(f0(f1(f2(9))))", "");
+    let renamed =
+        |seed: u64| program(seed, "py", false).replace("f0", &format!("g{seed}")).replace("f1", "h").replace("f2", "k");
+    let spare: String = (20..24).map(|seed| functions(seed).replace("def f", &format!("def spare{seed}_"))).collect();
+    for addition in [renamed(9), spare] {
+        let desk = Desk::new();
+        (1..=3).for_each(|seed| _ = desk.write(&format!("class/s{seed}.py"), functions(seed)));
+        desk.write("class/copier.py", functions(1) + &addition);
+        assert_eq!(standing_out(&similar(&desk, "class", &[])), ["copier s1"]);
+    }
+}
+
+#[test]
 fn earlier_work_is_paired_only_with_the_class() {
     let desk = class_in("java");
     let [twin, other] = [20, 2].map(|seed| program(seed, "java", true));
@@ -89,6 +103,8 @@ fn earlier_work_is_paired_only_with_the_class() {
     let document = similar(&desk, "class", &["--earlier=2025.zip", "--earlier=Known.java", "--top=0"]);
     assert_eq!(standing_out(&document), ["copier s1", "s2 2025/cy", "s3 Known.java"]);
     assert!(document["pairs"].as_array().unwrap().iter().all(|pair| !pair["a"].as_str().unwrap().contains('/')));
+    (0..12).for_each(|number| _ = desk.write(&format!("many/s{number}.java"), program(1, "java", false)));
+    assert!(standing_out(&similar(&desk, "class", &["--earlier=many"])).contains(&"copier s1".into()));
     assert_eq!(similar(&desk, "class", &["--top=2"])["pairs"].as_array().unwrap().len(), 2);
 }
 
@@ -113,13 +129,13 @@ fn each_exercise_of_a_download_is_compared_by_itself() {
     for (student, exercise) in (1..=5).flat_map(|student| [(student, 1), (student, 2)]) {
         let seed = if (student, exercise) == (5, 2) { 12 } else { 10 * student + exercise };
         desk.write(
-            &format!("class/s{student}/ex{exercise}.c"),
+            &format!("class/s{student}/{}.c", ["sum", "greatest"][exercise as usize - 1]),
             program(seed, "c", false).replace("static void", "int"),
         );
     }
     let document = similar(&desk, "class", &[]);
     assert_eq!(standing_out(&document), ["s1 s5"]);
-    assert_eq!([&document["pairs"][0]["exercise"], &document["pairs"][0]["score"]], [&json!("ex2"), &json!(1.0)]);
+    assert_eq!([&document["pairs"][0]["exercise"], &document["pairs"][0]["score"]], [&json!("greatest"), &json!(1.0)]);
 }
 
 #[test]

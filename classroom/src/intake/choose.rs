@@ -14,6 +14,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+const NO_EXERCISE: &str = "its name matches no exercise";
+
 /// The programs that one attempt at an exercise may be.
 struct Choice<'f> {
     intake: &'f Intake<'f>,
@@ -51,6 +53,10 @@ pub(super) fn programs(
         }
         student.programs.push(Some(program));
     }
+    let placed: HashSet<&PathBuf> = student.sources.iter().flatten().map(|(_, path)| path).collect();
+    let unplaced =
+        files.iter().filter(|it| it.exercise.is_none() && it.content.is_some() && !placed.contains(&it.handed.path));
+    student.unread.extend(unplaced.map(|file| (file.handed.name.clone(), NO_EXERCISE.into())));
     if !used.is_empty() {
         student.late = student.programs.iter().flatten().any(|program| program.late);
     }
@@ -68,7 +74,7 @@ pub(super) fn programs(
         let reason = reasons.remove(&handed.shown).unwrap_or_else(|| match exercise {
             _ if content.is_none() => NOT_A_SOURCE.into(),
             Some(_) => "not part of the program".into(),
-            None => "its name matches no exercise".into(),
+            None => NO_EXERCISE.into(),
         });
         passed_over.push(handed.passed_over(reason));
     }

@@ -76,7 +76,7 @@ pub struct Student {
     pub has_unread_work: bool,
     /// For each exercise, the name and the path of every file of their last attempt, in any language or none.
     pub sources: Vec<Vec<(String, PathBuf)>>,
-    /// The sources and archives that could not be read, and why.
+    /// The sources and archives that are not among those, and why.
     pub unread: Vec<(String, String)>,
     /// The attempts that came after the close, or beyond the cap.
     pub uncounted: Vec<Handin>,

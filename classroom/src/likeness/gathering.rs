@@ -1,7 +1,7 @@
 //! From downloads and starter code on disk to an inquiry's works.
 
 use super::{Inquiry, Mistake, Work, code_among, readable};
-use crate::{Class, Intake, bad_input, intake::Student};
+use crate::{Class, Intake, bad_input, intake::Student, names::find_exercise};
 use anyhow::Result;
 use assize_judge::{Judge, Problem, Source, archive, files};
 use assize_similarity::File;
@@ -51,7 +51,7 @@ pub fn exercises_in(class: &Class) -> Option<Vec<String>> {
         let stems = all.filter_map(|it| Some(Path::new(it.name()).file_stem()?.to_string_lossy().to_lowercase()));
         BTreeSet::from_iter(stems).into_iter().for_each(|stem| *counts.entry(stem).or_default() += 1);
     }
-    counts.retain(|stem, count| 2 * *count > class.students.len() && !stem.contains("test"));
+    counts.retain(|stem, count| 2 * *count > class.students.len() && find_exercise(stem, "test").is_none());
     (counts.len() > 1).then(|| counts.into_keys().collect())
 }
 

@@ -1,7 +1,7 @@
 //! One side of a pair, line by line, with its matching parts and with what could name its author.
 
 use super::Work;
-use assize_similarity::{File, Part, comments_in};
+use assize_similarity::{File, Part, prose_in};
 use std::ops::Range;
 
 /// Of one program in the report.
@@ -26,10 +26,10 @@ pub struct Line<'w> {
     pub starts: Vec<usize>,
 }
 
-/// For each byte: whether it is in a comment, or in a word of the author's name or id.
+/// For each byte: whether it is in a comment, a quoted text, or a word of the author's name or id.
 fn telling_bytes(file: &File, work: &Work) -> Vec<bool> {
     let mut are_telling = vec![false; file.text.len()];
-    comments_in(file).into_iter().for_each(|comment| are_telling[comment].fill(true));
+    prose_in(file).into_iter().for_each(|prose| are_telling[prose].fill(true));
     let label = work.label();
     let words = label.split(|letter: char| !letter.is_alphanumeric()).filter(|word| word.len() >= SHORTEST_NAME);
     let pattern = Vec::from_iter(words.map(regex::escape)).join("|");

@@ -127,7 +127,7 @@ impl Inquiry {
         let works = [&class[..], &earlier].concat();
         let mut pairs = comparison.pairs(self.top == 0);
         let mut highest_scores = vec![0.0; works.len()];
-        for Pair { programs, score } in pairs.iter().rev() {
+        for Pair { programs, score, .. } in pairs.iter().rev() {
             programs.iter().for_each(|program| highest_scores[*program] = *score);
         }
         highest_scores.truncate(class.len());

@@ -22,6 +22,8 @@ pub enum Purpose<'s> {
     Effect,
     /// It matters if this variable does.
     Sets(&'s str),
+    /// It adds to this variable, which may be another's collection.
+    Fills(&'s str),
     /// The head of a branch or a loop, which matters if its body does.
     Control,
     /// A line in a language that has no grammar here.
@@ -46,6 +48,8 @@ pub struct Function<'s> {
     pub owner: &'s str,
     /// The function that it lies in.
     pub outer: usize,
+    /// Whether a framework may call it: it is decorated, or its class extends something.
+    pub is_handed_over: bool,
     pub variables: FxHashSet<&'s str>,
 }
 

@@ -15,7 +15,7 @@ mod values;
 use crate::{File, hash_of};
 use assize_syntax::any_tree;
 use draft::{Draft, Line};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,6 +32,7 @@ pub struct Statement {
     pub place: Range<usize>,
     /// False for a line of plain tokens, whose end means nothing.
     pub is_whole: bool,
+    pub is_input_or_output: bool,
     /// The statements of one function have the same, and so have the plain tokens of one file.
     pub section: (usize, usize),
     /// The statement that it lies in, before they are ordered.
@@ -49,9 +50,9 @@ impl File {
     }
 }
 
-/// In bytes, and in order.
-pub fn comments_in(file: &File) -> Vec<Range<usize>> {
-    plain::comments(&file.extension(), &file.text)
+/// Its comments and its quoted texts, in bytes.
+pub fn prose_in(file: &File) -> Vec<Range<usize>> {
+    plain::prose(&file.extension(), &file.text)
 }
 
 fn draft_of(files: &[File]) -> Draft<'_> {
@@ -77,9 +78,20 @@ impl Given {
     }
 }
 
-pub fn outline(files: &[File], given: &Given) -> Vec<Statement> {
+pub struct Outline {
+    pub statements: Vec<Statement>,
+    /// The hash of each function's name, and whether it is live.
+    pub functions: FxHashMap<u64, bool>,
+}
+
+/// `asked_for` has the hashes of the names of functions that count though nothing calls them.
+pub fn outline(files: &[File], given: &Given, asked_for: &FxHashSet<u64>) -> Outline {
     let draft = draft_of(files);
-    let live = liveness::live_lines(&draft);
+    let live = liveness::live_lines(&draft, |name| asked_for.contains(&hash_of(name)));
+    let mut functions = FxHashMap::default();
+    for (line, is_live) in draft.lines.iter().zip(&live).filter(|(line, _)| line.function > 0) {
+        *functions.entry(hash_of(draft.functions[line.function].name)).or_default() |= is_live;
+    }
     let mut statements = naming::without_names(&draft, &live);
     let lines = draft.lines.iter().zip(&live).filter(|(_, is_live)| **is_live);
     for (statement, (line, _)) in statements.iter_mut().zip(lines) {
@@ -89,5 +101,5 @@ pub fn outline(files: &[File], given: &Given) -> Vec<Statement> {
     }
     let mut statements = ordering::in_one_order(statements);
     statements.retain(|statement| !statement.symbols.is_empty());
-    statements
+    Outline { statements, functions }
 }

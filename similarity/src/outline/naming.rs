@@ -6,13 +6,20 @@ use super::{
     ordering::Effects,
 };
 use crate::hash_of;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A library's function and one's own are alike, since either can stand in for the other.
 const CALL: &str = "()";
 
+/// Parts of the names by which libraries read and write.
+const OF_INPUT_OR_OUTPUT: &[&str] = &[
+    "cin", "close", "cout", "flush", "input", "next", "parse", "print", "read", "scan", "split", "system", "token",
+    "write",
+];
+
 struct Namer<'d, 's> {
     draft: &'d Draft<'s>,
+    functions: FxHashSet<&'s str>,
     /// By the function that has it, and its name.
     variables: FxHashMap<(usize, &'s str), u32>,
 }
@@ -38,10 +45,21 @@ impl<'s> Namer<'_, 's> {
         }
     }
 
+    fn is_input_or_output(&self, line: &Line) -> bool {
+        let is_own = |name: &&str| {
+            self.functions.contains(name)
+                || self.draft.defined.contains(name)
+                || self.draft.scope_of(name, line.function).is_some()
+        };
+        let mut of_libraries =
+            line.words.iter().filter_map(|word| word.name()).filter(|name| !is_own(name)).map(str::to_lowercase);
+        of_libraries.any(|name| OF_INPUT_OR_OUTPUT.iter().any(|part| name.contains(part)))
+    }
+
     fn statement(&mut self, line: &Line<'s>, parent: Option<usize>) -> Statement {
         let symbols = Vec::from_iter(line.words.iter().filter_map(|word| self.symbol(*word, line.function)));
         let is_whole = line.purpose != Purpose::Unknown;
-        let sign = line.words.iter().position(|word| *word == Word::Fixed("="));
+        let has_sign = line.words.contains(&Word::Fixed("="));
         let is_step = |word: &Word| matches!(word, Word::Fixed("++" | "--"));
         let calls = line.words.iter().any(|word| matches!(word, Word::Callee(_)) || is_step(word));
         let effects = match line.purpose {
@@ -49,11 +67,21 @@ impl<'s> Namer<'_, 's> {
             _ if calls => Effects::Unknown,
             Purpose::Control if line.words.first() == Some(&Word::Fixed("else")) => Effects::Unknown,
             Purpose::Control => Effects::None,
-            _ if sign.is_some() => Effects::OnFirstVariable,
+            _ if has_sign => Effects::OnFirstVariable,
             _ => Effects::Unknown,
         };
         let section = if line.function > 0 { (0, line.function) } else { (line.file, 0) };
-        Statement { symbols, file: line.file, place: line.place.clone(), is_whole, section, parent, effects }
+        let is_input_or_output = self.is_input_or_output(line);
+        Statement {
+            symbols,
+            is_input_or_output,
+            file: line.file,
+            place: line.place.clone(),
+            is_whole,
+            section,
+            parent,
+            effects,
+        }
     }
 }
 
@@ -98,7 +126,8 @@ fn split_reused(statements: &mut [Statement], mut count: u32) {
 
 /// A statement for each line that is live.
 pub fn without_names(draft: &Draft, live: &[bool]) -> Vec<Statement> {
-    let mut namer = Namer { draft, variables: FxHashMap::default() };
+    let functions = draft.functions.iter().map(|function| function.name).collect();
+    let mut namer = Namer { draft, functions, variables: FxHashMap::default() };
     let mut statements = Vec::new();
     let mut numbers = Vec::new();
     for (line, is_live) in draft.lines.iter().zip(live) {

@@ -69,15 +69,14 @@ fn conventions_of(extension: &str) -> (Dialect, Option<&'static str>) {
     }
 }
 
-/// With Python's long texts, which often name the author.
-pub fn comments(extension: &str, source: &str) -> Vec<Range<usize>> {
+pub fn prose(extension: &str, source: &str) -> Vec<Range<usize>> {
     let (dialect, comment_mark) = conventions_of(extension);
     let mut is_marked = false;
-    let comments = tokens(source, dialect).filter(|token| {
+    let prose = tokens(source, dialect).filter(|token| {
         is_marked = is_marked && !token.starts_line || Some(token.text) == comment_mark;
-        is_marked || token.kind == Kind::Comment || ["\"\"\"", "'''"].iter().any(|mark| token.text.starts_with(mark))
+        is_marked || matches!(token.kind, Kind::Comment | Kind::Text)
     });
-    comments.map(|token| token.range()).collect()
+    prose.map(|token| token.range()).collect()
 }
 
 pub fn read<'s>(draft: &mut Draft<'s>, file: usize, extension: &str, source: &'s str) {

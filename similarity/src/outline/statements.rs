@@ -11,6 +11,9 @@ use std::ops::Range;
 /// What lies deeper is passed over, so that the stack is bounded.
 pub const MAX_DEPTH: usize = 500;
 
+const OF_A_BASE: [&str; 5] = ["superclass", "super_interfaces", "base_list", "base_class_clause", "class_heritage"];
+const FILLING: [&str; 7] = ["add", "Add", "append", "insert", "push", "push_back", "put"];
+
 pub struct Reader<'d, 's> {
     pub draft: &'d mut Draft<'s>,
     pub source: &'s str,
@@ -19,6 +22,8 @@ pub struct Reader<'d, 's> {
     file: usize,
     parent: Option<usize>,
     owner: &'s str,
+    /// Whether the class that is being read extends something.
+    extends: bool,
 }
 
 pub fn first_field<'t>(node: Node<'t>, names: &[&str]) -> Option<Node<'t>> {
@@ -48,7 +53,7 @@ fn is_never(condition: &[Word]) -> bool {
 
 impl<'d, 's> Reader<'d, 's> {
     pub fn new(draft: &'d mut Draft<'s>, file: usize, source: &'s str) -> Self {
-        Self { draft, source, file, depth: 0, function: 0, parent: None, owner: "" }
+        Self { draft, source, file, depth: 0, function: 0, parent: None, owner: "", extends: false }
     }
 
     pub fn text(&self, node: Node) -> &'s str {
@@ -101,7 +106,14 @@ impl<'d, 's> Reader<'d, 's> {
     }
 
     fn plain(&mut self, node: Node) {
+        let own = self.draft.lines.len();
         self.add_with(node, Purpose::Effect, |reader| reader.words_of_parts(node));
+        let line = &mut self.draft.lines[own];
+        if let [Word::Name(name), Word::Callee(method), ..] = line.words[..]
+            && FILLING.contains(&method)
+        {
+            line.purpose = Purpose::Fills(name);
+        }
     }
 
     fn block(&mut self, node: Node) {
@@ -134,14 +146,27 @@ impl<'d, 's> Reader<'d, 's> {
     fn class(&mut self, node: Node) {
         let name = first_field(node, &["name", "type"]).map_or("", |name| self.name_in(name));
         self.draft.defined.insert(name);
-        let outer = std::mem::replace(&mut self.owner, name);
+        let has_base = OF_A_BASE.iter().any(|kind| child_of_kind(node, kind).is_some());
+        let extends = has_base || first_field(node, &["superclasses", "trait"]).is_some();
+        let outer = (std::mem::replace(&mut self.owner, name), std::mem::replace(&mut self.extends, extends));
         first_field(node, &["body", "type"]).into_iter().flat_map(parts).for_each(|part| self.statement(part));
-        self.owner = outer;
+        (self.owner, self.extends) = outer;
     }
 
     fn definition(&mut self, node: Node) {
         let name = self.name_in(node);
-        self.draft.functions.push(Function { name, owner: self.owner, outer: self.function, ..Function::default() });
+        let is_decorated =
+            node.prev_named_sibling().is_some_and(|it| ["decorator", "attribute_item"].contains(&it.kind()))
+                || self.text(node).starts_with(['@', '[']);
+        // One within a statement is a method of an object that is made there.
+        let is_handed_over = self.extends || is_decorated || self.parent.is_some();
+        self.draft.functions.push(Function {
+            name,
+            owner: self.owner,
+            outer: self.function,
+            is_handed_over,
+            ..Function::default()
+        });
         let outer = std::mem::replace(&mut self.function, self.draft.functions.len() - 1);
         let parent = self.parent.take();
         let declarators = std::iter::successors(Some(node), |it| field(*it, "declarator"));
