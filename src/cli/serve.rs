@@ -54,6 +54,9 @@ pub struct Arguments {
     clock: Option<PathBuf>,
 }
 
+const LOCK_TRIES: u32 = 60;
+const LOCK_PAUSE: Duration = Duration::from_millis(50);
+
 /// Makes this the only server of a SQLite file, for as long as the result is kept.
 fn lock(path: &Path) -> Result<File> {
     let create = || {
@@ -62,9 +65,14 @@ fn lock(path: &Path) -> Result<File> {
     };
     let shown = path.display();
     let lock = create().map_err(|cause| bad_input(format!("cannot open {shown}: {cause}")))?;
-    let is_used = |_| bad_input(format!("another server is using {shown}; stop it, or give another --database"));
-    lock.try_lock().map_err(is_used)?;
-    Ok(lock)
+    // A child that a killed server had just forked holds the lock until it starts its own program.
+    for _ in 0..LOCK_TRIES {
+        if lock.try_lock().is_ok() {
+            return Ok(lock);
+        }
+        std::thread::sleep(LOCK_PAUSE);
+    }
+    Err(bad_input(format!("another server is using {shown}; stop it, or give another --database")))
 }
 
 /// With its [`lock`].
