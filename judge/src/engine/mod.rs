@@ -2,6 +2,7 @@
 
 mod languages;
 mod sharing;
+mod turns;
 
 pub use sharing::Delegation;
 

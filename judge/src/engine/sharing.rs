@@ -2,6 +2,7 @@
 //! for it.
 
 use super::Judge;
+use super::turns::Turns;
 use crate::Result;
 use assize_sandbox::Guards;
 use nix::sys::memfd::{MFdFlags, memfd_create};
@@ -12,12 +13,12 @@ use std::{
     os::fd::{AsRawFd, OwnedFd},
     path::PathBuf,
     process,
-    sync::{OnceLock, PoisonError, RwLock},
+    sync::OnceLock,
 };
 
 #[derive(Default)]
 pub(super) struct Machine {
-    among_threads: RwLock<()>,
+    among_threads: Turns,
     /// A file that processes lock. It has no name, so that a judge that is paused holds up no other.
     own_gate: OnceLock<OwnedFd>,
     /// That of the judge that this one works for.
@@ -55,13 +56,19 @@ impl Judge {
 
     /// Held around every build and test case. It must not be taken twice by one thread.
     pub(crate) fn share_machine(&self) -> impl Sized {
-        let among_threads = self.machine.among_threads.read().unwrap_or_else(PoisonError::into_inner);
+        let among_threads = self.machine.among_threads.take(usize::MAX);
         (among_threads, locked(self.machine.parents_gate.get().cloned(), File::lock_shared))
+    }
+
+    /// Keeps half of the cores idle, so that each run can have a whole physical one. `None` where that leaves no other.
+    pub(crate) fn quieten_machine(&self) -> Option<impl Sized> {
+        let half = self.jobs() / 2;
+        (half > 1).then(|| self.machine.among_threads.take(half))
     }
 
     /// Waits for the other runs to end, and holds new ones back.
     pub(crate) fn take_machine(&self) -> impl Sized {
-        let among_threads = self.machine.among_threads.write().unwrap_or_else(PoisonError::into_inner);
+        let among_threads = self.machine.among_threads.take(1);
         (among_threads, locked(self.machine.own_gate.get().map(path_of), File::lock))
     }
 }

@@ -61,6 +61,8 @@ pub struct Options<'a> {
     pub extra: Option<&'a dyn ExtraCases>,
     /// Whether the student is shown a secret case that fails, so that its cause is worth finding too.
     pub shows_secrets: bool,
+    /// Whether to look for the cause of a failure that is shown, which takes another build.
+    pub diagnoses: bool,
     /// Whether to keep the first failure on a case that is no secret, where a secret one fails before it.
     pub keeps_visible_failure: bool,
     /// Told the number of cases, once the program is built.
@@ -79,6 +81,7 @@ impl Options<'_> {
             never_gives_up: false,
             extra: None,
             shows_secrets: false,
+            diagnoses: true,
             keeps_visible_failure: false,
             on_start: None,
             on_case: None,

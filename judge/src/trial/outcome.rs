@@ -7,6 +7,10 @@ use std::{collections::HashMap, sync::Mutex};
 
 /// A run that ends within this many time limits may have been slowed by its neighbours.
 pub(super) const BORDERLINE: f64 = 1.5;
+/// Two times of one case that differ by no more than this share owe nothing to the load.
+const STEADY: f64 = 0.03;
+/// In time limits. A steady program that needs more would be late on an empty machine too.
+const CLEARLY_LATE: f64 = 1.05;
 
 /// The number that a validator wrote for an accepted output.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -97,6 +101,10 @@ impl Outcome {
         !self.rerun_alone && (self.starved || self.ended_late(seconds) && self.cpu_ms <= seconds * BORDERLINE * 1000.0)
     }
 
+    fn or_better(self, again: Self) -> Self {
+        if self.starved || again.verdict != Verdict::TLE && again.cpu_ms < self.cpu_ms { again } else { self }
+    }
+
     fn under_limit(self, seconds: f64) -> Self {
         if !self.ended_late(seconds) {
             return self;
@@ -177,7 +185,24 @@ impl Trial<'_> {
         Ok(outcome.under_limit(clock.limit))
     }
 
-    /// Runs a case unless its outcome is known, and again alone if that is borderline. True if anything ran.
+    /// The better of a borderline outcome and its reruns. Only a program that the machine's load is seen to slow down
+    /// is worth stopping every core for.
+    fn rerun(&self, mut best: Outcome, limit: f64, run: &dyn Fn() -> Result<Outcome>) -> Result<Outcome> {
+        if !best.starved
+            && let Some(_quiet) = self.judge.quieten_machine()
+        {
+            let again = run()?;
+            let is_steady = (again.cpu_ms - best.cpu_ms).abs() <= STEADY * best.cpu_ms && !again.starved;
+            best = best.or_better(again);
+            if !best.is_borderline(limit) || is_steady && best.cpu_ms > limit * CLEARLY_LATE * 1000.0 {
+                return Ok(best);
+            }
+        }
+        let _alone = self.judge.take_machine();
+        Ok(best.or_better(run()?))
+    }
+
+    /// Runs a case unless its outcome is known, and again if that is borderline. True if anything ran.
     fn settle(
         &self,
         program: &Program,
@@ -197,10 +222,7 @@ impl Trial<'_> {
         };
         let is_borderline = outcome.is_borderline(clock.limit);
         if is_borderline {
-            let _alone = self.judge.take_machine();
-            let again = run()?;
-            let improved = outcome.starved || again.verdict != Verdict::TLE && again.cpu_ms < outcome.cpu_ms;
-            outcome = Outcome { rerun_alone: true, ..if improved { again } else { outcome } };
+            outcome = Outcome { rerun_alone: true, ..self.rerun(outcome, clock.limit, &run)? };
         }
         if is_new || is_borderline {
             program.account_for(self.judge, outcome.verdict == Verdict::AC)?;

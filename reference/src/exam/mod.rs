@@ -165,7 +165,7 @@ impl<'a> Exam<'a> {
             other => other?,
         }
         let trial = self.oracle.trial;
-        for (verdict, failure) in judgement.failures_mut() {
+        for (verdict, failure) in judgement.failures_mut().filter(|_| options.diagnoses) {
             if options.shows_secrets || failure.case.as_ref().is_some_and(|name| !trial.problem.hides_case(name)) {
                 trial.diagnose(source, verdict, failure, options.seconds)?;
             }
