@@ -4,6 +4,7 @@
 
 mod builds;
 mod class;
+mod contest;
 mod cover;
 mod endurance;
 mod held_out;
@@ -59,6 +60,7 @@ const SLOW: &[Benchmark] = &[
     ("problems", site::many_problems),
     ("deadline", term::deadline),
     ("gradebook", term::gradebook),
+    ("contest", contest::watched),
     ("similar", similar::against_dolos),
     ("verify", verify::against_problemtools),
 ];

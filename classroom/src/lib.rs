@@ -15,7 +15,7 @@ mod names;
 mod output;
 mod roster;
 mod seen;
-mod sheet;
+pub mod sheet;
 mod start;
 mod terms;
 mod worksheet;

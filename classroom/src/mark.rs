@@ -79,6 +79,12 @@ impl Scale {
         Mark { verdict: Some(verdict), earned, worth: self.points, passed, cases, note, ..Mark::default() }
     }
 
+    /// As a contest gives it, where a pass-fail problem is all or nothing.
+    pub fn mark_whole(self, judgement: &Judgement) -> Mark {
+        let mark = self.mark(judgement);
+        Mark { earned: mark.earned.map(|_| judgement.score), ..mark }
+    }
+
     pub(super) fn no_program(self) -> Mark {
         Mark { earned: Some(0.0), worth: self.points, ..Mark::default() }
     }

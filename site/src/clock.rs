@@ -1,5 +1,6 @@
 //! The site's only source of time, so that a test can move it.
 
+use assize_contest::Moment;
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -27,7 +28,12 @@ impl Clock {
 
     /// In seconds since 1970.
     pub(crate) fn now(&self) -> i64 {
-        (jiff::Timestamp::now() + self.lead()).as_second()
+        self.moment().seconds()
+    }
+
+    /// To the millisecond, which decides who was first in a contest.
+    pub(crate) fn moment(&self) -> Moment {
+        Moment((jiff::Timestamp::now() + self.lead()).as_millisecond())
     }
 }
 

@@ -16,6 +16,7 @@ mod assignments;
 mod blobs;
 mod client;
 mod clock;
+mod contests;
 mod courses;
 mod database;
 mod events;
@@ -52,6 +53,7 @@ mod zone;
 
 pub use client::agent_for;
 pub use clock::Clock;
+pub use contests::{Holding, Slips};
 pub use database::{Database, is_postgres};
 pub use generations::apart::serve as serve_generation;
 pub use likeness::apart::serve as serve_comparison;

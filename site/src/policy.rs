@@ -45,6 +45,8 @@ pub struct Course {
     pub zone: Zone,
     /// The late days that each student is forgiven, in all assignments together.
     pub grace_days: i64,
+    /// Its students are then teams, who reach it only under `/contests` and `/api/contests`.
+    pub is_contest: bool,
 }
 
 /// An actor in a course that is theirs. Every rule about a course takes one, and looks no further than that course.
@@ -85,6 +87,8 @@ pub enum Action {
     ManageProblems,
     /// Its settings, its assignments and its learning platform.
     ManageCourse,
+    /// Its clock, its teams and its list of problems.
+    RunContest,
 }
 
 impl Role {
@@ -113,7 +117,19 @@ impl Course {
     }
 
     pub fn home(&self) -> String {
-        if self.id == CourseId::DEFAULT { "/".into() } else { self.base() }
+        match self.id {
+            CourseId::DEFAULT => "/".into(),
+            _ if self.is_contest => format!("/contests/{}", self.slug),
+            _ => self.base(),
+        }
+    }
+
+    /// Of the files that go with a problem's statement.
+    pub fn address_of_files(&self, problem: &str) -> String {
+        match self.is_contest {
+            true => format!("{}/files/{}", self.home(), escaped(problem)),
+            false => format!("{}/files", self.address_of_problem(problem)),
+        }
     }
 
     pub fn address_of_problem(&self, name: &str) -> String {
@@ -152,7 +168,17 @@ impl Member {
     }
 
     pub fn may(&self, action: Action) -> bool {
-        self.role >= self.least_role_for(action)
+        self.role >= self.least_role_for(action) && self.has_use_for(action)
+    }
+
+    /// A contest has no grades, and nobody joins it by a link or through a learning platform.
+    fn has_use_for(&self, action: Action) -> bool {
+        !self.course.is_contest || !matches!(action, Action::Mark | Action::DecideGrades | Action::ManageCourse)
+    }
+
+    /// No route of a course is open to a team, so none can tell it of a hidden problem or a failed test.
+    pub fn is_team(&self) -> bool {
+        self.course.is_contest && self.role == Role::Student
     }
 
     fn least_role_for(&self, action: Action) -> Role {
@@ -164,15 +190,20 @@ impl Member {
             | Action::SeeSecrets
             | Action::IgnoreLimits
             | Action::Mark => Role::Assistant,
-            Action::DecideGrades | Action::ManagePeople | Action::ManageProblems | Action::ManageCourse => {
-                Role::Teacher
-            }
+            Action::DecideGrades
+            | Action::ManagePeople
+            | Action::ManageProblems
+            | Action::ManageCourse
+            | Action::RunContest => Role::Teacher,
         }
     }
 
     pub fn require(&self, action: Action) -> Reply<()> {
         let why = match self.least_role_for(action) {
             _ if self.may(action) => return Ok(()),
+            _ if !self.has_use_for(action) => "That is for a course, and this is a contest.",
+            Role::Teacher if self.course.is_contest => "That is for the contest's organisers.",
+            _ if self.course.is_contest => "That is for the jury.",
             Role::Teacher => "That is for teachers.",
             Role::Student | Role::Assistant => "That is for teachers and their assistants.",
         };

@@ -3,6 +3,7 @@
 use crate::{
     accounts::Accounts,
     assignments::Assignments,
+    contests::{Contests, Holding, Slips},
     courses::Courses,
     database::Database,
     generations::Generations,
@@ -15,6 +16,7 @@ use crate::{
     marking::Marking,
     members::Members,
     problems::{self, Problems},
+    refusal::Refusal,
     rejudgings::Rejudgings,
     runs::Runs,
     submissions::Submissions,
@@ -22,7 +24,7 @@ use crate::{
     worker::Worker,
 };
 use anyhow::Result;
-use assize_judge::Problem;
+use assize_judge::{Error, Problem};
 use std::{path::Path, sync::Arc};
 
 /// What the operator has chosen.
@@ -45,15 +47,16 @@ pub struct Invitation {
 pub struct Site {
     pub(crate) accounts: Arc<Accounts>,
     pub(crate) courses: Courses,
+    pub(crate) contests: Arc<Contests>,
     pub(crate) members: Members,
     pub(crate) assignments: Assignments,
     pub(crate) marking: Marking,
-    pub(crate) runs: Runs,
+    pub(crate) runs: Arc<Runs>,
     pub(crate) surveys: Surveys,
     pub(crate) likenesses: Likenesses,
     pub(crate) lti: Lti,
     pub(crate) problems: Arc<Problems>,
-    pub(crate) submissions: Submissions,
+    pub(crate) submissions: Arc<Submissions>,
     pub(crate) rejudgings: Rejudgings,
     pub(crate) hunts: Hunts,
     pub(crate) gradebook: Gradebook,
@@ -76,17 +79,21 @@ impl Site {
         let Settings { address, administrator_token } = settings;
         let problems = Arc::new(Problems::new(machine.clone(), database.clone()));
         let accounts = Arc::new(Accounts::open(database.clone(), address.clone(), administrator_token).await?);
+        let runs = Arc::new(Runs::new(machine.clone(), database.clone(), problems.clone()));
+        let submissions = Arc::new(Submissions::new(machine.clone(), database.clone(), problems.clone()));
+        let contests = Contests::new(&machine, &database, &accounts, &problems, &submissions, &runs);
         Ok(Self {
+            contests: contests.into(),
             courses: Courses::new(database.clone()),
             members: Members::new(database.clone(), accounts.clone()),
             assignments: Assignments::new(database.clone(), problems.clone()),
             marking: Marking::new(database.clone()),
-            runs: Runs::new(machine.clone(), database.clone(), problems.clone()),
+            runs,
             surveys: Surveys::new(machine.clone(), database.clone(), problems.clone()),
             likenesses: Likenesses::new(machine.clone(), database.clone(), problems.clone()),
             lti: Lti::new(database.clone(), accounts.clone(), address.clone()),
             accounts,
-            submissions: Submissions::new(machine.clone(), database.clone(), problems.clone()),
+            submissions,
             rejudgings: Rejudgings::new(machine.clone(), database.clone(), problems.clone()),
             hunts: Hunts::new(machine.clone(), database.clone(), problems.clone()),
             gradebook: Gradebook::new(database.clone()),
@@ -104,6 +111,24 @@ impl Site {
         let offer = self.problems.publish_from_disk(path)?;
         then(&offer.problem, self.problems.cautions(&offer)?);
         Ok(())
+    }
+
+    /// Sets a contest up from its folder, or brings it up to date. `keep` is given the passwords that are about to be
+    /// set. Returns the contest's address, and what its organiser should know.
+    pub async fn hold_contest(
+        &self,
+        holding: Holding,
+        keep: impl FnOnce(&Slips) -> Result<()>,
+    ) -> Result<(String, Vec<String>)> {
+        let held = async {
+            let (seat, cautions) = self.contests.hold(&self.accounts.operator(), holding).await?;
+            self.contests.give_first_passwords(&seat, &self.address, keep).await?;
+            Ok::<_, Refusal>((self.address.clone() + &seat.course().home(), cautions))
+        };
+        held.await.map_err(|refusal| match refusal.is_ours() {
+            true => anyhow::anyhow!(refusal.message),
+            false => Error::Input(refusal.message).into(),
+        })
     }
 
     /// How many problems its default course offers.

@@ -1,6 +1,7 @@
 //! The command line: arguments in, one command run, an exit status out.
 
 mod add_test;
+mod contest;
 mod cover;
 mod destination;
 mod doctor;
@@ -14,6 +15,7 @@ mod new;
 mod precompute;
 mod preparing;
 mod progress_log;
+mod scoreboard;
 mod serve;
 mod similar;
 mod strengthen;
@@ -65,6 +67,8 @@ enum Command {
     Cover(Box<cover::Arguments>),
     Serve(serve::Arguments),
     Worker(worker::Arguments),
+    Contest(contest::Arguments),
+    Scoreboard(scoreboard::Arguments),
     New(new::Arguments),
     /// List the bundled problems, or print one problem's statement
     #[command(after_help = "Example:\n  assize problems twinprimes")]
@@ -149,6 +153,8 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
         Command::Cover(arguments) => cover::run(&app()?, terminal, &arguments),
         Command::Serve(arguments) => serve::run(&app()?, terminal, &arguments),
         Command::Worker(arguments) => worker::run(&app()?, terminal, &arguments),
+        Command::Contest(arguments) => contest::run(&app()?, terminal, &arguments),
+        Command::Scoreboard(arguments) => scoreboard::run(terminal, &arguments),
         Command::New(arguments) => new::run(terminal, &arguments),
         Command::Problems { problem: None } => listings::problems(&app()?, terminal),
         Command::Problems { problem: Some(problem) } => listings::statement(&app()?, terminal, &problem),

@@ -12,7 +12,7 @@ use assize_judge::{Error, Problem, Sought, files};
 use assize_site::{Clock, Database, Invitation, Settings, Site, Worker, http, is_postgres};
 use assize_store::sqlite;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::{
     env,
     fs::File,
@@ -34,12 +34,19 @@ const BACKLOG: u32 = 1024;
     after_help = "Examples:\n  assize serve\n  assize serve --problems course/ --database postgres://assize@db/assize --url https://judge.example.edu"
 )]
 pub struct Arguments {
-    /// The address and port to listen on
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
-    listen: String,
     /// A folder of problems [default: the bundled ones]
     #[arg(long, value_name = "DIR")]
     problems: Option<PathBuf>,
+    #[command(flatten)]
+    server: Server,
+}
+
+/// The options of every command that serves the site.
+#[derive(clap::Args)]
+pub struct Server {
+    /// The address and port to listen on
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: String,
     /// A SQLite file, or postgres://… to have `assize worker` do the judging [default: site.sqlite in the state folder]
     #[arg(long, value_name = "URL", env = "ASSIZE_DATABASE", hide_env_values = true)]
     database: Option<String>,
@@ -52,6 +59,13 @@ pub struct Arguments {
     /// For tests: a file that holds the seconds by which the site's clock is ahead
     #[arg(long, hide = true, value_name = "FILE")]
     clock: Option<PathBuf>,
+}
+
+/// What a command says once its site is ready.
+pub struct Greeting {
+    pub lines: Vec<String>,
+    /// An object, whose fields go into the command's JSON.
+    pub fields: Value,
 }
 
 const LOCK_TRIES: u32 = 60;
@@ -76,7 +90,7 @@ fn lock(path: &Path) -> Result<File> {
 }
 
 /// With its [`lock`].
-fn open_database(app: &App, arguments: &Arguments) -> Result<(Database, Option<File>)> {
+fn open_database(app: &App, arguments: &Server) -> Result<(Database, Option<File>)> {
     let clock = arguments.clock.clone().map(Clock::ahead_by).unwrap_or_default();
     let path = match arguments.database.as_deref() {
         Some(url) if is_postgres(url) => return Ok((app.wait_for(Database::postgres(url, 0, clock))?, None)),
@@ -158,6 +172,19 @@ fn publish(app: &App, terminal: &Terminal, site: &Site, folder: Option<&Path>) -
 }
 
 pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Status> {
+    serve(app, terminal, &arguments.server, |site| {
+        publish(app, terminal, site, arguments.problems.as_deref())?;
+        Ok(Greeting { lines: Vec::new(), fields: json!({}) })
+    })
+}
+
+/// `fill` gives the site its content, before it listens.
+pub fn serve(
+    app: &App,
+    terminal: &Terminal,
+    arguments: &Server,
+    fill: impl FnOnce(&Site) -> Result<Greeting>,
+) -> Result<Status> {
     log::start()?;
     allow_many_files()?;
     let (database, _lock) = open_database(app, arguments)?;
@@ -174,14 +201,17 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
         administrator_token: env::var("ASSIZE_ADMIN_TOKEN").ok(),
     };
     let site = Arc::new(app.wait_for(Site::open(machine.clone(), database.clone(), worker.clone(), settings))?);
-    publish(app, terminal, &site, arguments.problems.as_deref())?;
+    let Greeting { lines, fields: mut document } = fill(&site)?;
     terminal.progress("Looking for compilers", 0, 0);
     // A page that had to look for them would hold up the others.
     let languages = app.installed_languages()?;
     let listener = app.wait_for(async { port.listen(BACKLOG) }).map_err(cannot_listen)?;
 
     let invitation = app.wait_for(site.invite(arguments.invite.as_deref()))?;
-    terminal.say(format!("Serving {} at {own_address}", counted(app.wait_for(site.problem_count())?, "problem")));
+    if lines.is_empty() {
+        terminal.say(format!("Serving {} at {own_address}", counted(app.wait_for(site.problem_count())?, "problem")));
+    }
+    lines.iter().for_each(|line| terminal.say(line));
     if let Some(Invitation { login, link }) = &invitation {
         let login = safe_line(login);
         terminal.say(format!("Open this link, which works once, to set the password of `{login}`:\n  {link}"));
@@ -189,7 +219,10 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
     if worker.is_none() {
         terminal.say("Submissions are judged by `assize worker --database URL`, on this machine or on others.");
     }
-    terminal.document(&json!({ "format": 1, "address": own_address, "invitation": invitation.map(|it| it.link) }))?;
+    document["format"] = json!(1);
+    document["address"] = json!(own_address);
+    document["invitation"] = json!(invitation.map(|it| it.link));
+    terminal.document(&document)?;
 
     app.wait_for(async {
         let working = worker.map(|worker| tokio::spawn(worker.work(languages)));

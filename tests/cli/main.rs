@@ -40,6 +40,7 @@ mod process;
 mod projects;
 mod promises;
 mod refuting;
+mod scoreboard;
 mod scoring;
 mod secrets;
 mod similar;

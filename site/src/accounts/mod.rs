@@ -1,11 +1,14 @@
 //! Accounts: signing in to one, and the secrets that stand for it. A course's say over them is in `members`.
 
+mod basic;
 pub mod model;
 mod own;
 mod passwords;
 mod signing_in;
 pub mod sql;
 pub mod tokens;
+
+pub use passwords::check_length;
 
 use crate::database::Database;
 use anyhow::{Context, Result};
@@ -18,6 +21,7 @@ pub const FIRST_TEACHER: &str = "teacher";
 pub struct Accounts {
     database: Database,
     passwords: Passwords,
+    remembered: basic::Remembered,
     /// Where users find the site.
     address: String,
     /// The administrator, as they were when the site started.
@@ -33,6 +37,7 @@ impl Accounts {
         let token = administrator_token.as_deref().map(str::trim).filter(|token| !token.is_empty());
         Ok(Self {
             passwords: Passwords::new(&database.clock),
+            remembered: Default::default(),
             first_teacher: first_teacher.context("the first account was not stored")?,
             administrator: token.map(|token| Digest::of_bytes(token.as_bytes())),
             database,

@@ -69,6 +69,13 @@ pub struct Credentials {
     pub password: String,
 }
 
+impl Credentials {
+    /// As it is stored.
+    pub fn plain_login(&self) -> String {
+        self.login.trim().to_lowercase().replace('\0', "")
+    }
+}
+
 #[derive(Deserialize, ToSchema)]
 pub struct NewPassword {
     /// Not needed with an invitation.

@@ -28,6 +28,14 @@ pub struct Passwords {
     turns: Arc<Semaphore>,
 }
 
+/// `what` starts a sentence.
+pub fn check_length(what: &str, password: &str) -> Reply<()> {
+    if !(LEAST_LETTERS..=MOST_LETTERS).contains(&password.chars().count()) {
+        return Err(Refusal::invalid(format!("{what} needs from {LEAST_LETTERS} to {MOST_LETTERS} characters.")));
+    }
+    Ok(())
+}
+
 impl Passwords {
     pub fn new(clock: &Clock) -> Self {
         Self {
@@ -47,10 +55,7 @@ impl Passwords {
     }
 
     pub async fn hash(&self, password: String) -> Reply<String> {
-        if !(LEAST_LETTERS..=MOST_LETTERS).contains(&password.chars().count()) {
-            let rule = format!("A password needs from {LEAST_LETTERS} to {MOST_LETTERS} characters.");
-            return Err(Refusal::invalid(rule));
-        }
+        check_length("A password", &password)?;
         self.in_turn(move |argon2| Ok(argon2.hash_password(password.as_bytes())?.to_string())).await
     }
 

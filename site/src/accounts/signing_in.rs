@@ -23,7 +23,7 @@ impl Accounts {
         Ok(self.caller_of(account, issuer, secret))
     }
 
-    fn caller_of(&self, account: Account, issuer: Option<AccountId>, secret: String) -> Caller {
+    pub(super) fn caller_of(&self, account: Account, issuer: Option<AccountId>, secret: String) -> Caller {
         let lender = issuer.filter(|issuer| ![account.id, self.first_teacher.id].contains(issuer));
         let actor = Actor {
             id: account.id,
@@ -34,7 +34,12 @@ impl Accounts {
         Caller { account, actor, secret }
     }
 
-    /// The same, where the administrator's token serves too.
+    /// Whoever starts the server acts as the first teacher.
+    pub fn operator(&self) -> Caller {
+        self.caller_of(self.first_teacher.clone(), None, crate::texts::new_secret())
+    }
+
+    /// As [`Self::caller`], where the administrator's token serves too.
     pub async fn caller_or_administrator(&self, secret: String) -> Reply<Caller> {
         // Digests are compared in constant time.
         if self.administrator == Some(Digest::of_bytes(secret.as_bytes())) {
@@ -44,8 +49,8 @@ impl Accounts {
     }
 
     /// `None` if the login or the password is wrong.
-    async fn authenticate(&self, credentials: Credentials, client: IpAddr) -> Reply<Option<Account>> {
-        let login = credentials.login.trim().to_lowercase().replace('\0', "");
+    pub(super) async fn authenticate(&self, credentials: Credentials, client: IpAddr) -> Reply<Option<Account>> {
+        let login = credentials.plain_login();
         self.passwords.tries_of_login.count(&(Digest::of_bytes(login.as_bytes()), client))?;
         self.passwords.tries_of_address.count(&client)?;
         let account = sql::find_by_login(&self.database, &login).await?;

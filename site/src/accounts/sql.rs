@@ -52,9 +52,18 @@ pub async fn remove(database: &Database, id: AccountId, most_work: i64, event: &
         OR EXISTS (SELECT 1 FROM generations WHERE starter = $1 OR account = $1 AND starter IS NOT NULL)";
     let of_submissions = ["comments", "previews", "hunts", "rejudged", "results", "submission_files"]
         .map(|table| format!("{table} WHERE submission IN (SELECT id FROM submissions WHERE account = $1)"));
-    let of_account =
-        ["submissions", "generations", "tokens", "marks", "extensions", "deliveries", "identities", "memberships"]
-            .map(|table| format!("{table} WHERE account = $1"));
+    let of_account = [
+        "submissions",
+        "generations",
+        "tokens",
+        "marks",
+        "extensions",
+        "deliveries",
+        "identities",
+        "teams",
+        "memberships",
+    ]
+    .map(|table| format!("{table} WHERE account = $1"));
     let last = ["tokens WHERE issuer = $1", "accounts WHERE id = $1"].map(String::from);
     on!(database, pool => {
         let mut transaction = pool.begin().await?;

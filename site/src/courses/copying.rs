@@ -49,7 +49,7 @@ async fn store(
     let now = database.clock.now();
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
-        let added = value!(&mut *transaction, sql::ADD, &course.slug, &course.name, course.zone.name(), course.grace_days)?;
+        let added = value!(&mut *transaction, sql::ADD, &course.slug, &course.name, course.zone.name(), course.grace_days, false)?;
         let Some(id): Option<CourseId> = added else { return Ok(None) };
         change!(&mut *transaction, sql::ADD_TEACHER, id, teacher.id(), &teacher.name, texts::for_sorting(&teacher.name))?;
         for Listing { name, package, shown, is_open, facts, fixed_seconds, state, fault, .. } in listings {

@@ -61,6 +61,7 @@ impl NewCourse {
             slug: texts::slug("A course's short name", &self.slug)?,
             zone: Zone::named(self.zone.as_deref().filter(|zone| !zone.trim().is_empty()).unwrap_or(default_zone))?,
             grace_days: 0,
+            is_contest: false,
         })
     }
 }
@@ -75,16 +76,27 @@ fn described(course: &Course) -> Vec<(String, String)> {
     parts.map(|(label, value)| (label.into(), value)).into()
 }
 
+/// The only way to a [`Member`]. Only a contest's own rules may take a team.
+pub async fn member_or_team(database: &Database, caller: &Caller, which: Which<'_>) -> Reply<Option<Member>> {
+    let member = |Membership { course, role, own_name }| Member {
+        actor: caller.actor,
+        login: caller.account.login.clone(),
+        name: own_name,
+        course,
+        role,
+    };
+    Ok(sql::memberships(database, caller.actor, which).await?.pop().map(member))
+}
+
 impl Courses {
     pub fn new(database: Database) -> Self {
         Self { database }
     }
 
-    /// The only way to a [`Member`]. A course that is not the caller's looks like one that does not exist.
+    /// A course that is not the caller's looks like one that does not exist.
     pub async fn member(&self, caller: &Caller, which: Which<'_>) -> Reply<Member> {
-        let found = sql::memberships(&self.database, caller.actor, which).await?.pop();
-        let Membership { course, role, own_name } = found.ok_or_else(|| Refusal::not_found(which.subject()))?;
-        Ok(Member { actor: caller.actor, login: caller.account.login.clone(), name: own_name, course, role })
+        let found = member_or_team(&self.database, caller, which).await?;
+        found.filter(|member| !member.is_team()).ok_or_else(|| Refusal::not_found(which.subject()))
     }
 
     /// Newest first.

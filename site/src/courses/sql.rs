@@ -11,7 +11,7 @@ use crate::{
 };
 use sqlx::{AssertSqlSafe, Result};
 
-pub const ADD: &str = "INSERT INTO courses (slug, name, zone, grace_days) VALUES ($1, $2, $3, $4)
+pub const ADD: &str = "INSERT INTO courses (slug, name, zone, grace_days, is_contest) VALUES ($1, $2, $3, $4, $5)
     ON CONFLICT (slug) DO NOTHING RETURNING id";
 pub const ADD_TEACHER: &str =
     "INSERT INTO memberships (course, account, role, name, sort_name) VALUES ($1, $2, 'teacher', $3, $4)";
@@ -70,10 +70,10 @@ pub async fn find(database: &Database, id: CourseId) -> Result<Course> {
 
 /// `None` if its slug is taken.
 pub async fn add(database: &Database, course: &Course, teacher: Option<&Account>) -> Result<Option<CourseId>> {
-    let Course { slug, name, zone, grace_days, .. } = course;
+    let Course { slug, name, zone, grace_days, is_contest, .. } = course;
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
-        let added: Option<CourseId> = value!(&mut *transaction, ADD, slug, name, zone.name(), grace_days)?;
+        let added: Option<CourseId> = value!(&mut *transaction, ADD, slug, name, zone.name(), grace_days, is_contest)?;
         if let Some((id, teacher)) = added.zip(teacher) {
             change!(&mut *transaction, ADD_TEACHER, id, teacher.id, &teacher.name, texts::for_sorting(&teacher.name))?;
         }

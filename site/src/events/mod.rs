@@ -28,6 +28,7 @@ pub enum Kind {
     Marks,
     Override,
     Release,
+    Contest,
 }
 
 #[derive(Clone)]

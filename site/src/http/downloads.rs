@@ -1,6 +1,7 @@
 //! Files as answers, which pages and the API give alike.
 
 use crate::{
+    contests::Seat,
     exports,
     grades::{self, tables},
     policy::Member,
@@ -12,11 +13,13 @@ use crate::{
 use assize_search::{Coverage, export};
 use assize_spreadsheet::Cell;
 use axum::{
-    body::Body,
+    body::{Body, Bytes},
     http::header,
     response::{IntoResponse, Response},
 };
+use futures_util::{Stream, StreamExt};
 use serde::Deserialize;
+use std::convert::Infallible;
 use tokio::fs::File;
 use tokio_util::io::ReaderStream;
 use utoipa::{IntoParams, ToSchema};
@@ -55,6 +58,16 @@ async fn zip_named(title: &str, file: File) -> Reply<Response> {
 
 pub async fn of_course(site: &Site, member: &Member) -> Reply<Response> {
     zip_named(&member.course.slug, exports::of_course(&site.machine, &site.database, member).await?.into()).await
+}
+
+pub async fn of_contest(site: &Site, seat: &Seat) -> Reply<Response> {
+    zip_named(&seat.course().slug, site.contests.export(seat).await?.into()).await
+}
+
+/// An answer that goes on for as long as its stream does. nginx would hold its parts back unless it is told not to.
+pub fn streamed(media_type: &'static str, parts: impl Stream<Item = Bytes> + Send + 'static) -> Reply<Response> {
+    let headers = [("content-type", media_type), ("x-accel-buffering", "no")];
+    Ok((headers, Body::from_stream(parts.map(Ok::<_, Infallible>))).into_response())
 }
 
 pub async fn of_version(site: &Site, member: &Member, name: &str, number: i64) -> Reply<Response> {

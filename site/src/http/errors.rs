@@ -1,6 +1,7 @@
 //! Gives a refusal its form. It leaves a handler as plain text, as axum's own do, and [`present`] does the rest.
 
 use super::{
+    clics,
     extract::{MAX_BODY_BYTES, Session, Shared},
     pages,
 };
@@ -76,13 +77,18 @@ pub async fn present(State(site): Shared, request: Request, next: Next) -> Respo
     let message = for_the_user(parts.status, String::from_utf8_lossy(&said).into_owned());
     parts.headers.remove(header::CONTENT_TYPE);
     parts.headers.remove(header::CONTENT_LENGTH);
+    let is_of_clics = clics::has(uri.path());
     if parts.status == StatusCode::UNAUTHORIZED {
-        parts.headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        let scheme = if is_of_clics { r#"Basic realm="Assize", charset="UTF-8""# } else { "Bearer" };
+        parts.headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static(scheme));
     }
     if parts.status == StatusCode::TOO_MANY_REQUESTS {
         parts.headers.insert(header::RETRY_AFTER, RETRY_AFTER_SECONDS.into());
     }
-    if uri.path().starts_with("/api/") || uri.path() == "/healthz" {
+    if is_of_clics {
+        let body = json!({ "code": parts.status.as_u16(), "message": message });
+        (parts, Json(body)).into_response()
+    } else if uri.path().starts_with("/api/") || uri.path() == "/healthz" {
         (parts, Json(json!({ "error": message }))).into_response()
     } else {
         // Where the fault is ours, the database may be away, and asking it would only take longer.

@@ -1,6 +1,7 @@
 //! The site over HTTP. A handler reads a request, calls one of the site's rules, and gives the answer its form.
 
 mod api;
+mod clics;
 mod downloads;
 mod errors;
 mod extract;
@@ -56,7 +57,7 @@ fn other_routes(document: OpenApi) -> Vec<Route> {
 pub fn routes() -> Vec<String> {
     let (_, mut document) = api::router();
     let mut names = api::route_names(&mut document);
-    let others = [other_routes(document), pages::routes(), lti::open_routes(), lti::own_routes()];
+    let others = [other_routes(document), pages::routes(), clics::routes(), lti::open_routes(), lti::own_routes()];
     names.extend(others.iter().flatten().map(Route::name));
     names
 }
@@ -65,7 +66,7 @@ async fn limit_time(request: Request, next: Next) -> Response {
     let route = request.extensions().get::<MatchedPath>().map_or("", MatchedPath::as_str);
     let is_transfer = match *request.method() {
         Method::PUT => route.ends_with("/problems/{name}"),
-        Method::POST => route.ends_with("/upload-problem") || route.ends_with("/versions"),
+        Method::POST => route.ends_with("/upload-problem") || route.ends_with("/versions") || route == "/contests",
         _ => route.ends_with("/export"),
     };
     let answer = tokio::time::timeout(if is_transfer { TRANSFER_TIME } else { REQUEST_TIME }, next.run(request)).await;
@@ -86,9 +87,13 @@ fn router(site: Arc<Site>) -> Router {
     let (api, document) = api::router();
     let requests = Requests::default();
     let keeping_forms = middleware::from_fn_with_state(site.clone(), pages::keep_form_of_stranger);
+    let readable_anywhere =
+        SetResponseHeaderLayer::overriding(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
     let mut router = api
         .merge(route::router(other_routes(document)))
         .merge(route::router(pages::routes()).route_layer(keeping_forms).layer(CsrfLayer::new()))
+        // A browser that has been asked for a password sends it with any site's form.
+        .merge(route::router(clics::routes()).layer(CsrfLayer::new()).layer(readable_anywhere))
         .merge(route::router(lti::open_routes()))
         .merge(route::router(lti::own_routes()).layer(CsrfLayer::new()))
         .fallback(async || Refusal::not_found("page"))
@@ -112,9 +117,11 @@ pub async fn serve(
     stopping: impl Future<Output = ()> + Send + 'static,
 ) -> io::Result<()> {
     let keeping_time = tokio::spawn(crate::lti::sending::keep_time(site.database.clone()));
+    let following_contests = tokio::spawn(site.contests.clone().keep_time());
     let service = router(site).into_make_service_with_connect_info::<SocketAddr>();
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     let served = axum::serve(listener, service).with_graceful_shutdown(stopping).await;
     keeping_time.abort();
+    following_contests.abort();
     served
 }

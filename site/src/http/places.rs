@@ -32,6 +32,8 @@ macro_rules! place {
     };
 }
 
+place!(ContestId(String) = "contest");
+place!(Endpoint(String) = "endpoint");
 place!(Name(String) = "name");
 place!(FileName(String) = "file");
 place!(Id(i64) = "id");

@@ -24,8 +24,13 @@ impl Route {
         Self { method: Method::POST, path: path.into(), handler: routing::post(handler) }
     }
 
+    pub fn patch<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<Site>>) -> Self {
+        Self { method: Method::PATCH, path: path.into(), handler: routing::patch(handler) }
+    }
+
+    /// With a prefix before its path. An empty path is the prefix itself.
     pub fn under(self, prefix: &str) -> Self {
-        Self { path: format!("{prefix}{}", self.path.trim_end_matches('/')), ..self }
+        Self { path: format!("{prefix}{}", self.path), ..self }
     }
 
     pub fn name(&self) -> String {

@@ -8,7 +8,7 @@ mod uploading;
 pub mod versions;
 pub mod writing;
 
-pub use uploading::MAX_UPLOAD_BYTES;
+pub use uploading::{MAX_UPLOAD_BYTES, Received};
 
 use crate::{
     database::Database,
@@ -17,7 +17,7 @@ use crate::{
     machine::Machine,
     paging::{Page, Paging},
     policy::{Action, Member},
-    refusal::{Reason, Refusal, Reply, blocking},
+    refusal::{Reason, Refusal, Reply},
     standings::{self, Standing},
     texts,
 };
@@ -26,7 +26,6 @@ use model::{Attachment, Configuration, Listing, Offer, Origin, ProblemDetails, S
 use moka::{policy::EvictionPolicy, sync::Cache};
 use std::{
     collections::HashMap,
-    fs,
     path::PathBuf,
     sync::{Arc, Mutex},
 };
@@ -49,6 +48,7 @@ pub struct Problems {
     turns: Arc<Semaphore>,
 }
 
+#[derive(Default)]
 struct OwnResults {
     standings: Vec<Standing>,
     hidden_by_extension: Vec<ActivityId>,
@@ -108,7 +108,9 @@ impl Problems {
     pub async fn withdraw(&self, member: &Member, name: &str) -> Reply<()> {
         let listing = self.get(member, Action::ManageProblems, name).await?;
         let event = NewEvent::by(member, Kind::Problem, format!("{name} is withdrawn"));
-        let why = if self.folder_of(&listing.key).is_some() {
+        let why = if member.course.is_contest {
+            "This is a contest's problem. Take it out on the jury's page."
+        } else if self.folder_of(&listing.key).is_some() {
             "This problem is in the server's folder, and would come back. Close it to students instead."
         } else if !sql::withdraw(&self.database, &listing.key, &event).await? {
             "This problem is in an assignment. Take it out of that first."
@@ -130,14 +132,15 @@ impl Problems {
         })
     }
 
-    fn summary(&self, member: &Member, listing: &Listing, own: &OwnResults) -> Summary {
+    fn summary(&self, member: Option<&Member>, listing: &Listing, own: &OwnResults) -> Summary {
+        let may = |action| member.is_some_and(|member| member.may(action));
         let now = self.database.clock.now();
         let facts = &listing.facts;
         // Only a problem for MPI can lack its toolchain.
         let offer = self.judges_here().then_some(listing).filter(|_| facts.processes.is_some());
         let missing = offer.and_then(|it| self.cached_offer(it)?.problem.missing_toolchain(&self.machine.judge));
         let is_extended = listing.activity.is_some_and(|activity| own.hidden_by_extension.contains(&activity));
-        let is_hidden = !member.may(Action::SeeSecrets) && (listing.results_at > Some(now) || is_extended);
+        let is_hidden = !may(Action::SeeSecrets) && (listing.results_at > Some(now) || is_extended);
         let standing = own.standings.iter().find(|standing| standing.problem == listing.name).cloned();
         Summary {
             name: listing.name.clone(),
@@ -147,11 +150,11 @@ impl Problems {
             max_score: facts.max_score,
             interactive: facts.interactive,
             processes: facts.processes,
-            unavailable: missing.map(|why| if member.may(Action::ManageProblems) { why } else { UNAVAILABLE.into() }),
+            unavailable: missing.map(|why| if may(Action::ManageProblems) { why } else { UNAVAILABLE.into() }),
             version: listing.version,
             assignment: listing.assignment.clone(),
             is_open: listing.is_open_at(now),
-            state: member.may(Action::SeeSecrets).then_some(listing.state),
+            state: may(Action::SeeSecrets).then_some(listing.state),
             standing: if is_hidden { standing.map(Standing::without_results) } else { standing },
         }
     }
@@ -160,16 +163,24 @@ impl Problems {
         member.require(Action::ReadProblems)?;
         let listings = self.some(member, paging.offset(), paging.to_fetch()).await?;
         let own = self.own_results(member).await?;
-        Ok(paging.by_offset(listings.iter().map(|listing| self.summary(member, listing, &own)).collect()))
+        Ok(paging.by_offset(listings.iter().map(|listing| self.summary(Some(member), listing, &own)).collect()))
     }
 
     /// Of a problem that [`Self::get`] has given the member.
     pub async fn details(&self, member: &Member, listing: &Listing, offer: &Offer) -> Reply<ProblemDetails> {
-        let own = self.own_results(member).await?;
+        Ok(self.described(Some(member), listing, offer, &self.own_results(member).await?))
+    }
+
+    /// Of a problem that a contest has let out.
+    pub fn details_for_anyone(&self, listing: &Listing, offer: &Offer) -> ProblemDetails {
+        self.described(None, listing, offer, &OwnResults::default())
+    }
+
+    fn described(&self, member: Option<&Member>, listing: &Listing, offer: &Offer, own: &OwnResults) -> ProblemDetails {
         let prototypes = offer.problem.function.iter().flat_map(|task| &task.prototypes);
-        let is_teacher = member.may(Action::ManageProblems);
-        Ok(ProblemDetails {
-            summary: self.summary(member, listing, &own),
+        let is_teacher = member.is_some_and(|member| member.may(Action::ManageProblems));
+        ProblemDetails {
+            summary: self.summary(member, listing, own),
             statement_html: offer.statement.html.clone(),
             has_pdf: offer.statement.has_pdf,
             attachments: offer.statement.attachments.clone(),
@@ -180,7 +191,7 @@ impl Problems {
             file_name: offer.file_name.clone(),
             shown: listing.shown,
             takes_runs: offer.problem.has_plain_answers(),
-        })
+        }
     }
 
     pub async fn get_offer(
@@ -213,8 +224,7 @@ impl Problems {
 
     pub async fn attachment(self: &Arc<Self>, member: &Member, name: &str, file: &str) -> Reply<Attachment> {
         let (_, offer) = self.get_offer(member, Action::ReadProblems, name).await?;
-        let file = offer.statement.files.get(file).cloned().ok_or_else(|| Refusal::not_found("file"))?;
-        blocking(move || Ok(Attachment { media_type: file.media_type, content: fs::read(file.path)? })).await
+        offer.attachment(file).await
     }
 
     pub async fn configure(&self, member: &Member, name: &str, wanted: Configuration) -> Reply<()> {

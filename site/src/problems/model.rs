@@ -22,6 +22,7 @@ pub enum Origin {
     Finds,
     Restoring,
     Copying,
+    Contest,
 }
 
 impl fmt::Display for Origin {
@@ -33,6 +34,7 @@ impl fmt::Display for Origin {
             Self::Finds => "with new tests from a hunt",
             Self::Restoring => "an earlier version again",
             Self::Copying => "copied with the course",
+            Self::Contest => "read from the contest's folder",
         })
     }
 }
@@ -60,6 +62,8 @@ pub struct Facts {
     pub max_score: Option<f64>,
     pub interactive: bool,
     pub processes: Option<u32>,
+    /// How many are stored.
+    pub cases: u64,
     /// The names under which its statement may offer files.
     pub files: Vec<String>,
     /// Of its statement.

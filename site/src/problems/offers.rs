@@ -2,7 +2,7 @@
 
 use super::{
     Problems,
-    model::{Facts, Listing, Offer, Sample, SampleFile},
+    model::{Attachment, Facts, Listing, Offer, Sample, SampleFile},
 };
 use crate::{
     policy::Course,
@@ -42,6 +42,11 @@ fn samples_of(problem: &Problem) -> io::Result<Vec<Sample>> {
 }
 
 impl Offer {
+    pub async fn attachment(&self, name: &str) -> Reply<Attachment> {
+        let file = self.statement.files.get(name).cloned().ok_or_else(|| Refusal::not_found("file"))?;
+        Ok(Attachment { media_type: file.media_type, content: tokio::fs::read(file.path).await? })
+    }
+
     /// Of the files that its statement offers.
     pub(super) fn keep_only(&mut self, names: &[String]) {
         self.statement.files.retain(|name, _| names.contains(name));
@@ -59,6 +64,7 @@ impl Facts {
             max_score: problem.max_score(),
             interactive: problem.kind == assize_judge::Kind::Interactive,
             processes: problem.processes,
+            cases: problem.cases.len() as u64,
             files: offer.statement.files.keys().cloned().collect(),
             faults: offer.statement.faults.clone(),
         }
@@ -75,7 +81,7 @@ impl Problems {
             Err(Error::Sandbox(_)) if !self.judges_here() => {}
             other => problem = other.and_then(|()| problem.complete(judge))?,
         }
-        let mut statement = Statement::of(&problem, &format!("{}/files", course.address_of_problem(&problem.name)))?;
+        let mut statement = Statement::of(&problem, &course.address_of_files(&problem.name))?;
         if problem.samples.len() > MAX_SAMPLES {
             statement.faults.push(format!("only the first {MAX_SAMPLES} samples are shown"));
         }

@@ -31,6 +31,8 @@ pub struct Publication {
     pub is_open: bool,
     /// Those of the version that it is a copy of, which has lost the links that made others secret.
     pub open_files: Option<Vec<String>>,
+    /// A contest's own time limit for it.
+    pub seconds: Option<f64>,
 }
 
 impl Publication {
@@ -42,6 +44,7 @@ impl Publication {
             origin,
             is_open: false,
             open_files: None,
+            seconds: None,
         }
     }
 
@@ -70,7 +73,9 @@ impl Problems {
             bail!(Error::Input(format!("it is in an assignment, and {}", Facts::NO_GREATEST_SCORE)));
         }
         let event = NewEvent { actor: to.author.clone(), ..NewEvent::of_site(to.course.id, Kind::Problem, "") };
-        let new = NewVersion { name, package, origin: to.origin, facts, is_open: to.is_open, event };
+        let keeps_seconds = to.course.is_contest && facts.seconds.is_none();
+        let Publication { origin, is_open, seconds, .. } = *to;
+        let new = NewVersion { name, package, origin, facts, is_open, seconds, keeps_seconds, event };
         let (version, is_new) = versions::publish(&self.database, &new, |it| to.job_for(&key, offer, it)).await?;
         Ok(Published { name: name.clone(), version, is_new })
     }
@@ -101,10 +106,17 @@ impl Problems {
             return Err(Error::Input(format!("{} has the same name; rename one", other.display())).into());
         }
         let course = self.machine.runtime.block_on(courses::sql::find(&self.database, CourseId::DEFAULT))?;
-        let to = Publication { course, author: None, origin: Origin::Disk, is_open: true, open_files: None };
+        let to =
+            Publication { course, author: None, origin: Origin::Disk, is_open: true, open_files: None, seconds: None };
         let (_, offer) = self.publish(&to, &original)?;
         self.folders.lock().unwrap_or_else(PoisonError::into_inner).insert(key, folder.into());
         Ok(offer)
+    }
+
+    /// Takes a problem of a contest's folder. It blocks.
+    pub fn publish_for_contest(&self, member: &Member, original: &Problem, seconds: Option<f64>) -> Reply<Arc<Offer>> {
+        member.require(Action::ManageProblems)?;
+        Ok(self.publish(&Publication { seconds, ..Publication::by(member, Origin::Contest) }, original)?.1)
     }
 
     /// What the operator should know of a problem that has just been read from disk. It blocks.

@@ -15,7 +15,12 @@ use assize_judge::{
     files::{self, TemporaryFolder},
 };
 use futures_util::{Stream, StreamExt};
-use std::{fs, path::Path, pin::pin, sync::Arc};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    pin::pin,
+    sync::Arc,
+};
 use tokio::io::AsyncWriteExt;
 use walkdir::WalkDir;
 
@@ -59,14 +64,21 @@ fn require_self_contained(folder: &Path) -> Result<()> {
     Ok(())
 }
 
+impl Received {
+    /// Returns a folder that lasts as long as this does. It blocks.
+    pub fn unpack(&self) -> Result<PathBuf> {
+        let zip = self.0.path().join(ZIP);
+        let unpacked = zip.with_extension("");
+        fs::create_dir(&unpacked)?;
+        archive::extract_whole(&zip, &unpacked, MAX_UNPACKED_BYTES)?;
+        fs::remove_file(zip)?;
+        require_self_contained(&unpacked).map(|()| unpacked)
+    }
+}
+
 /// Moves the one problem in a zip to `target`.
-fn unpack(zip: &Path, target: &Path) -> Result<()> {
-    let unpacked = zip.with_extension("");
-    fs::create_dir(&unpacked)?;
-    archive::extract_whole(zip, &unpacked, MAX_UNPACKED_BYTES)?;
-    fs::remove_file(zip)?;
-    require_self_contained(&unpacked)?;
-    let mut root = unpacked;
+fn unpack(zip: &Received, target: &Path) -> Result<()> {
+    let mut root = zip.unpack()?;
     while let [only] = &files::entries(&root)?[..]
         && only.is_dir()
         && !only.is_symlink()
@@ -95,13 +107,11 @@ fn copy_folder(from: &Path, to: &Path) -> Result<()> {
 }
 
 impl Problems {
-    /// Writes a request's body to disk as it comes.
-    pub async fn receive<Bytes: AsRef<[u8]>>(
+    /// For a caller who has made sure that the sender may upload. It writes a request's body to disk as it comes.
+    pub async fn receive_from_anyone<Bytes: AsRef<[u8]>>(
         &self,
-        member: &Member,
         body: impl Stream<Item = Result<Bytes, impl ToString>>,
     ) -> Reply<Received> {
-        member.require(Action::ManageProblems)?;
         let folder = self.machine.archives.draft()?;
         let mut file = tokio::fs::File::create_new(folder.path().join(ZIP)).await?;
         let mut body = pin!(body);
@@ -116,6 +126,15 @@ impl Problems {
         }
         file.flush().await?;
         Ok(Received(folder))
+    }
+
+    pub async fn receive<Bytes: AsRef<[u8]>>(
+        &self,
+        member: &Member,
+        body: impl Stream<Item = Result<Bytes, impl ToString>>,
+    ) -> Reply<Received> {
+        member.require(Action::ManageProblems)?;
+        self.receive_from_anyone(body).await
     }
 
     pub fn too_large() -> Refusal {
@@ -165,7 +184,7 @@ impl Problems {
     ) -> Reply<Published> {
         member.require(Action::ManageProblems)?;
         let to = Publication { is_open, ..Publication::by(member, Origin::Upload) };
-        self.publish_made(to, name, move |folder| unpack(&zip.0.path().join(ZIP), folder)).await
+        self.publish_made(to, name, move |folder| unpack(&zip, folder)).await
     }
 
     /// `change` is given a copy of the problem, whose files it may add to.

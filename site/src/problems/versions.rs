@@ -27,6 +27,10 @@ pub struct NewVersion<'a> {
     pub facts: &'a Facts,
     /// Of a problem that is new.
     pub is_open: bool,
+    /// It takes the place of the package's own time limit.
+    pub seconds: Option<f64>,
+    /// Whether the last version's limit goes on, as one that teams have been told must.
+    pub keeps_seconds: bool,
     /// Says in which course, and by whom.
     pub event: NewEvent,
 }
@@ -38,6 +42,7 @@ struct Present {
     package: String,
     disk_package: Option<String>,
     is_from_disk: bool,
+    fixed_seconds: Option<f64>,
 }
 
 /// Too many bits to find by trying, from the drawn cases that students see, and few enough for any JSON reader.
@@ -51,7 +56,12 @@ impl Present {
     fn gives_way_to(&self, new: &NewVersion) -> bool {
         match new.origin {
             _ if self.version == 0 => true,
-            Origin::Disk => self.package != new.package && self.disk_package.as_deref() != Some(new.package),
+            Origin::Contest if self.package == new.package => {
+                new.seconds.is_some() && new.seconds != self.fixed_seconds
+            }
+            Origin::Disk | Origin::Contest => {
+                self.package != new.package && self.disk_package.as_deref() != Some(new.package)
+            }
             _ => self.package != new.package || self.is_from_disk,
         }
     }
@@ -65,12 +75,13 @@ pub async fn publish(
     job_for: impl FnOnce(i64) -> Option<NewJob>,
 ) -> Result<(i64, bool)> {
     const PRESENT: &str =
-        "SELECT version, problems.package, disk_package, coalesce(origin, '') = 'disk' AS is_from_disk
+        "SELECT version, problems.package, disk_package, fixed_seconds, coalesce(origin, '') = 'disk' AS is_from_disk
         FROM problems LEFT JOIN problem_versions ON problem = key AND number = version WHERE key = $1";
     const ADVANCE: &str = "UPDATE problems SET version = $2, package = $3 WHERE key = $1";
+    const FIX: &str = "UPDATE problem_versions SET fixed_seconds = $3 WHERE problem = $1 AND number = $2";
     const REFRESH: &str = "UPDATE problem_versions SET facts = $4 WHERE problem = $1 AND number = $2 AND package = $3";
     const REMEMBER_FOLDER: &str = "UPDATE problems SET disk_package = $2 WHERE key = $1";
-    let NewVersion { name, package, origin, facts, is_open, event } = new;
+    let NewVersion { name, package, origin, facts, is_open, seconds, keeps_seconds, event } = new;
     let key = ProblemKey::of(event.course, name);
     let facts = json!(facts).to_string();
     let state = if *origin == Origin::Disk { State::Unchecked } else { State::Waiting };
@@ -82,12 +93,13 @@ pub async fn publish(
         let number = present.version + i64::from(present.gives_way_to(new));
         if number > present.version {
             change!(&mut *transaction, ADD, &key, number, package, origin, &event.actor, now, &facts, state)?;
+            change!(&mut *transaction, FIX, &key, number, seconds.or(present.fixed_seconds.filter(|_| *keeps_seconds)))?;
             change!(&mut *transaction, ADVANCE, &key, number, package)?;
             transaction.log(database, &event.saying(format!("Version {number} of {name}: {origin}"))).await?;
         } else {
             change!(&mut *transaction, REFRESH, &key, number, package, &facts)?;
         }
-        if *origin == Origin::Disk {
+        if matches!(origin, Origin::Disk | Origin::Contest) {
             change!(&mut *transaction, REMEMBER_FOLDER, &key, package)?;
         }
         transaction.enqueue(job_for(number).as_slice()).await?;

@@ -8,7 +8,10 @@ use crate::{
     limits::Limit,
     machine::Machine,
     policy::{Action, Member},
-    problems::Problems,
+    problems::{
+        Problems,
+        model::{Listing, Offer},
+    },
     refusal::{Reason, Refusal, Reply},
     submissions,
 };
@@ -96,6 +99,17 @@ impl Runs {
     /// Under a problem's limits. In a function problem, the input is a call.
     pub async fn of_student(&self, member: &Member, problem: &str, source: Source, input: String) -> Reply<Ran> {
         let (listing, offer) = self.problems.get_offer(member, Action::Submit, problem).await?;
+        self.try_out(member, (&listing, offer), source, input).await
+    }
+
+    /// For a caller who has made sure that the member has this problem.
+    pub async fn try_out(
+        &self,
+        member: &Member,
+        (listing, offer): (&Listing, Arc<Offer>),
+        source: Source,
+        input: String,
+    ) -> Reply<Ran> {
         if !offer.problem.has_plain_answers() {
             return Err(Refusal::invalid("A program for this problem cannot run on an input of your own."));
         }
@@ -103,7 +117,7 @@ impl Runs {
             self.rate.count(&member.id())?;
         }
         let (source, _, needs) = submissions::admit(&self.machine, &self.problems, offer, source).await?;
-        let outcome = self.wait_for(member, Errand::new(Some(listing.key), source, vec![input]), needs).await?;
+        let outcome = self.wait_for(member, Errand::new(Some(listing.key.clone()), source, vec![input]), needs).await?;
         // Its cause may quote a test or the reference.
         let hidden = "The judge failed to run it. This is not your fault.";
         let refusal =

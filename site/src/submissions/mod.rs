@@ -21,7 +21,10 @@ use crate::{
     marking,
     paging::{Page, Paging},
     policy::{Action, Member},
-    problems::{Problems, model::Listing},
+    problems::{
+        Problems,
+        model::{Listing, Offer},
+    },
     refusal::{Reason, Refusal, Reply},
     texts,
 };
@@ -29,7 +32,7 @@ use assize_classroom::{Disclosed, Mark, Scale, Secrets};
 use assize_judge::{Judgement, Source, text};
 use model::{Redactions, Selection, Status, Submission, SubmissionDetails};
 use serde_json::Value;
-use sql::{Cap, Documents, NewSubmission};
+use sql::{Cap, Documents, NewSubmission, Terms};
 use std::sync::Arc;
 
 const OF_A_STUDENT_A_MINUTE: u32 = 30;
@@ -44,9 +47,14 @@ pub struct Submissions {
 /// A stored verdict file as the member may see it: as JSON, and for a page.
 fn disclose(member: &Member, stored: &str, documents: &Documents) -> Reply<(Value, (Mark, Disclosed))> {
     let mut judgement: Judgement = serde_json::from_str(stored)?;
-    // The first release stored 0 for every pass-fail program that fails.
-    judgement.give_partial_score();
-    let mark = Scale { points: judgement.max_score }.mark(&judgement);
+    let scale = Scale { points: judgement.max_score };
+    let mark = if member.course.is_contest {
+        scale.mark_whole(&judgement)
+    } else {
+        // The first release stored 0 for every pass-fail program that fails.
+        judgement.give_partial_score();
+        scale.mark(&judgement)
+    };
     if member.may(Action::SeeSecrets) {
         return Ok((serde_json::to_value(&judgement)?, (mark, Disclosed::to_teacher(judgement))));
     }
@@ -109,21 +117,25 @@ impl Submissions {
     ) -> Reply<SubmissionId> {
         let (listing, offer) = self.problems.get_offer(member, Action::Submit, problem).await?;
         let (is_practice, cap) = self.terms_at(submitted_at, member, &listing).await?;
+        self.store(member, (&listing, offer), source, form, Terms { submitted_at, is_practice, cap, in_contest: None })
+            .await
+    }
+
+    /// For a caller who has made sure that the member may submit to this problem, and on these terms.
+    pub async fn store(
+        &self,
+        member: &Member,
+        (listing, offer): (&Listing, Arc<Offer>),
+        source: Source,
+        form: FormKey,
+        terms: Terms,
+    ) -> Reply<SubmissionId> {
         if !member.may(Action::IgnoreLimits) {
             self.rate.count(&member.id())?;
         }
         let (source, language, needs) = admit(&self.machine, &self.problems, offer, source).await?;
         let form = form.with(&(&listing.key, source.digest()));
-        let new = NewSubmission {
-            member,
-            problem: &listing.key,
-            source: &source,
-            language: &language,
-            form,
-            submitted_at,
-            is_practice,
-            cap,
-        };
+        let new = NewSubmission { member, problem: &listing.key, source: &source, language: &language, form, terms };
         // One who has submissions waiting goes behind those who have fewer, so that nobody can hold up a class.
         let job_for = |submission, waiting| {
             let job = Job::Judge(JudgeSubmission { submission, round: 0 });

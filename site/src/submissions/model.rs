@@ -68,6 +68,11 @@ pub struct Submission {
     pub language: String,
     #[serde(skip)]
     pub language_is_chosen: bool,
+    /// The file or the class that starts it, where its author has named one.
+    #[serde(skip)]
+    pub entry_point: Option<String>,
+    #[serde(skip)]
+    pub is_of_contest: bool,
     /// In seconds since 1970.
     pub submitted_at: i64,
     /// It came after the close, and counts only if that has moved since.

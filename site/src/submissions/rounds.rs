@@ -23,10 +23,12 @@ pub struct Verdicted {
 
 impl Verdicted {
     /// The problem is `None` where it could not be read.
-    pub fn of(judgement: &Judgement, problem: Option<&Problem>) -> anyhow::Result<Self> {
+    pub fn of(judgement: &Judgement, problem: Option<&Problem>, is_of_contest: bool) -> anyhow::Result<Self> {
+        let scale = Scale { points: judgement.max_score };
+        let mark = if is_of_contest { scale.mark_whole(judgement) } else { scale.mark(judgement) };
         Ok(Self {
             verdict: judgement.verdict,
-            score: Scale { points: judgement.max_score }.mark(judgement).score(),
+            score: mark.score(),
             out_of: judgement.max_score,
             judgement: serde_json::to_string(judgement)?,
             redactions: serde_json::to_string(&Redactions::from(Secrets::of(judgement, problem)))?,

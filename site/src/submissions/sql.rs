@@ -12,13 +12,15 @@ use crate::{
     policy::Member,
     problems::model::Shown,
 };
+use assize_contest::Moment;
 use assize_judge::Source;
 use sqlx::{AssertSqlSafe, Result};
 
 const IN_FULL: &str = "SELECT submissions.*, accounts.login, memberships.name AS author, problems.name AS problem_name,
         out_of AS max_score, coalesce(facts, '{}') AS facts,
         activities.name AS assignment, coalesce(own_results_at, results_at) AS hidden_until,
-        coalesce(is_released, TRUE) AS is_released
+        coalesce(is_released, TRUE) AS is_released,
+    (SELECT is_contest FROM courses WHERE courses.id = submissions.course) AS is_of_contest
     FROM submissions JOIN accounts ON accounts.id = submissions.account
     JOIN memberships ON memberships.course = submissions.course AND memberships.account = submissions.account
     JOIN problems ON key = submissions.problem
@@ -30,6 +32,9 @@ const ATTEMPTS: &str = "SELECT count(*) FROM submissions
     WHERE account = $1 AND problem = $2 AND submitted_at >= $3 AND NOT is_practice
     AND coalesce(verdict, previous_verdict, '') NOT IN ('CE', CASE WHEN $4 THEN 'CE' ELSE 'JE' END)";
 
+/// The `told_round` of a submission that a contest's feed does not have yet.
+pub const UNTOLD: i64 = -2;
+
 /// On one student's attempts at one problem.
 #[derive(Clone, Copy)]
 pub struct Cap {
@@ -40,6 +45,16 @@ pub struct Cap {
     pub counts_judge_errors: bool,
 }
 
+/// How a submission counts.
+#[derive(Clone, Copy)]
+pub struct Terms {
+    pub submitted_at: i64,
+    pub is_practice: bool,
+    pub cap: Option<Cap>,
+    /// Its exact time, where it counts in a contest. That contest's feed then takes it up.
+    pub in_contest: Option<Moment>,
+}
+
 pub struct NewSubmission<'a> {
     pub member: &'a Member,
     pub problem: &'a ProblemKey,
@@ -47,9 +62,7 @@ pub struct NewSubmission<'a> {
     pub language: &'a str,
     /// The same again is the same submission.
     pub form: String,
-    pub submitted_at: i64,
-    pub is_practice: bool,
-    pub cap: Option<Cap>,
+    pub terms: Terms,
 }
 
 /// A submission's documents in its current round, each as JSON, and what its problem shows students.
@@ -71,13 +84,16 @@ pub async fn add(
     // Two that come at once must not both be the last attempt.
     const TAKE_TURNS: &str = "UPDATE memberships SET role = role WHERE course = $1 AND account = $2";
     const ADD: &str = "INSERT INTO submissions
-        (course, account, problem, file_name, language, language_is_chosen, submitted_at, form, is_practice)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (account, form) DO NOTHING RETURNING id";
+        (course, account, problem, file_name, language, language_is_chosen, submitted_at, form, is_practice,
+        entry_point, submitted_ms, told_round)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT (account, form) DO NOTHING RETURNING id";
     const EARLIER: &str = "SELECT id FROM submissions WHERE account = $1 AND form = $2";
     const ADD_FILE: &str = "INSERT INTO submission_files VALUES ($1, $2, $3)";
     const WAITING: &str = "SELECT count(*) FROM submissions
         WHERE account = $1 AND id <> $2 AND status <> 'done' AND round = 0";
-    let NewSubmission { member, problem, source, language, form, submitted_at, is_practice, cap } = new;
+    let NewSubmission { member, problem, source, language, form, terms } = new;
+    let Terms { submitted_at, is_practice, cap, in_contest } = terms;
+    let (submitted_ms, told_round) = in_contest.map(|moment| (moment.0, UNTOLD)).unzip();
     let course = member.course.id;
     let account = member.id();
     let is_chosen = source.language.is_some();
@@ -88,7 +104,8 @@ pub async fn add(
         }
         let added = value!(
             &mut *transaction, ADD,
-            course, account, problem, &source.name, language, is_chosen, submitted_at, &form, is_practice
+            course, account, problem, &source.name, language, is_chosen, submitted_at, &form, is_practice,
+            &source.entry, submitted_ms, told_round
         )?;
         let Some(id): Option<SubmissionId> = added else { return value!(&mut *transaction, EARLIER, account, &form) };
         if let Some(Cap { most, since, counts_judge_errors }) = cap
@@ -168,12 +185,14 @@ pub async fn chosen_language(database: &Database, account: AccountId) -> Result<
     Ok(last.and_then(|(language, is_chosen)| is_chosen.then_some(language)))
 }
 
-/// A verdict that is hidden counts as none, since anyone may watch these counts grow.
+/// A verdict that is hidden counts as none, since anyone may watch these counts grow. A contest's submission is
+/// left out, since even the time that it takes to judge tells of its verdict.
 pub async fn census(database: &Database) -> Result<Vec<Tally>> {
     const COUNT: &str =
         "SELECT status, CASE WHEN coalesce(own_results_at, results_at) > $1 THEN NULL ELSE verdict END AS verdict,
             count(*) AS count, min(submitted_at) AS oldest
         FROM submissions LEFT JOIN tasks USING (problem) LEFT JOIN extensions USING (activity, account)
-        LEFT JOIN activities ON activities.id = activity GROUP BY 1, 2";
+        LEFT JOIN activities ON activities.id = activity
+        WHERE submissions.course NOT IN (SELECT id FROM courses WHERE is_contest) GROUP BY 1, 2";
     on!(database, pool => rows!(pool, COUNT, database.clock.now()))
 }

@@ -16,7 +16,7 @@ use crate::{
 };
 use anyhow::Context;
 use assize_classroom::{choose_start, marking_options};
-use assize_judge::{CaseResult, Judgement, Problem, Source, Trial, Verdict};
+use assize_judge::{CaseResult, Judgement, Options, Problem, Source, Trial, Verdict};
 use tokio::sync::watch;
 
 struct Marked {
@@ -33,7 +33,12 @@ fn wants_a_hunt(problem: &Problem, judgement: &Judgement) -> bool {
     shows_nothing && has_open_inputs && judgement.verdict != Verdict::JE
 }
 
-fn mark(ready: &Ready, mut source: Source, progress: &watch::Sender<Progress>) -> anyhow::Result<Marked> {
+fn mark(
+    ready: &Ready,
+    mut source: Source,
+    is_of_contest: bool,
+    progress: &watch::Sender<Progress>,
+) -> anyhow::Result<Marked> {
     let prepared = &ready.prepared;
     let on_start = |total| progress.send_modify(|so_far| so_far.total = total);
     let on_case = |case: &CaseResult, total| {
@@ -45,7 +50,10 @@ fn mark(ready: &Ready, mut source: Source, progress: &watch::Sender<Progress>) -
     prepared.examine(|exam| {
         let Trial { judge, problem, .. } = exam.oracle.trial;
         choose_start(judge, &mut source, &problem.name)?;
-        let mut options = marking_options(problem, prepared.seconds());
+        let mut options = match is_of_contest {
+            true => Options { diagnoses: false, ..Options::new(prepared.seconds()) },
+            false => marking_options(problem, prepared.seconds()),
+        };
         options.on_start = Some(&on_start);
         options.on_case = Some(&on_case);
         let mut judgement = exam.judge(&source, &options)?;
@@ -53,8 +61,8 @@ fn mark(ready: &Ready, mut source: Source, progress: &watch::Sender<Progress>) -
             judgement.fail_as_judge(fault.clone());
         }
         let needs = || [vec![judgement.language.clone()], problem.tool_languages(judge)].concat();
-        let hunt_needs = wants_a_hunt(problem, &judgement).then(needs);
-        Ok(Marked { verdicted: Verdicted::of(&judgement, Some(problem))?, hunt_needs })
+        let hunt_needs = (!is_of_contest && wants_a_hunt(problem, &judgement)).then(needs);
+        Ok(Marked { verdicted: Verdicted::of(&judgement, Some(problem), is_of_contest)?, hunt_needs })
     })
 }
 
@@ -68,6 +76,7 @@ impl Worker {
         if submission.language_is_chosen || by_extension.is_none_or(|language| language.id != submission.language) {
             source.language = Some(submission.language.clone());
         }
+        source.entry = submission.entry_point.clone();
         Ok((submission, source))
     }
 
@@ -93,13 +102,17 @@ impl Worker {
 
     async fn mark(
         &self,
+        submission: &Submission,
         version: &Version,
         source: Source,
         progress: watch::Sender<Progress>,
     ) -> Result<Marked, Setback> {
         let problems = self.problems.clone();
         let wanted = version.clone();
-        let marked = on_a_thread(move || problems.with(&wanted, |ready| Ok(mark(ready, source, &progress)?))).await?;
+        let is_of_contest = submission.is_of_contest;
+        let marked =
+            on_a_thread(move || problems.with(&wanted, |ready| Ok(mark(ready, source, is_of_contest, &progress)?)))
+                .await?;
         if marked.verdicted.verdict == Verdict::JE {
             self.check_machine().await?;
             tracing::warn!(problem = version.name, "the submission got a judge error; its page says why");
@@ -112,7 +125,7 @@ impl Worker {
         let (progress, watched) = watch::channel(Progress::default());
         let store = |so_far| async move { rounds::report_progress(&self.database, job, &so_far).await };
         let Marked { verdicted, hunt_needs } =
-            with_progress(self.mark(&version, source, progress), watched, store).await?;
+            with_progress(self.mark(&submission, &version, source, progress), watched, store).await?;
         // It comes first, so that whoever sees the verdict sees the hunt. A rejudging would start a class's worth.
         if let Some(needs) = hunt_needs.filter(|_| job.round == 0) {
             self.persist(|| hunts::start_unasked(&self.database, &submission, &needs)).await?;
@@ -123,8 +136,8 @@ impl Worker {
     }
 
     pub(super) async fn preview(&self, job: PreviewSubmission) -> Result<(), Setback> {
-        let Some((_, source, version)) = self.start_previewing(job).await? else { return Ok(()) };
-        let marked = self.mark(&version, source, watch::Sender::default()).await?;
+        let Some((submission, source, version)) = self.start_previewing(job).await? else { return Ok(()) };
+        let marked = self.mark(&submission, &version, source, watch::Sender::default()).await?;
         Ok(self.persist(|| previews::finish(&self.database, job, &marked.verdicted)).await?)
     }
 
@@ -140,7 +153,11 @@ impl Worker {
 
     fn judge_error(&self, submission: &Submission, why: String) -> anyhow::Result<Verdicted> {
         let Submission { problem, file_name, language, .. } = submission;
-        Verdicted::of(&Judgement::not_made(problem, file_name, language, why, self.machine.judge.isolation()?), None)
+        Verdicted::of(
+            &Judgement::not_made(problem, file_name, language, why, self.machine.judge.isolation()?),
+            None,
+            submission.is_of_contest,
+        )
     }
 
     pub(super) async fn give_up_judging(&self, job: JudgeSubmission, why: String) -> Result<(), Setback> {

@@ -16,8 +16,9 @@ use std::{fs, fs::File, time::Duration};
 
 const ADMIN: &str = "a token that only these tests know";
 const CLOCK: &str = "clock";
+const CONTEST: &str = "cup";
 
-/// A running `assize serve`, on the problems in its desk's `course/`.
+/// A running `assize serve`, on the problems in its desk's `course/`, or else `assize contest` on its `cup/`.
 pub struct Server {
     pub process: Process,
     pub address: String,
@@ -33,8 +34,10 @@ fn start_logging(desk: &Desk, command: &mut std::process::Command) -> (Process, 
 
 impl Server {
     pub fn start(desk: &Desk, flags: &[&str]) -> Self {
-        let usual = ["serve", "--listen=127.0.0.1:0", "--problems=course", "--jobs=2", "--clock", CLOCK];
-        let mut command = desk.command(&[&usual, flags].concat());
+        let usual = ["--listen=127.0.0.1:0", "--jobs=2", "--clock", CLOCK];
+        let kind: &[&str] =
+            if desk.path(CONTEST).exists() { &["contest", CONTEST] } else { &["serve", "--problems=course"] };
+        let mut command = desk.command(&[kind, &usual, flags].concat());
         let (process, printed) = start_logging(desk, command.env("ASSIZE_ADMIN_TOKEN", ADMIN));
         let address = printed["address"].as_str().unwrap().into();
         Self { process, address, invitation: printed["invitation"].as_str().map(String::from) }

@@ -5,6 +5,7 @@ mod api;
 mod assignments;
 pub mod browser;
 mod class;
+mod contests;
 mod courses;
 mod durability;
 mod feedback;

@@ -57,7 +57,7 @@ fn named(route: &str) -> String {
 }
 
 /// A page sends a stranger to sign in, where the API answers 401.
-fn status_of(answer: &Answer) -> u16 {
+pub fn status_of(answer: &Answer) -> u16 {
     let leads_to_sign_in = answer.headers.get("location").is_some_and(|to| to.as_bytes().starts_with(b"/sign-in"));
     if leads_to_sign_in && !answer.headers.contains_key("set-cookie") { 401 } else { answer.status }
 }
@@ -204,6 +204,7 @@ impl<'a> Walk<'a> {
 fn the_lists_have_every_route_of_the_router() {
     let plain = OF_THE_SITE.iter().chain(OF_A_COURSE).map(|(route, ..)| route.to_string());
     let listed: BTreeSet<String> = plain.chain(OF_A_COURSE.iter().map(|(route, ..)| named(route))).collect();
+    let listed = &listed | &super::contests::routes::listed().map(|(route, ..)| route).collect();
     let served: BTreeSet<String> = assize_site::http::routes().into_iter().collect();
     assert_eq!(listed.symmetric_difference(&served).collect::<Vec<_>>(), Vec::<&String>::new());
 }

@@ -3,6 +3,7 @@
 use crate::{
     accounts::model::Caller,
     addresses::escaped,
+    contests::watching::News,
     forms::FormKey,
     policy::{Action, Actor, Course, Member, SiteAction},
     refusal::{Refusal, Reply},
@@ -25,8 +26,20 @@ const LINKS: [(&str, &str, Action); 7] = [
     ("/log", "Log", Action::SeeEveryonesWork),
     ("/settings", "Settings", Action::ManageCourse),
 ];
-const SITE_LINKS: [(&str, &str, Option<SiteAction>); 3] = [
+/// The same for a contest, whose first links are for anyone. With `true`, it is one of its course's own pages.
+const CONTEST_LINKS: [(&str, &str, Option<Action>, bool); 8] = [
+    ("", "Problems", None, false),
+    ("/scoreboard", "Scoreboard", None, false),
+    ("/clarifications", "Clarifications", None, false),
+    ("/jury", "Jury", Some(Action::SeeSecrets), false),
+    ("/submissions", "Submissions", Some(Action::SeeEveryonesWork), true),
+    ("/teams", "Teams", Some(Action::SeeSecrets), false),
+    ("/accounts", "People", Some(Action::ManagePeople), true),
+    ("/log", "Log", Some(Action::SeeEveryonesWork), true),
+];
+const SITE_LINKS: [(&str, &str, Option<SiteAction>); 4] = [
     ("/courses", "Courses", None),
+    ("/contests", "Contests", None),
     ("/generate", "Generate tests", Some(SiteAction::GenerateTests)),
     ("/administration", "Administration", Some(SiteAction::ManagePlatforms)),
 ];
@@ -37,6 +50,8 @@ pub struct Frame {
     pub reader: Option<(Actor, String)>,
     /// On a page of a course.
     pub member: Option<Member>,
+    /// On a page of a contest, which anyone may read.
+    pub contest: Option<(Course, News)>,
     /// The link of the navigation that the page is under.
     pub section: &'static str,
     /// Why the form on this page was refused.
@@ -87,7 +102,11 @@ impl Frame {
     }
 
     pub fn course(&self) -> Option<&Course> {
-        self.member.as_ref().map(|member| &member.course)
+        self.member.as_ref().map(|member| &member.course).or(self.contest.as_ref().map(|(course, _)| course))
+    }
+
+    pub fn is_in_contest(&self) -> bool {
+        self.course().is_some_and(|course| course.is_contest)
     }
 
     /// What the addresses in its course start with.
@@ -111,12 +130,20 @@ impl Frame {
 
     /// Each with its address, its words, and whether the page is under it.
     pub fn links(&self) -> Vec<(String, &'static str, bool)> {
+        if self.is_in_contest() {
+            let address = |path, is_of_course| if is_of_course { self.base() } else { self.home() } + path;
+            let allowed = CONTEST_LINKS.iter().filter(|(_, _, action, _)| action.is_none_or(|action| self.may(action)));
+            return allowed.map(|(path, words, _, is)| (address(*path, *is), *words, *path == self.section)).collect();
+        }
         let address = |path: &str| if path.is_empty() { self.home() } else { self.base() + path };
         let allowed = LINKS.iter().filter(|(.., action)| self.may(*action));
         allowed.map(|(path, words, _)| (address(path), *words, *path == self.section)).collect()
     }
 
     pub fn site_links(&self) -> Vec<(String, &'static str, bool)> {
+        if self.member.as_ref().is_some_and(Member::is_team) {
+            return vec![("/contests".into(), "Contests", false)];
+        }
         let allowed = SITE_LINKS.iter().filter(|(.., action)| action.is_none_or(|action| self.may_on_the_site(action)));
         allowed.map(|(path, words, _)| (path.to_string(), *words, *path == self.section)).collect()
     }

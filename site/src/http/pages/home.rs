@@ -57,6 +57,9 @@ pub async fn home(
         }
         other => other?.0,
     };
+    if member.course.is_contest {
+        return go_to(&member.course.home());
+    }
     let (book, own) = grades::of_member(&site.database, &member).await?;
     let page = site.problems.list(&member, paging.of(PROBLEMS_ON_A_PAGE)).await?;
     show(Home { frame: Frame::within(&member, ""), book, own, page })

@@ -4,6 +4,7 @@ pub mod account;
 mod administration;
 mod assignments;
 mod authoring;
+mod contests;
 mod courses;
 mod enrolling;
 pub mod form;
@@ -40,6 +41,10 @@ const EDITOR: [&str; 3] = [
     include_str!("../../../templates/editor.js"),
     include_str!("../../../templates/program.js"),
 ];
+const CONTEST_STYLE: &str = include_str!("../../../templates/contest.css");
+const SLIP_STYLE: &str = include_str!("../../../templates/contest/slips.css");
+const CONTEST_SCRIPTS: [&str; 2] =
+    [include_str!("../../../templates/contest.js"), include_str!("../../../templates/scoreboard.js")];
 const ICON: &str = include_str!("../../../templates/icon.svg");
 
 fn asset(path: &'static str, media_type: &'static str, content: String) -> Route {
@@ -49,8 +54,10 @@ fn asset(path: &'static str, media_type: &'static str, content: String) -> Route
 
 fn of_the_site() -> Vec<Route> {
     let of_font = [(header::CONTENT_TYPE, "font/otf"), (header::CACHE_CONTROL, "max-age=2592000")];
+    let styles = [assize_classroom::PAGE_STYLE, STYLE, STATEMENT_STYLE, EDITOR_STYLE, CONTEST_STYLE, SLIP_STYLE];
     vec![
-        asset("/site.css", "text/css", [assize_classroom::PAGE_STYLE, STYLE, STATEMENT_STYLE, EDITOR_STYLE].concat()),
+        asset("/site.css", "text/css", styles.concat()),
+        asset("/contest.js", "text/javascript", CONTEST_SCRIPTS.concat()),
         asset("/editor.js", "text/javascript", EDITOR.concat()),
         asset("/site.js", "text/javascript", SCRIPT.into()),
         asset("/icon.svg", "image/svg+xml", ICON.into()),
@@ -88,7 +95,6 @@ fn of_the_site() -> Vec<Route> {
 
 fn of_a_course() -> Vec<Route> {
     vec![
-        Route::get("/", home::home),
         Route::get("/problems/{name}", solving::problem),
         Route::post("/problems/{name}", solving::submit),
         Route::post("/problems/{name}/run", solving::run),
@@ -161,8 +167,9 @@ fn of_a_course() -> Vec<Route> {
 
 /// A course's pages are served under its name, and those of the default course also at the top.
 pub fn routes() -> Vec<Route> {
+    let homes = [Route::get("/", home::home), Route::get(IN_A_COURSE, home::home)];
     let named = of_a_course().into_iter().map(|route| route.under(IN_A_COURSE));
-    of_the_site().into_iter().chain(of_a_course()).chain(named).collect()
+    of_the_site().into_iter().chain(homes).chain(of_a_course()).chain(named).chain(contests::routes()).collect()
 }
 
 #[derive(Template)]

@@ -65,7 +65,7 @@ struct Invitations {
 impl Accounts {
     pub async fn new(site: &Site, caller: &Caller, member: &Member, paging: Paging) -> Reply<Self> {
         let page = site.members.list(member, paging.of(ROWS_ON_A_PAGE)).await?;
-        let secret = site.courses.secret(member, Secret::Join).await?;
+        let secret = if member.course.is_contest { None } else { site.courses.secret(member, Secret::Join).await? };
         Ok(Self {
             frame: Frame::within(member, SECTION),
             page,
@@ -73,7 +73,7 @@ impl Accounts {
             links: site.members.links(caller, member, None).await?.len(),
             join_link: secret.map(|secret| format!("{}/join/{secret}", site.address)),
             roster: String::new(),
-            role: Role::Student,
+            role: if member.course.is_contest { Role::Assistant } else { Role::Student },
         })
     }
 }

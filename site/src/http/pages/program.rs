@@ -1,12 +1,61 @@
 //! The program in a problem's form: its uploads or its typed files, and its language.
 
 use super::form::Upload;
-use crate::refusal::{Refusal, Reply};
+use crate::{
+    policy::Member,
+    problems::model::{Listing, Offer, ProblemDetails},
+    refusal::{Refusal, Reply},
+    runs::Ran,
+    site::Site,
+};
 use assize_judge::{Judge, Language, Source};
 use regex::Regex;
 use std::collections::BTreeSet;
 
 const MAX_TYPED_FILES: usize = 100;
+
+/// What the form shows.
+pub struct Editor<'a> {
+    /// Under which a browser keeps what is typed.
+    pub draft: String,
+    pub languages: Vec<&'a Language>,
+    /// The id of the one that was chosen last time, or nothing.
+    pub remembered: String,
+    /// What was filled in, where it was run or refused.
+    pub form: Option<Upload>,
+    pub ran: Option<Ran>,
+}
+
+impl<'a> Editor<'a> {
+    pub async fn new(
+        site: &'a Site,
+        member: &Member,
+        (listing, offer): (&Listing, &Offer),
+        form: Option<Upload>,
+    ) -> Reply<Self> {
+        Ok(Self {
+            draft: format!("{}/{}", member.id(), listing.key),
+            languages: site.problems.languages_of(offer),
+            remembered: site.submissions.chosen_language(member).await?.unwrap_or_default(),
+            form,
+            ran: None,
+        })
+    }
+
+    pub fn is_selected(&self, language: &Language) -> bool {
+        language.id == self.form.as_ref().map_or(&*self.remembered, |form| form.field("language"))
+    }
+
+    /// Each with its name and its text. There is at least one.
+    pub fn files(&self) -> Vec<(&str, &str)> {
+        self.form.as_ref().map_or_else(|| vec![("", "")], typed_files)
+    }
+
+    pub fn input<'p>(&'p self, problem: &'p ProblemDetails) -> &'p str {
+        let sample = problem.samples.first().map_or("", |sample| &sample.input);
+        self.form.as_ref().map_or(sample, |form| form.field("input"))
+    }
+}
 
 /// That of the only language which the problem takes, or which the text looks like.
 fn extension_of<'l>(text: &str, taken: &[&'l Language]) -> Option<&'l str> {
@@ -25,7 +74,7 @@ fn contradict(names: &[&str], language: &Language, judge: &Judge) -> bool {
 }
 
 /// Each with its name, which may be empty, and its text. There is at least one.
-pub fn typed_files(form: &Upload) -> Vec<(&str, &str)> {
+fn typed_files(form: &Upload) -> Vec<(&str, &str)> {
     let further = (1..MAX_TYPED_FILES).map_while(|number| {
         Some((form.field(&format!("name-{number}")), form.all(&format!("source-{number}")).next()?))
     });

@@ -3,7 +3,7 @@
 use super::{
     form::Upload,
     frame::{Frame, go_to, show, show_as},
-    program::{program_in, typed_files},
+    program::{Editor, program_in},
     terms,
 };
 use crate::{
@@ -20,12 +20,11 @@ use crate::{
     policy::{Action, Member},
     problems::model::{Attachment, ProblemDetails, Shown},
     refusal::Reply,
-    runs::Ran,
     site::Site,
     submissions::model::{Selection, Submission},
 };
 use askama::Template;
-use assize_judge::{Language, Source};
+use assize_judge::Source;
 use axum::{extract::State, response::Response};
 
 const RECENT: u32 = 5;
@@ -36,20 +35,15 @@ struct ProblemPage<'a> {
     frame: Frame,
     problem: ProblemDetails,
     address: String,
-    /// Under which a browser keeps what is typed.
-    draft: String,
-    languages: Vec<&'a Language>,
-    /// The id of the one that was chosen last time, or nothing.
-    remembered: String,
+    /// What the addresses of its statement's files start with.
+    files: String,
+    editor: Editor<'a>,
     recent: Vec<Submission>,
     has_stale_verdicts: bool,
     /// Of its assignment.
     terms: Option<(Rules, Window)>,
     attempts_used: i64,
     now: i64,
-    /// What was filled in, where it was run or refused.
-    form: Option<Upload>,
-    ran: Option<Ran>,
 }
 
 impl<'a> ProblemPage<'a> {
@@ -61,31 +55,14 @@ impl<'a> ProblemPage<'a> {
             frame: Frame::within(member, ""),
             problem: site.problems.details(member, &listing, &offer).await?,
             address: member.course.address_of_problem(name),
-            draft: format!("{}/{}", member.id(), listing.key),
-            languages: site.problems.languages_of(&offer),
-            remembered: site.submissions.chosen_language(member).await?.unwrap_or_default(),
+            files: member.course.address_of_files(name),
+            editor: Editor::new(site, member, (&listing, &offer), form).await?,
             recent: site.submissions.list(member, own, Paging::default().of(RECENT)).await?.items,
             has_stale_verdicts: site.problems.wants_rejudging(member, &listing).await?,
             attempts_used: site.submissions.attempts_used(member, &listing, terms.as_ref()).await?,
             terms,
             now: site.database.clock.now(),
-            form,
-            ran: None,
         })
-    }
-
-    fn is_selected(&self, language: &Language) -> bool {
-        language.id == self.form.as_ref().map_or(&*self.remembered, |form| form.field("language"))
-    }
-
-    /// Each with its name and its text. There is at least one.
-    fn files(&self) -> Vec<(&str, &str)> {
-        self.form.as_ref().map_or_else(|| vec![("", "")], typed_files)
-    }
-
-    fn input(&self) -> &str {
-        let sample = self.problem.samples.first().map_or("", |sample| &sample.input);
-        self.form.as_ref().map_or(sample, |form| form.field("input"))
     }
 
     /// What a student should know before they press the button.
@@ -153,7 +130,7 @@ pub async fn run(State(site): Shared, Visitor(member): Visitor, Name(name): Name
     let ran = running.await;
     let mut page = ProblemPage::new(&site, &member, &name, Some(form)).await?;
     match ran {
-        Ok(ran) => show(ProblemPage { ran: Some(ran), ..page }),
+        Ok(ran) => show(ProblemPage { editor: Editor { ran: Some(ran), ..page.editor }, ..page }),
         Err(refusal) => show_as(page.frame.refused(refusal)?, page),
     }
 }

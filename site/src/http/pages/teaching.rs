@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     addresses::escaped,
+    contests::jury::Move,
     forms::FormKey,
     gradebook::{Column, Order, Row},
     http::{
@@ -46,6 +47,8 @@ struct Changes {
     frame: Frame,
     problem: String,
     report: Report,
+    /// On a contest's scoreboard, once a preview is whole.
+    moves: Option<Vec<Move>>,
 }
 
 #[derive(Template)]
@@ -58,7 +61,7 @@ struct Finds {
 
 #[derive(Template)]
 #[template(path = "move.html")]
-struct Move {
+struct MovePage {
     frame: Frame,
     problem: String,
     served: Vec<String>,
@@ -160,7 +163,11 @@ pub async fn changes(
     Query(wanted): Query<Wanted>,
 ) -> Reply<Response> {
     let report = site.rejudgings.report(&member, &problem, wanted.id).await?;
-    show(Changes { frame: Frame::within(&member, "").live_if(report.pending > 0), problem, report })
+    let moves = match report.id.filter(|_| member.course.is_contest && report.is_preview && report.pending == 0) {
+        Some(id) => Some(site.contests.moves(&site.contests.seat_of(&member).await?, id).await?),
+        None => None,
+    };
+    show(Changes { frame: Frame::within(&member, "").live_if(report.pending > 0), problem, report, moves })
 }
 
 pub async fn settle_preview(
@@ -207,7 +214,7 @@ pub async fn move_form(State(site): Shared, Visitor(member): Visitor, Name(probl
         return Err(Refusal::not_found("withdrawn problem"));
     }
     let served = columns.into_iter().filter(|column| !column.is_withdrawn).map(|column| column.problem).collect();
-    show(Move { frame: Frame::within(&member, "/standings"), problem, served })
+    show(MovePage { frame: Frame::within(&member, "/standings"), problem, served })
 }
 
 pub async fn move_submissions(

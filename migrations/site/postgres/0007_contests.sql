@@ -1,0 +1,29 @@
+-- Contests. Each is a course of its own, whose students are its teams and whose staff is its jury.
+
+ALTER TABLE courses ADD COLUMN is_contest BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE courses ADD COLUMN folder_digest TEXT; -- of a contest's settings as last read, so that only a change undoes the jury's
+
+CREATE TABLE teams (
+    course  BIGINT NOT NULL REFERENCES courses (id),
+    id      TEXT NOT NULL, -- as the feed has it
+    account BIGINT NOT NULL REFERENCES accounts (id),
+    slip    TEXT, -- the digest of the secret that its password was last made from
+    PRIMARY KEY (course, id),
+    UNIQUE (account, course)
+);
+
+-- A contest's events. Rows are only ever added, and their numbers have no gap.
+CREATE TABLE feed (
+    course BIGINT NOT NULL REFERENCES courses (id),
+    number BIGINT NOT NULL,
+    entry  TEXT NOT NULL, -- JSON
+    form   TEXT, -- the same again adds nothing
+    PRIMARY KEY (course, number)
+);
+CREATE UNIQUE INDEX feed_by_form ON feed (course, form) WHERE form IS NOT NULL;
+
+ALTER TABLE submissions ADD COLUMN entry_point TEXT;
+-- These two are null unless it counts in a contest.
+ALTER TABLE submissions ADD COLUMN submitted_ms BIGINT;
+ALTER TABLE submissions ADD COLUMN told_round BIGINT; -- the last whose verdict is in the feed; -1 with none, and -2 before the feed has it
+CREATE INDEX submissions_untold ON submissions (course, id) WHERE told_round < round;
