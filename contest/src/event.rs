@@ -106,7 +106,7 @@ impl Kind {
                 ("id label name ordinal rgb color time_limit memory_limit test_data_count max_score", "package_name")
             }
             Self::Group | Self::Organization => ("id name", ""),
-            Self::Team => ("id icpc_id name label display_name organization_id group_ids hidden", ""),
+            Self::Team => ("id icpc_id name label display_name organization_id group_ids hidden", "guest"),
             Self::State => ("started frozen ended thawed finalized end_of_updates", ""),
             Self::Submission => ("id language_id problem_id team_id time contest_time entry_point files", ""),
             Self::Judgement => (

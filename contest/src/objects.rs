@@ -144,8 +144,10 @@ pub struct Team {
     pub display_name: Option<String>,
     pub organization_id: Option<String>,
     pub group_ids: Option<Vec<String>>,
-    /// It is on no scoreboard. On a site, it is disqualified.
+    /// It is on no scoreboard.
     pub hidden: Option<bool>,
+    /// Ours: it is hidden by its list, and takes part all the same.
+    pub guest: Option<bool>,
 }
 
 impl Team {
@@ -155,6 +157,10 @@ impl Team {
 
     pub fn is_hidden(&self) -> bool {
         self.hidden == Some(true)
+    }
+
+    pub fn is_disqualified(&self) -> bool {
+        self.is_hidden() && self.guest != Some(true)
     }
 
     pub fn groups(&self) -> &[String] {

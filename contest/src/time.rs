@@ -43,6 +43,7 @@ impl Span {
     pub fn typed(text: &str) -> Option<Self> {
         let text = text.trim().trim_start_matches('+');
         let span = match text.matches(':').count() {
+            0 if text == "0" => Self(0),
             0 => Self(text.parse::<SignedDuration>().ok()?.as_millis().try_into().ok()?),
             1 => format!("{text}:00").parse().ok()?,
             _ => text.parse().ok()?,

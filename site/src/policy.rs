@@ -27,6 +27,8 @@ pub struct Actor {
     pub id: AccountId,
     /// Whether they are a teacher in any course.
     pub teaches: bool,
+    /// Whether the account was made for a contest. It gets none of the cores that a contest's judging needs.
+    pub is_of_contest: bool,
     /// The site's first account.
     pub is_administrator: bool,
     /// The teacher who made the token that they have shown. It opens only the courses which that one teaches.
@@ -47,6 +49,9 @@ pub struct Course {
     pub grace_days: i64,
     /// Its students are then teams, who reach it only under `/contests` and `/api/contests`.
     pub is_contest: bool,
+    /// Of a contest whose results can no longer change.
+    #[serde(skip)]
+    pub is_final: bool,
 }
 
 /// An actor in a course that is theirs. Every rule about a course takes one, and looks no further than that course.
@@ -144,7 +149,7 @@ impl Course {
 impl Actor {
     pub fn may(self, action: SiteAction) -> bool {
         match action {
-            SiteAction::GenerateTests => true,
+            SiteAction::GenerateTests => self.teaches || !self.is_of_contest,
             SiteAction::JoinCourses => self.lender.is_none(),
             SiteAction::MakeCourses => self.lender.is_none() && (self.teaches || self.is_administrator),
             SiteAction::ManageAnyAccount | SiteAction::ManagePlatforms => self.is_administrator,
@@ -154,6 +159,7 @@ impl Actor {
     pub fn require(self, action: SiteAction) -> Reply<()> {
         let why = match action {
             _ if self.may(action) => return Ok(()),
+            SiteAction::GenerateTests => "That is not for a contest's accounts.",
             _ if self.lender.is_some() => "That needs a token that you have made yourself.",
             SiteAction::MakeCourses => "That is for teachers.",
             _ => "That is for the site's administrator, whose login is `teacher`.",
@@ -171,9 +177,14 @@ impl Member {
         self.role >= self.least_role_for(action) && self.has_use_for(action)
     }
 
-    /// A contest has no grades, and nobody joins it by a link or through a learning platform.
+    /// A contest has no grades, and nobody joins it by a link or through a learning platform. Once it is final, a
+    /// new version or a rejudging would contradict its scoreboard.
     fn has_use_for(&self, action: Action) -> bool {
-        !self.course.is_contest || !matches!(action, Action::Mark | Action::DecideGrades | Action::ManageCourse)
+        match action {
+            Action::Mark | Action::DecideGrades | Action::ManageCourse => !self.course.is_contest,
+            Action::ManageProblems => !self.course.is_final,
+            _ => true,
+        }
     }
 
     /// No route of a course is open to a team, so none can tell it of a hidden problem or a failed test.
@@ -201,6 +212,7 @@ impl Member {
     pub fn require(&self, action: Action) -> Reply<()> {
         let why = match self.least_role_for(action) {
             _ if self.may(action) => return Ok(()),
+            _ if self.course.is_final && !self.has_use_for(action) => "The contest's results are final.",
             _ if !self.has_use_for(action) => "That is for a course, and this is a contest.",
             Role::Teacher if self.course.is_contest => "That is for the contest's organisers.",
             _ if self.course.is_contest => "That is for the jury.",

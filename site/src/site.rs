@@ -121,8 +121,10 @@ impl Site {
         keep: impl FnOnce(&Slips) -> Result<()>,
     ) -> Result<(String, Vec<String>)> {
         let held = async {
-            let (seat, cautions) = self.contests.hold(&self.accounts.operator(), holding).await?;
+            let starts_in = holding.starts_in;
+            let (seat, mut cautions) = self.contests.hold(&self.accounts.operator(), holding).await?;
             self.contests.give_first_passwords(&seat, &self.address, keep).await?;
+            cautions.extend(self.contests.start_as_asked(&seat, starts_in).await?);
             Ok::<_, Refusal>((self.address.clone() + &seat.course().home(), cautions))
         };
         held.await.map_err(|refusal| match refusal.is_ours() {

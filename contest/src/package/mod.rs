@@ -6,7 +6,7 @@ mod settings;
 mod teams;
 
 pub use problems::{Task, next_label};
-pub use teams::{Entrant, Juror, MAX_TEAMS, read_list};
+pub use teams::{Entrant, Juror, MAX_TEAMS, Named, read_list};
 
 use crate::objects::Contest;
 use assize_judge::{Error, Result};
@@ -38,7 +38,14 @@ impl Package {
         let mut cautions = Vec::new();
         let contest = settings::read(&document, folder)?;
         let tasks = problems::read(folder, &document, &mut cautions)?;
-        let (teams, jury) = teams::read(folder, list, &mut cautions)?;
+        let (mut teams, jury) = teams::read(folder, list, &mut cautions)?;
+        if let Some(main) = documents::text_in(&document.root, &["main_scoreboard_group_id"]) {
+            let is_in = |team: &Entrant| team.groups.iter().any(|it| *it.id.as_ref().unwrap_or(&it.name) == main);
+            if !teams.iter().any(is_in) {
+                return Err(document.fault(format!("no team is in the `main_scoreboard_group_id`, `{main:.40}`")));
+            }
+            teams.iter_mut().filter(|team| !is_in(team)).for_each(|team| team.is_guest = true);
+        }
         Ok(Self { contest, tasks, teams, jury, cautions })
     }
 }

@@ -36,7 +36,7 @@ fn refuse_slips(document: &Document) -> Result<()> {
 fn length(document: &Document, keys: &[&str]) -> Result<Option<Span>> {
     let read = |text: String| {
         let unreadable = || document.fault(format!("give `{}` as in 1:30:00, not as `{text:.40}`", keys[0]));
-        Span::typed(&text).or((text == "0").then_some(Span(0))).ok_or_else(unreadable)
+        Span::typed(&text).ok_or_else(unreadable)
     };
     text_in(&document.root, keys).map(read).transpose()
 }

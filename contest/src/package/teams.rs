@@ -4,6 +4,7 @@ use super::documents::{self, Document, STRUCTURED, as_text, text_in, value_in};
 use crate::objects::is_id;
 use assize_classroom::sheet::{self, Row, cell, column};
 use assize_judge::{Error, Result};
+use serde::Serialize;
 use serde_json::Value;
 use std::{
     collections::{HashMap, HashSet},
@@ -19,10 +20,20 @@ const NAME: &[&str] = &["Team name", "Team", "Name", "Full name", "Contestant"];
 const ID: &[&str] = &["Team ID", "ID", "Team number", "Number", "No"];
 const ORGANIZATION: &[&str] = &["Organization", "Organisation", "University", "Institution", "School", "Affiliation"];
 const GROUP: &[&str] = &["Group", "Category", "Division", "Site"];
-const LOGIN: &[&str] = &["Username", "Login"];
+const LOGIN: &[&str] = &["Username", "Login", "User"];
+const PASSWORD: &[&str] = &["Password", "Pass"];
 
-/// A team, as a list gives it.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// An organization or a group.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Named {
+    /// Without one, it is made from the name.
+    pub id: Option<String>,
+    /// As the scoreboard shows it.
+    pub name: String,
+}
+
+/// A team, as a list gives it. Its JSON has no password.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Entrant {
     /// Without one, it gets the next number.
     pub id: Option<String>,
@@ -32,15 +43,16 @@ pub struct Entrant {
     pub name: String,
     /// What the scoreboard calls it, if not by its name.
     pub display_name: Option<String>,
-    /// By name.
-    pub organization: Option<String>,
-    /// By name.
-    pub groups: Vec<String>,
-    /// It is on no scoreboard.
-    pub is_hidden: bool,
+    /// A team that is there keeps its own, where none is given.
+    pub organization: Option<Named>,
+    /// The same holds for these.
+    pub groups: Vec<Named>,
+    /// It takes part, and is on no scoreboard.
+    pub is_guest: bool,
     /// In lower case.
     pub login: Option<String>,
     /// Without one, it is given one.
+    #[serde(skip)]
     pub password: Option<String>,
 }
 
@@ -57,11 +69,31 @@ pub struct Juror {
     pub is_organiser: bool,
 }
 
-/// The names of organizations and of groups, by id.
+/// The objects of `organizations.json` and `groups.json`, by id.
 #[derive(Default)]
 struct Names {
-    organizations: HashMap<String, String>,
-    groups: HashMap<String, String>,
+    organizations: HashMap<String, Value>,
+    groups: HashMap<String, Value>,
+}
+
+impl From<String> for Named {
+    fn from(name: String) -> Self {
+        Self { id: None, name }
+    }
+}
+
+impl Named {
+    fn among(all: &HashMap<String, Value>, id: String) -> Self {
+        let name = all.get(&id).and_then(|object| text_in(object, &["name", "formal_name"])).unwrap_or(id.clone());
+        Self { id: Some(id).filter(|id| is_id(id)), name }
+    }
+}
+
+impl Entrant {
+    /// Two teams with the same are one.
+    pub fn whole_name(&self) -> String {
+        format!("{}\n{}", self.name, self.organization.as_ref().map_or("", |it| &it.name)).to_lowercase()
+    }
 }
 
 fn given(row: &Row, place: Option<usize>) -> Option<String> {
@@ -73,10 +105,10 @@ fn of_table(rows: &[Row]) -> Vec<Entrant> {
     let entrant = |row: &Row| Entrant {
         id: given(row, under(ID)),
         name: given(row, under(NAME)).unwrap_or_default(),
-        organization: given(row, under(ORGANIZATION)),
-        groups: Vec::from_iter(given(row, under(GROUP))),
+        organization: given(row, under(ORGANIZATION)).map(Named::from),
+        groups: GROUP.iter().filter_map(|word| given(row, column(&rows[0], &[word]))).map(Named::from).collect(),
         login: given(row, under(LOGIN)).map(|login| login.to_lowercase()),
-        password: Some(cell(row, under(&["Password"])).to_owned()).filter(|text| !text.is_empty()),
+        password: Some(cell(row, under(PASSWORD)).to_owned()).filter(|text| !text.is_empty()),
         ..Entrant::default()
     };
     rows[1..].iter().map(entrant).collect()
@@ -86,12 +118,13 @@ fn of_table(rows: &[Row]) -> Vec<Entrant> {
 fn of_icpc_table<'t>(lines: impl Iterator<Item = &'t str>, names: &Names) -> Vec<Entrant> {
     let entrant = |line: &str| {
         let row = Row::from_iter(line.split('\t').map(String::from));
+        let group = given(&row, Some(2)).filter(|id| names.groups.contains_key(id));
         Entrant {
             id: given(&row, Some(0)),
             icpc_id: given(&row, Some(1)),
-            groups: Vec::from_iter(given(&row, Some(2)).and_then(|id| names.groups.get(&id).cloned())),
+            groups: Vec::from_iter(group.map(|id| Named::among(&names.groups, id))),
             name: given(&row, Some(3)).unwrap_or_default(),
-            organization: given(&row, Some(4)),
+            organization: given(&row, Some(4)).map(Named::from),
             ..Entrant::default()
         }
     };
@@ -99,18 +132,19 @@ fn of_icpc_table<'t>(lines: impl Iterator<Item = &'t str>, names: &Names) -> Vec
 }
 
 fn of_objects(list: &Document, names: &Names) -> Result<Vec<Entrant>> {
-    let named = |all: &HashMap<String, String>, id: String| all.get(&id).cloned().unwrap_or(id);
+    let is_hidden = |id: &String| names.groups.get(id).is_some_and(|group| group["hidden"] == true);
     let entrant = |item: &Value| {
         let groups = value_in(item, &["group_ids"]).and_then(Value::as_array).into_iter().flatten();
+        let groups = Vec::from_iter(groups.filter_map(as_text));
         let organization = text_in(item, &["organization_id", "organization"]);
         Entrant {
             id: text_in(item, &["id"]),
             icpc_id: text_in(item, &["icpc_id"]),
             name: if item.is_object() { text_in(item, &["name"]) } else { as_text(item) }.unwrap_or_default(),
             display_name: text_in(item, &["display_name"]),
-            organization: organization.map(|id| named(&names.organizations, id)),
-            groups: groups.filter_map(as_text).map(|id| named(&names.groups, id)).collect(),
-            is_hidden: item["hidden"] == true,
+            organization: organization.map(|id| Named::among(&names.organizations, id)),
+            is_guest: item["hidden"] == true || !groups.is_empty() && groups.iter().all(is_hidden),
+            groups: groups.into_iter().filter(|id| !is_hidden(id)).map(|id| Named::among(&names.groups, id)).collect(),
             login: text_in(item, &["username", "login"]).map(|login| login.to_lowercase()),
             password: text_in(item, &["password"]),
         }
@@ -131,6 +165,13 @@ fn of_text(name: &str, content: &[u8], names: &Names) -> Result<Vec<Entrant>> {
     }
     let is_header = |rows: &[Row]| column(&rows[0], NAME).is_some();
     if let Some(rows) = sheet::parse(text.as_bytes(), name, is_header).map_err(refuse)? {
+        // What stands above a lone heading may be a title, or teams.
+        if let [heading] = &rows[0][..]
+            && lines.count() > rows.len()
+        {
+            let advice = "remove what stands above it or, if it is a team, put the line `Team` at the top";
+            return Err(Error::Input(format!("{name} has lines above the heading `{heading}`; {advice}")));
+        }
         return Ok(of_table(&rows));
     }
     // Without a header, a comma may part columns or belong to a name.
@@ -149,17 +190,19 @@ fn check(name: &str, teams: &[Entrant]) -> Result<()> {
     let mut seen = HashSet::new();
     for (number, team) in (1..).zip(teams) {
         let mut is_new = |what, text: Option<String>| text.is_none_or(|text| seen.insert((what, text.to_lowercase())));
-        let whole_name = format!("{}\n{}", team.name, team.organization.as_deref().unwrap_or_default());
-        let optional = [&team.display_name, &team.organization, &team.login, &team.icpc_id].into_iter().flatten();
+        let named = team.organization.iter().chain(&team.groups).map(|it| &it.name);
+        let optional = [&team.display_name, &team.login, &team.icpc_id].into_iter().flatten();
         let why = if team.name.is_empty() {
             "has no name".into()
-        } else if !optional.chain(&team.groups).chain([&team.name]).all(is_plain) {
+        } else if !optional.chain(named).chain([&team.name]).all(is_plain) {
             format!("has a text that is not one line of at most {MAX_TEXT_BYTES} bytes")
         } else if !team.id.as_deref().is_none_or(is_id) {
             "needs an id of at most 36 letters, digits and dashes".into()
+        } else if team.login.as_ref().is_some_and(|login| login.contains(':')) {
+            "has a colon in its login, which no client of the API could send".into()
         } else if !is_new("id", team.id.clone()) || !is_new("login", team.login.clone()) {
             "has the id or the login of another".into()
-        } else if !is_new("name", Some(whole_name)) {
+        } else if !is_new("name", Some(team.whole_name())) {
             "stands twice; list each team once".into()
         } else {
             continue;
@@ -183,9 +226,9 @@ pub fn read_list(name: &str, content: &[u8]) -> Result<Vec<Entrant>> {
     read_named(name, content, &Names::default())
 }
 
-fn names_in(folder: &Path, stem: &str) -> Result<HashMap<String, String>> {
+fn names_in(folder: &Path, stem: &str) -> Result<HashMap<String, Value>> {
     let Some(list) = documents::read(folder, stem)? else { return Ok(HashMap::new()) };
-    let named = |item| Some((text_in(item, &["id"])?, text_in(item, &["name", "formal_name"])?));
+    let named = |item: &Value| Some((text_in(item, &["id"])?, item.clone()));
     Ok(list.items()?.iter().filter_map(named).collect())
 }
 
@@ -200,8 +243,9 @@ fn take_accounts(list: &Document, teams: &mut [Entrant], cautions: &mut Vec<Stri
         match text_in(item, &["type"]).unwrap_or_default().to_lowercase().as_str() {
             "team" => {
                 let place = text_in(item, &["team_id"]).and_then(|id| places.get(&id));
-                let team =
-                    &mut teams[*place.ok_or_else(|| list.fault(format!("`{login:.60}` has no team's `team_id`")))?];
+                let team = &mut teams[*place.ok_or_else(|| {
+                    list.fault(format!("`{login:.60}` needs a `team_id` that the list of teams has as an `ID`"))
+                })?];
                 team.login = Some(login);
                 team.password = password;
             }

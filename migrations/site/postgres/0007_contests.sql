@@ -1,7 +1,8 @@
 -- Contests. Each is a course of its own, whose students are its teams and whose staff is its jury.
 
 ALTER TABLE courses ADD COLUMN is_contest BOOLEAN NOT NULL DEFAULT FALSE;
-ALTER TABLE courses ADD COLUMN folder_digest TEXT; -- of a contest's settings as last read, so that only a change undoes the jury's
+ALTER TABLE courses ADD COLUMN is_final BOOLEAN NOT NULL DEFAULT FALSE; -- repeats the feed, for the policy
+ALTER TABLE courses ADD COLUMN folder_reading TEXT; -- JSON: what a contest's folder last said, so that only a change undoes the jury's
 
 CREATE TABLE teams (
     course  BIGINT NOT NULL REFERENCES courses (id),

@@ -19,6 +19,9 @@ pub struct Account {
     pub role: Role,
     #[serde(skip)]
     pub password_hash: Option<String>,
+    /// Whether it was made for one.
+    #[serde(skip)]
+    pub is_of_contest: bool,
 }
 
 /// Someone who has shown a secret.

@@ -28,6 +28,7 @@ impl Accounts {
         let actor = Actor {
             id: account.id,
             teaches: account.role == Role::Teacher,
+            is_of_contest: account.is_of_contest,
             is_administrator: account.id == self.first_teacher.id && lender.is_none(),
             lender,
         };

@@ -11,7 +11,7 @@ use sqlx::{AssertSqlSafe, Result};
 /// The columns of an [`Account`].
 pub const ACCOUNT: &str = "accounts.*, CASE WHEN EXISTS (
         SELECT 1 FROM memberships WHERE account = accounts.id AND role = 'teacher' AND NOT is_removed
-    ) THEN 'teacher' ELSE 'student' END AS role";
+    ) THEN 'teacher' ELSE 'student' END AS role, home IN (SELECT id FROM courses WHERE is_contest) AS is_of_contest";
 /// Gives no row if the login is taken.
 pub const ADD: &str = "INSERT INTO accounts (login, name, sort_name, home, is_self_made, password_hash)
     VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (login) DO NOTHING RETURNING id";

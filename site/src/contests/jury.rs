@@ -133,6 +133,8 @@ impl Contests {
         let member = seat.require(Action::RunContest)?;
         seat.live.advance().await?;
         let waiting = sql::count_waiting(&self.database, member.course.id).await?;
+        let has_stale_verdicts =
+            self.overview(seat).await?.problems.iter().any(|it| it.is_stale && it.problem.is_some());
         let compose = |record: &Record, now| {
             let is_pending = |row: &Row| row.cells.iter().any(|cell| cell.pending > 0);
             let why = if record.state.finalized.is_some() {
@@ -141,6 +143,8 @@ impl Contests {
                 "The contest has not ended."
             } else if waiting > 0 {
                 "Some submissions are still being judged. Wait for them."
+            } else if has_stale_verdicts {
+                "A problem has changed since some of its verdicts were given. Rejudge it first."
             } else if Scoreboard::of(record, Sight::Whole).rows.iter().any(is_pending) {
                 "A judge error could still change a team's result. Mend its problem, and rejudge that."
             } else {

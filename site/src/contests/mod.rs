@@ -5,6 +5,7 @@
 
 mod clarifying;
 mod exporting;
+mod following;
 mod holding;
 pub mod jury;
 mod live;

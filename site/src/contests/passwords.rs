@@ -122,16 +122,16 @@ impl Contests {
         self.set_passwords(seat.require(Action::RunContest)?, &passwords, Some(&mark_of(secret))).await
     }
 
-    /// `newcomers` has each one's id.
+    /// `entrants` has each one's id.
     pub(super) async fn take_listed_passwords(
         &self,
         member: &Member,
         accounts: &[TeamAccount],
-        newcomers: &[(&String, &Entrant)],
+        entrants: &[(&String, &Entrant)],
     ) -> Reply<()> {
         let in_charge: HashMap<_, _> =
             accounts.iter().filter(|it| it.is_in_charge).map(|it| (&it.id, it.account)).collect();
-        let listed = newcomers.iter().filter_map(|(id, it)| Some((*in_charge.get(id)?, it.password.as_deref()?)));
+        let listed = entrants.iter().filter_map(|(id, it)| Some((*in_charge.get(id)?, it.password.as_deref()?)));
         self.set_passwords(member, &Vec::from_iter(listed), None).await
     }
 

@@ -118,7 +118,8 @@ impl Sheet {
     /// With only a group's teams, ranked among themselves.
     pub fn of_group(&self, record: &Record, group: &str) -> Self {
         let mut lines: Vec<Line> = Vec::new();
-        let is_in = |line: &&Line| record.teams[&line.team].groups().iter().any(|id| id == group);
+        let is_in =
+            |line: &&Line| record.teams.get(&line.team).is_some_and(|it| it.groups().iter().any(|id| id == group));
         for (place, line) in (1..).zip(self.lines.iter().filter(is_in)) {
             let tied = lines.last().filter(|above| above.standing == line.standing);
             lines.push(Line { rank: tied.map_or(place, |above| above.rank), ..line.clone() });

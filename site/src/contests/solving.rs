@@ -72,7 +72,8 @@ impl Seat {
 
     /// Whether it is a team that is out.
     pub fn is_disqualified(&self) -> bool {
-        self.team().is_some_and(|id| self.about(|record| record.teams.get(id).is_none_or(|team| team.is_hidden())))
+        self.team()
+            .is_some_and(|id| self.about(|record| record.teams.get(id).is_none_or(|team| team.is_disqualified())))
     }
 
     /// Whether a submission at this time would be on the scoreboard.

@@ -10,7 +10,7 @@ use crate::{
     submissions::{model::VerdictColumn, sql::UNTOLD},
     texts::for_sorting,
 };
-use assize_contest::Entry;
+use assize_contest::{Entry, Event, Kind};
 use assize_judge::Verdict;
 use sqlx::{AssertSqlSafe, Result};
 
@@ -26,8 +26,8 @@ pub struct Writing {
     /// Each submission that the entries tell of, with its `told_round`.
     pub told: Vec<(SubmissionId, i64)>,
     pub people: Vec<Person>,
-    /// The digest of the settings that it follows, and the contest's name in them.
-    pub folder: Option<(String, String)>,
+    /// What the contest's folder has said, as JSON.
+    pub reading: Option<String>,
 }
 
 /// Someone who comes into a contest.
@@ -104,7 +104,7 @@ pub async fn find(database: &Database, slug: &str) -> Result<Option<Course>> {
 
 /// Of those that are set up, the newest first.
 pub async fn slugs(database: &Database) -> Result<Vec<String>> {
-    on!(database, pool => values!(pool, "SELECT slug FROM courses WHERE folder_digest IS NOT NULL ORDER BY id DESC"))
+    on!(database, pool => values!(pool, "SELECT slug FROM courses WHERE folder_reading IS NOT NULL ORDER BY id DESC"))
 }
 
 pub async fn slug_of_submission(database: &Database, id: SubmissionId, account: AccountId) -> Result<Option<String>> {
@@ -113,8 +113,8 @@ pub async fn slug_of_submission(database: &Database, id: SubmissionId, account: 
     on!(database, pool => value!(pool, FIND, id, account))
 }
 
-pub async fn folder_digest(database: &Database, course: CourseId) -> Result<Option<String>> {
-    on!(database, pool => value!(pool, "SELECT folder_digest FROM courses WHERE id = $1", course).map(Option::flatten))
+pub async fn folder_reading(database: &Database, course: CourseId) -> Result<Option<String>> {
+    on!(database, pool => value!(pool, "SELECT folder_reading FROM courses WHERE id = $1", course).map(Option::flatten))
 }
 
 pub async fn team_of(database: &Database, member: &Member) -> Result<Option<String>> {
@@ -137,13 +137,31 @@ pub async fn append(database: &Database, course: CourseId, known: usize, writing
     const ADD: &str = "INSERT INTO feed (course, number, entry, form) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
     const MARK: &str = "UPDATE submissions SET told_round = $2 WHERE id = $1";
     const ADD_TEAM: &str = "INSERT INTO teams (course, id, account) VALUES ($1, $2, $3)";
-    const FOLLOW: &str = "UPDATE courses SET folder_digest = $2, name = $3 WHERE id = $1";
+    const LEAVE: [&str; 2] = [
+        "UPDATE memberships SET is_removed = TRUE
+         WHERE course = $1 AND account = (SELECT account FROM teams WHERE course = $1 AND id = $2)",
+        "DELETE FROM teams WHERE course = $1 AND id = $2",
+    ];
     on!(database, pool => {
         let mut transaction = pool.begin().await?;
         let mut form = writing.form.as_deref();
         for (number, entry) in (known as i64 + 1..).zip(&writing.entries) {
             if change!(&mut *transaction, ADD, course, number, entry.written(), form.take())? == 0 {
                 return Ok(false);
+            }
+            match &entry.event {
+                Event::Contest(contest) => {
+                    change!(&mut *transaction, "UPDATE courses SET name = $2 WHERE id = $1", course, &contest.name)?;
+                }
+                Event::State(state) if state.finalized.is_some() => {
+                    change!(&mut *transaction, "UPDATE courses SET is_final = TRUE WHERE id = $1", course)?;
+                }
+                Event::Deleted(Kind::Team, id) => {
+                    for step in LEAVE {
+                        change!(&mut *transaction, step, course, id)?;
+                    }
+                }
+                _ => {}
             }
         }
         for (submission, round) in &writing.told {
@@ -161,8 +179,8 @@ pub async fn append(database: &Database, course: CourseId, known: usize, writing
                 change!(&mut *transaction, ADD_TEAM, course, team, account)?;
             }
         }
-        if let Some((digest, name)) = &writing.folder {
-            change!(&mut *transaction, FOLLOW, course, digest, name)?;
+        if let Some(reading) = &writing.reading {
+            change!(&mut *transaction, "UPDATE courses SET folder_reading = $2 WHERE id = $1", course, reading)?;
         }
         if let Some(event) = &writing.logged {
             transaction.log(database, event).await?;
@@ -204,7 +222,7 @@ pub async fn previewed(database: &Database, id: RejudgingId) -> Result<Vec<Previ
 /// Every account of the site.
 pub async fn holders(database: &Database, organiser: &Member) -> Result<Vec<Holder>> {
     let list = AssertSqlSafe(format!(
-        "SELECT id, login, name, id IN (SELECT account FROM memberships WHERE course = $1) AS is_here,
+        "SELECT id, login, name, id IN (SELECT account FROM memberships WHERE course = $1 AND NOT is_removed) AS is_here,
          id IN (SELECT account FROM memberships WHERE NOT is_removed AND course IN ({TAUGHT})) AS is_known FROM accounts"
     ));
     on!(database, pool => rows!(pool, list, organiser.course.id, organiser.id()))

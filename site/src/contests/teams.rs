@@ -9,15 +9,15 @@ use crate::{
     accounts::check_length,
     events::{Kind, NewEvent},
     policy::{Action, Role},
-    refusal::{Refusal, Reply},
+    refusal::{Reason, Refusal, Reply},
     texts,
 };
 use assize_contest::{
     Event, Record,
     objects::{Group, Organization, Team, id_for},
-    package::{Entrant, Juror, MAX_TEAMS},
+    package::{Entrant, Juror, MAX_TEAMS, Named},
 };
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// What a list changes.
 struct Plan<'a> {
@@ -43,8 +43,10 @@ fn usual_login(id: &str) -> String {
     if id.starts_with(|first: char| first.is_ascii_digit()) { format!("team{id}") } else { id }
 }
 
-fn whole_name(name: &str, organization: &str) -> String {
-    format!("{name}\n{organization}").to_lowercase()
+/// Its own, or that of the one with its name, or a new one. `known` has each one's id and name.
+fn id_among<'k>(named: &Named, known: impl Iterator<Item = (&'k String, &'k String)> + Clone) -> String {
+    let same = || known.clone().find(|(_, name)| name.eq_ignore_ascii_case(&named.name)).map(|(id, _)| id.clone());
+    named.id.clone().or_else(same).unwrap_or_else(|| id_for(&named.name, |id| known.clone().any(|(own, _)| own == id)))
 }
 
 impl Plan<'_> {
@@ -53,21 +55,21 @@ impl Plan<'_> {
         self.events.push(event);
     }
 
-    fn organization(&mut self, name: &str) -> String {
-        if let Some(known) = self.record.organizations.values().find(|it| it.name.eq_ignore_ascii_case(name)) {
-            return known.id.clone();
+    fn organization(&mut self, named: &Named) -> String {
+        let all = &self.record.organizations;
+        let id = id_among(named, all.values().map(|it| (&it.id, &it.name)));
+        if !all.contains_key(&id) {
+            self.add(Event::Organization(Organization { id: id.clone(), name: named.name.clone() }));
         }
-        let id = id_for(name, |id| self.record.organizations.contains_key(id));
-        self.add(Event::Organization(Organization { id: id.clone(), name: name.into() }));
         id
     }
 
-    fn group(&mut self, name: &str) -> String {
-        if let Some(known) = self.record.groups.values().find(|it| it.name.eq_ignore_ascii_case(name)) {
-            return known.id.clone();
+    fn group(&mut self, named: &Named) -> String {
+        let all = &self.record.groups;
+        let id = id_among(named, all.values().map(|it| (&it.id, &it.name)));
+        if !all.contains_key(&id) {
+            self.add(Event::Group(Group { id: id.clone(), name: named.name.clone(), hidden: None }));
         }
-        let id = id_for(name, |id| self.record.groups.contains_key(id));
-        self.add(Event::Group(Group { id: id.clone(), name: name.into(), hidden: None }));
         id
     }
 
@@ -94,15 +96,18 @@ impl Plan<'_> {
     /// One that is there keeps its account, and stays disqualified.
     fn enter(&mut self, id: &str, entrant: &Entrant) {
         let known = self.record.teams.get(id).cloned();
+        let before = known.clone().unwrap_or_default();
+        let groups = BTreeSet::from_iter(entrant.groups.iter().map(|named| self.group(named)));
         let team = Team {
             id: id.into(),
-            icpc_id: entrant.icpc_id.clone(),
             name: entrant.name.clone(),
             label: Some(id.into()),
             display_name: entrant.display_name.clone(),
-            organization_id: entrant.organization.as_ref().map(|name| self.organization(name)),
-            group_ids: Some(entrant.groups.iter().map(|name| self.group(name)).collect()),
-            hidden: known.as_ref().map_or(entrant.is_hidden.then_some(true), |known| known.hidden),
+            hidden: (entrant.is_guest || before.is_disqualified()).then_some(true),
+            guest: entrant.is_guest.then_some(true),
+            group_ids: Some(if groups.is_empty() { before.groups().into() } else { Vec::from_iter(groups) }),
+            icpc_id: entrant.icpc_id.clone().or(before.icpc_id),
+            organization_id: entrant.organization.as_ref().map(|it| self.organization(it)).or(before.organization_id),
         };
         if known.is_none() {
             let login = entrant.login.clone().unwrap_or_else(|| usual_login(id));
@@ -116,22 +121,25 @@ impl Plan<'_> {
 
 /// Each entrant's id: its own, that of the team with its name, or the next number.
 fn ids_of(record: &Record, entrants: &[Entrant]) -> Vec<String> {
-    let named = |team: &Team| (whole_name(&team.name, record.organization_of(team)), team.id.clone());
+    let named = |team: &Team| {
+        let organization = Some(record.organization_of(team).to_owned().into());
+        (Entrant { name: team.name.clone(), organization, ..Entrant::default() }.whole_name(), team.id.clone())
+    };
     let by_name: HashMap<String, String> = record.teams.values().map(named).collect();
     let given: HashSet<&String> = entrants.iter().filter_map(|entrant| entrant.id.as_ref()).collect();
     let is_free = |id: &String| !given.contains(id) && !record.teams.contains_key(id);
     let mut free = (1..).map(|number: u32| number.to_string()).filter(is_free);
     let id_of = |entrant: &Entrant| {
-        let known = by_name.get(&whole_name(&entrant.name, entrant.organization.as_deref().unwrap_or_default()));
+        let known = by_name.get(&entrant.whole_name());
         entrant.id.as_ref().or(known).cloned().or_else(|| free.next()).expect("numbers never end")
     };
     entrants.iter().map(id_of).collect()
 }
 
 /// Of the people whose login is not the one that their list gave.
-fn cautions_of(accounts: &[TeamAccount], newcomers: &[(&String, &Entrant)]) -> Option<String> {
+fn cautions_of(accounts: &[TeamAccount], entrants: &[(&String, &Entrant)]) -> Option<String> {
     let logins: HashMap<&String, &String> = accounts.iter().map(|team| (&team.id, &team.login)).collect();
-    let moved = newcomers.iter().filter_map(|(id, entrant)| Some((entrant.login.as_ref()?, *logins.get(id)?)));
+    let moved = entrants.iter().filter_map(|(id, entrant)| Some((entrant.login.as_ref()?, *logins.get(id)?)));
     let moved = Vec::from_iter(moved.filter(|(wanted, given)| wanted != given));
     let (wanted, given) = moved.first()?;
     Some(format!("logins that are taken have been changed, such as {wanted} to {given} ({} in all)", moved.len()))
@@ -159,13 +167,13 @@ impl Contests {
         Ok(newcomers)
     }
 
-    /// Adds those who are new, and renames the teams whose id is there. Returns what the organiser should know.
-    pub async fn enrol(&self, seat: &Seat, teams: &[Entrant], jury: &[Juror]) -> Reply<Vec<String>> {
+    /// Adds those who are new, and renames the teams whose id is there. Returns each team's id, and what the
+    /// organiser should know.
+    pub async fn enrol(&self, seat: &Seat, teams: &[Entrant], jury: &[Juror]) -> Reply<(Vec<String>, Vec<String>)> {
         let member = seat.require(Action::RunContest)?;
         check_people(teams, jury)?;
         let holders = sql::holders(&self.database, member).await?;
         let jurors = self.new_jurors(&member.course.slug, jury, &holders).await?;
-        let known: HashSet<String> = seat.about(|record| record.teams.keys().cloned().collect());
         let compose = |record: &Record, _| {
             let Record { contest, groups, organizations, teams: present, .. } = record;
             let mut plan = Plan {
@@ -181,7 +189,10 @@ impl Contests {
                 holders: holders.iter().map(|holder| (&*holder.login, holder)).collect(),
                 logins: HashSet::new(),
             };
-            ids_of(record, teams).iter().zip(teams).for_each(|(id, entrant)| plan.enter(id, entrant));
+            let mut entrants = Vec::from_iter(ids_of(record, teams).into_iter().zip(teams));
+            // A login that the list gives goes before one that we would make.
+            entrants.sort_by_key(|(_, entrant)| entrant.login.is_none());
+            entrants.iter().for_each(|(id, entrant)| plan.enter(id, entrant));
             for (juror, hash) in &jurors {
                 let role = if juror.is_organiser { Role::Teacher } else { Role::Assistant };
                 plan.admit(&juror.login, &juror.name, role, None, hash.clone());
@@ -205,19 +216,38 @@ impl Contests {
 
         let ids = seat.about(|record| ids_of(record, teams));
         let accounts = self.team_accounts(seat).await?;
-        let passwordless: HashSet<&String> = accounts.iter().filter(|it| !it.has_password).map(|it| &it.id).collect();
-        let newcomers = ids.iter().zip(teams).filter(|(id, _)| !known.contains(*id) || passwordless.contains(id));
-        let newcomers = Vec::from_iter(newcomers);
-        self.take_listed_passwords(member, &accounts, &newcomers).await?;
+        let entrants = Vec::from_iter(ids.iter().zip(teams));
+        self.take_listed_passwords(member, &accounts, &entrants).await?;
         let without_password = jurors.iter().filter(|(_, hash)| hash.is_none());
         let advice =
             |(juror, _): &(&Juror, _)| format!("{} has no password; the People page makes a link", juror.login);
-        Ok(without_password.map(advice).chain(cautions_of(&accounts, &newcomers)).collect())
+        let cautions = without_password.map(advice).chain(cautions_of(&accounts, &entrants)).collect();
+        Ok((ids, cautions))
     }
 
     /// By id.
     pub async fn team_accounts(&self, seat: &Seat) -> Reply<Vec<TeamAccount>> {
         Ok(sql::team_accounts(&self.database, seat.require(Action::SeeSecrets)?).await?)
+    }
+
+    /// Of one that was entered by mistake, while nothing refers to it.
+    pub async fn remove_team(&self, seat: &Seat, id: &str) -> Reply<()> {
+        let member = seat.require(Action::RunContest)?;
+        let compose = |record: &Record, now| {
+            let Some(team) = record.teams.get(id) else { return Ok(Writing::default()) };
+            let mut mentioned =
+                record.clarifications.values().flat_map(|it| [&it.from_team_id, &it.to_team_id]).flatten();
+            if record.state_at(now).started.is_some() || mentioned.any(|other| other == id) {
+                let why = "The contest has started, or this team has a clarification. Disqualify it instead.";
+                return Err(Refusal::new(Reason::Conflict, why));
+            }
+            Ok(Writing {
+                entries: vec![Event::Deleted(assize_contest::Kind::Team, id.into()).into()],
+                logged: Some(NewEvent::by(member, Kind::People, format!("{} has left the contest", team.name))),
+                ..Writing::default()
+            })
+        };
+        seat.live.write(compose).await.map(drop)
     }
 
     /// It leaves every scoreboard and award, and can submit no more. Its work stays, and counts again if it is let back.
@@ -227,7 +257,7 @@ impl Contests {
         let compose = |record: &Record, _| {
             require_open(record)?;
             let team = record.teams.get(id).ok_or_else(|| Refusal::not_found("team"))?;
-            if team.is_hidden() == is_out {
+            if team.is_hidden() == is_out || team.guest == Some(true) {
                 return Ok(Writing::default());
             }
             let text = format!("{} is {}: {reason}", team.name, if is_out { "disqualified" } else { "let back in" });

@@ -62,6 +62,7 @@ impl NewCourse {
             zone: Zone::named(self.zone.as_deref().filter(|zone| !zone.trim().is_empty()).unwrap_or(default_zone))?,
             grace_days: 0,
             is_contest: false,
+            is_final: false,
         })
     }
 }

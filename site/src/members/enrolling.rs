@@ -112,6 +112,7 @@ impl Members {
         handout: Option<Handout<'_>>,
     ) -> Reply<Enrolled> {
         let planned = self.plan(member, people).await?;
+        super::require_no_team(member, role)?;
         let count = planned.iter().filter(|person| person.member.is_none()).count();
         let event = NewEvent::by(member, Kind::People, format!("A roster has added {count} in the role of {role}"));
         let added = sql::enrol(&self.database, &planned, role, Origin::of(member.actor, handout), &event).await?;

@@ -49,6 +49,9 @@ impl Members {
             return Err(Refusal::new(Reason::Conflict, why));
         }
         let person = self.managed(member, id).await?;
+        if !member.course.is_final {
+            super::require_no_team(member, person.role)?;
+        }
         if sql::is_elsewhere(&self.database, member.course.id, id).await? {
             let why = "Another course has this account or its work, so it can only be removed from this one.";
             return Err(Refusal::new(Reason::Conflict, why));

@@ -13,7 +13,7 @@ use crate::{
     ids::{AccountId, CourseId},
     limits::Limit,
     paging::{Page, Paging},
-    policy::{Action, Member},
+    policy::{Action, Member, Role},
     refusal::{Reason, Refusal, Reply},
     texts,
 };
@@ -33,6 +33,14 @@ pub struct Members {
 pub async fn find(database: &Database, member: &Member, id: AccountId) -> Reply<Person> {
     let person = sql::find(database, member.course.id, id).await?;
     person.filter(|_| member.may(Action::SeeWorkOf(id))).ok_or_else(|| Refusal::not_found("account"))
+}
+
+/// A contest's feed would still rank a team that this page had removed, or made a juror.
+fn require_no_team(member: &Member, role: Role) -> Reply<()> {
+    if member.course.is_contest && role == Role::Student {
+        return Err(Refusal::new(Reason::Conflict, "Teams are added and disqualified on the contest's Teams page."));
+    }
+    Ok(())
 }
 
 fn described(person: &Person) -> [(String, String); 2] {
@@ -79,6 +87,7 @@ impl Members {
         }
         if let Some(role) = change.role.filter(|role| *role != before.role) {
             self.require_not_kept(member, id)?;
+            require_no_team(member, before.role).and(require_no_team(member, role))?;
             person.role = role;
         }
         let changes = events::differences(&described(&before), &described(&person));
@@ -91,6 +100,7 @@ impl Members {
     pub async fn dismiss(&self, member: &Member, id: AccountId) -> Reply<()> {
         let person = self.show(member, id).await?;
         self.require_not_kept(member, id)?;
+        require_no_team(member, person.role)?;
         let event = NewEvent::by(member, Kind::People, format!("{} is removed from the course", person.login));
         Ok(sql::dismiss(&self.database, member.course.id, id, &event.about(id)).await?)
     }

@@ -40,7 +40,14 @@ impl Ids {
 
 impl Person {
     pub fn into_account(self) -> Account {
-        Account { id: self.id, login: self.login, name: self.name, role: self.role, password_hash: None }
+        Account {
+            id: self.id,
+            login: self.login,
+            name: self.name,
+            role: self.role,
+            password_hash: None,
+            is_of_contest: false,
+        }
     }
 }
 

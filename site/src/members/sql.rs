@@ -122,7 +122,7 @@ pub async fn enrol(
             if new.is_some() {
                 let token = NewToken::new(database, id, Purpose::Invitation, origin);
                 tokens::insertion!(token).execute(&mut *transaction).await?;
-                let account = Account { id, login: login.clone(), name: name.clone(), role, password_hash: None };
+                let account = Account { id, login: login.clone(), name: name.clone(), role, password_hash: None, is_of_contest: false };
                 added.push((account, token.secret));
             }
         }

@@ -151,8 +151,12 @@ impl TestSite {
 
     /// After [`Self::stop`]. It has another address, so its users must be asked for anew.
     pub fn start(&mut self) {
-        let flags = Vec::from_iter(self.postgres.iter().flat_map(|postgres| ["--database", &postgres.url]));
-        self.server = Server::start(&self.desk, &flags);
+        self.start_with(&[]);
+    }
+
+    pub fn start_with(&mut self, flags: &[&str]) {
+        let database = Vec::from_iter(self.postgres.iter().flat_map(|postgres| ["--database", &postgres.url]));
+        self.server = Server::start(&self.desk, &[&database, flags].concat());
     }
 
     /// Puts the site's clock this far ahead of the machine's.

@@ -24,7 +24,7 @@ fn teams_get_passwords_to_print_once_and_later_ones_get_theirs() {
     assert_eq!(fs::metadata(site.desk.path("home/passwords/cup-1.csv")).unwrap().permissions().mode() & 0o077, 0);
 
     site.stop(Signal::SIGTERM);
-    site.desk.write("cup/teams.csv", "Team,School\nLate,Lund\n=Adas,Åbo\n");
+    site.desk.write("cup/teams.csv", "Team,School\nLate,Lund\n=Adas,Åbo\n<i>Bytes,Bonn\n");
     site.start();
     assert_eq!(sign_in_all(&site, "cup-1"), ["=Adas", "<i>Bytes"]);
     assert_eq!(sign_in_all(&site, "cup-2"), ["Late"]);
@@ -39,9 +39,10 @@ fn a_package_of_the_specification_or_of_bapctools_is_taken_and_its_old_date_is_n
         &[
             ("contest.yaml", "short-name: Cup\nname: {nl: Beker, en: The Cup}\nstart-time: 2014-06-25T10:00:00+01\nduration: 5:00:00.000\nscoreboard-freeze-length: 0:30:00\npenalty-time: 10\nlicense: cc by-sa\n"),
             ("problems.yaml", "- {id: zebra, label: Z, rgb: '#00f', time_limit: 2.5}\n"),
-            ("teams.json", r#"[{"id": "t7", "name": "Adas", "organization_id": "i1", "group_ids": ["3"]}]"#),
+            ("teams.json", r#"[{"id": "t7", "name": "Adas", "organization_id": "i1", "group_ids": ["3"]},
+                {"id": "8", "name": "Testers", "group_ids": ["1"], "password": "correct horse"}]"#),
             ("organizations.json", r#"[{"id": "i1", "name": "Lund"}]"#),
-            ("groups.json", r#"[{"id": "3", "name": "Students"}]"#),
+            ("groups.json", r#"[{"id": "3", "name": "Students"}, {"id": "1", "name": "System", "hidden": true}]"#),
             ("accounts.yaml", "- {id: a, username: ada, password: correct horse, type: team, team_id: t7}\n"),
         ],
     );
@@ -57,7 +58,8 @@ fn a_package_of_the_specification_or_of_bapctools_is_taken_and_its_old_date_is_n
     assert!(adas.reads("/scoreboard").contains("Lund") && adas.reads("/scoreboard").contains("Students"));
     site.step("start");
     assert_eq!(each(&adas.clics("/problems"), "/label"), json!(["Z"]));
-    assert_eq!(adas.tries("zebra", RIGHT), "AC");
+    assert_eq!([site.team(8).tries("zebra", RIGHT), adas.tries("zebra", RIGHT)], ["AC", "AC"]);
+    assert_eq!(adas.awards(), json!({ "winner": ["t7"], "group-winner-3": ["t7"], "first-to-solve-zebra": ["t7"] }));
     assert_eq!(site.organiser().get("/submissions/1")["judgement"]["limits"]["seconds"], 2.5);
 }
 
@@ -80,6 +82,63 @@ fn the_folder_counts_until_the_start_and_only_where_it_has_changed() {
     assert_eq!(site.stranger().browse("GET /contests/cup/files/walrus/tool.txt", &[], "").status, 404);
     site.organiser().post("/jury/problems/walrus", "step=in").location();
     assert_eq!(each(&site.stranger().clics("/problems"), "/label"), json!(["A", "B"]));
+}
+
+impl TestSite {
+    fn restart_with(&mut self, files: &[(&str, &str)], flags: &[&str]) {
+        self.stop(Signal::SIGTERM);
+        self.desk.write_all("cup", files);
+        self.start_with(flags);
+    }
+}
+
+#[test]
+fn no_restart_starts_a_contest_that_is_held_or_puts_its_start_off() {
+    let soon = format!("{SETTINGS}start_time: {}\n", jiff::Timestamp::now() + Duration::from_secs(600));
+    let desk = cup();
+    desk.write("cup/contest.yaml", &soon);
+    let mut site = TestSite::on_sqlite(desk);
+    site.step("hold");
+    site.set_clock_ahead(Duration::from_secs(2400));
+    let start = |site: &TestSite| site.stranger().clics("/")["start_time"].take();
+    let just_now = format!("{SETTINGS}start_time: {}\n", jiff::Timestamp::now());
+    for settings in [soon.replace("Spring", "Summer"), just_now] {
+        site.restart_with(&[("contest.yaml", &settings)], &[]);
+        assert_eq!([start(&site), site.stranger().clics("/problems")], [Value::Null, json!([])]);
+    }
+    site.restart_with(&[], &["--start=10m"]);
+    let first = start(&site);
+    site.restart_with(&[], &["--start=10m"]);
+    assert!(first.is_string() && start(&site) == first);
+}
+
+#[test]
+fn another_contest_under_the_same_id_lets_none_of_its_problems_out() {
+    let mut site = TestSite::of_cup();
+    let next =
+        [("walrus/problem_statement/problem.md", "Next week's."), ("problems.yaml", "[{id: walrus, time_limit: 9}]")];
+    site.restart_with(&next, &[]);
+    assert!(site.stranger().reads("/problems/A").contains("stripes"));
+    assert_eq!(site.stranger().clics("/problems/walrus")["time_limit"], 1);
+    assert!(site.log().contains("give a new contest another `id`"));
+}
+
+#[test]
+fn the_list_of_teams_counts_where_it_has_changed_and_never_keeps_the_server_from_starting() {
+    let mut site = TestSite::on_sqlite(cup());
+    let names = |site: &TestSite| each(&site.stranger().clics("/teams"), "/name");
+    site.organiser().post("/teams", "list=ID,Team%0A2,Polite").location();
+    assert_eq!(site.stranger().clics("/teams/2")["group_ids"], json!(["South"]));
+    site.restart_with(&[("teams.csv", &TEAMS.replace("Coders", "Coderz"))], &[]);
+    assert_eq!(names(&site), json!(["Adas", "Polite", "Coderz"]));
+    site.team(3).ask("GET /account", Value::Null).expect(404);
+    site.step("start");
+    site.restart_with(&[("teams.csv", "Team\nLate")], &[]);
+    assert_eq!(names(&site), json!(["Adas", "Polite", "Late", "Coderz"]));
+    site.step("end");
+    site.step("finalize");
+    site.restart_with(&[("teams.csv", "ID,Team\n1,Other")], &[]);
+    assert_eq!(names(&site)[0], "Adas");
 }
 
 #[test]
@@ -112,6 +171,9 @@ fn a_folder_that_cannot_be_used_is_refused_with_its_cause() {
         ("contest.yaml", "duration: 5:00\nstart_time: 2099-01-01 10:00", "no time with an offset"),
         ("contest.yaml", "duration: 5:00\nscoreboard_type: golf", "`pass-fail` or `score`"),
         ("contest.yaml", "id: main\nduration: 5:00", "called main already"),
+        ("contest.yaml", "id: nordic-collegiate-programming-contest-final\nduration: 5:00", "at most 36 letters"),
+        ("teams.csv", "Adas\nName\nBytes", "lines above the heading"),
+        ("teams.csv", "Team,User\nAdas,a:b", "has a colon"),
         ("problems.yaml", "- id: yak", "no problem package called `yak`"),
         ("problems.yaml", "[{id: walrus, label: A}, {id: zebra, label: a}]", "two problems have the label"),
         ("teams.csv", "Team\nAdas\nadas", "team 2 (adas) stands twice"),

@@ -136,6 +136,19 @@ fn a_team_reaches_no_route_of_the_contests_course() {
         assert_eq!(answer.status, 404, "{route}: {}", answer.text());
     }
     assert_eq!(adas.browse("GET /", &[], "").location(), "/contests/cup");
+    let source =
+        json!({ "requirement": "1", "design": "1", "program": "1", "file_name": "a.py", "source": "def f(x): pass" });
+    adas.call("POST /generations", source).expect(403);
+    // Nor can the course's own routes make it a juror, or take its account from under the scoreboard.
+    let account = format!("/accounts/{}", adas.id());
+    let jury = site.teacher().within("cup");
+    for (route, body) in [
+        (format!("PATCH {account}"), json!({ "role": "assistant" })),
+        (format!("DELETE {account}?work=9"), Value::Null),
+        ("POST /accounts".into(), json!({ "roster": "Username\nnew" })),
+    ] {
+        assert_says(&jury.call(&route, body).expect(409)["error"], "Teams page");
+    }
     assert_says(
         &site.organiser().within("cup").call("PUT /join-link", Value::Null).expect(403)["error"],
         "this is a contest",

@@ -44,6 +44,8 @@ fn a_contest_runs_from_its_start_to_final_results_by_the_icpcs_rules() {
         });
         assert_eq!([site.stranger().awards(), site.organiser().awards()], [awards.clone(), awards]);
         assert_eq!(site.organiser().post("/teams/3", "step=out&reason=Late").status, 409);
+        let rejudging = site.organiser().within("cup").call("POST /problems/walrus/rejudge", Value::Null);
+        assert_says(&rejudging.expect(403)["error"], "results are final");
 
         // The feed now ends by itself, and ranks as the site does.
         let feed = site.stranger().ask("GET /event-feed", Value::Null).text();
@@ -94,14 +96,15 @@ fn with_scores_each_subtask_counts_with_its_best_and_ties_stay() {
 fn a_rejudging_shows_the_ranks_that_it_would_give_and_changes_none_until_it_is_applied() {
     let desk = cup();
     desk.write("cup/walrus/data/secret/sneaky.ans", "3\n");
-    let mut site = TestSite::on_sqlite(desk);
+    let site = TestSite::on_sqlite(desk);
     site.step("start");
     assert_eq!([site.team(1).tries("walrus", WRONG), site.team(2).tries("walrus", RIGHT)], ["AC", "WA"]);
-    site.stop(Signal::SIGTERM);
-    site.desk.write("cup/walrus/data/secret/sneaky.ans", "987777\n");
-    site.start();
-
     let jury = site.organiser();
+    let mended = [("1.in", &*format!("{SECRET}\n")), ("1.ans", "987777\n")];
+    jury.within("cup").put_zip("walrus", &mended).expect(200);
+    assert_eq!(jury.clics("/problems/walrus")["time_limit"], 1);
+    site.step("end");
+    assert!(jury.post("/jury/steps/finalize", "").text().contains("Rejudge it first"));
     assert!(jury.reads("/jury").contains("Changed: rejudge it"));
     let preview = jury.within("cup").browse("POST /problems/walrus/rejudge", &[], "").location();
     let page =

@@ -51,6 +51,7 @@ struct Teams {
 struct Standing {
     frame: Frame,
     team: Team,
+    has_started: bool,
 }
 
 #[derive(Template)]
@@ -111,8 +112,8 @@ pub async fn enrol(State(site): Shared, guest: Guest, form: Upload) -> Reply<Res
     guest.seat.require(Action::RunContest)?;
     let enrolled = async { site.contests.enrol(&guest.seat, &list_in(&form).await?, &[]).await };
     match enrolled.await {
-        Ok(cautions) if cautions.is_empty() => guest.go_to("/teams"),
-        Ok(cautions) => {
+        Ok((_, cautions)) if cautions.is_empty() => guest.go_to("/teams"),
+        Ok((_, cautions)) => {
             let next = guest.seat.course().home() + "/teams";
             show(Cautions { frame: guest.frame("/teams"), heading: "The teams are added", cautions, next })
         }
@@ -125,11 +126,15 @@ pub async fn enrol(State(site): Shared, guest: Guest, form: Upload) -> Reply<Res
 
 pub async fn standing_form(guest: Guest, Name(id): Name) -> Reply<Response> {
     guest.seat.require(Action::RunContest)?;
-    show(Standing { frame: guest.frame("/teams"), team: team_of(&guest, &id)? })
+    let has_started = guest.seat.about(|record| record.state.started.is_some());
+    show(Standing { frame: guest.frame("/teams"), team: team_of(&guest, &id)?, has_started })
 }
 
 pub async fn set_standing(State(site): Shared, guest: Guest, Name(id): Name, form: Upload) -> Reply<Response> {
-    site.contests.disqualify(&guest.seat, &id, form.field("step") == "out", form.field("reason")).await?;
+    match form.field("step") {
+        "remove" => site.contests.remove_team(&guest.seat, &id).await?,
+        step => site.contests.disqualify(&guest.seat, &id, step == "out", form.field("reason")).await?,
+    }
     guest.go_to("/teams")
 }
 
