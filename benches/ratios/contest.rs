@@ -201,7 +201,7 @@ pub fn watched(bench: &Bench) -> Result<()> {
     thread::sleep(Duration::from_secs(3));
     let versions = halls[1].versions()?;
     ensure!(versions.len() == SUBMISSIONS, "the feed has {} verdicts", versions.len());
-    let memory = status_mib(&halls[1].process.0.id().to_string(), "VmHWM").unwrap_or(f64::NAN);
+    let memory = status_mib(&halls[1].process.0.id().to_string(), "VmHWM:").unwrap_or(f64::NAN);
     drop(halls);
     let delays = delays(&versions, &crowd.join().ok().context("the crowd panicked")??)?;
     let at = |percent: usize| f64::from(delays[(delays.len() - 1) * percent / 100]);
