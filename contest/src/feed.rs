@@ -43,6 +43,9 @@ impl Reader {
     }
 
     fn take_line(&mut self, line: &str, number: usize) -> Result<(), String> {
+        if line.trim() == "[" {
+            return Err("this starts a JSON list; a feed has one event on each line, as `jq -c '.[]'` writes".into());
+        }
         let mut event: Value = serde_json::from_str(line).map_err(|cause| match cause.is_eof() {
             true => "it is cut short; download the feed again, or remove this line to rank what comes before it".into(),
             false => format!("it is not JSON ({}); a feed has one event on each line", without_place(&cause)),

@@ -65,6 +65,15 @@ fn standing_of(team: usize, tries: &[Try]) -> (i64, i64, i64) {
     standing
 }
 
+#[test]
+fn a_list_is_read_as_other_programs_have_saved_it() {
+    let names = read_list("teams.txt", "The\u{a0}Adas \rBytes\r".as_bytes()).unwrap();
+    assert_eq!([&names[0].name, &names[1].name], ["The Adas", "Bytes"]);
+    assert_eq!(read_list("teams.csv", b"ID,Team\n7.0,Adas").unwrap()[0].id.as_deref(), Some("7"));
+    let of_icpc = read_list("teams.tsv", b"teams\t1\n7\t4711\t3\t\"Adas\tLund University\tLU\tSWE\n").unwrap();
+    assert_eq!(of_icpc[0].whole_name(), "\"adas\nlund university");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 

@@ -36,6 +36,22 @@ fn a_borderline_time_out_is_run_again_alone() {
 }
 
 #[test]
+fn with_many_jobs_borderline_cases_are_run_again_beside_each_other_and_keep_their_verdicts() {
+    let desk = Desk::new();
+    desk.write("p/assize.toml", "[limits]\nseconds = 0.2");
+    // Clearly late, too close to tell, and in time.
+    for (case, milliseconds) in [260, 260, 206, 50].iter().enumerate() {
+        desk.write(&format!("p/{case}.in"), format!("{milliseconds}\n")).write(&format!("p/{case}.ans"), "ok\n");
+    }
+    let main = "long n; scanf(\"%ld\", &n); burn((void *)n); puts(\"ok\");";
+    desk.write("a.c", format!("{HEADERS}{BURN}\nint main(void) {{ {main} }}"));
+    let judgement = desk.run(&["submit", "p", "a.c", "--all-cases", "--jobs=4", "--json"]).json();
+    let cases = judgement["cases"].as_array().unwrap().iter();
+    let outcomes = Vec::from_iter(cases.map(|case| (case["verdict"].as_str().unwrap(), case["rerun_alone"] == true)));
+    assert_eq!(outcomes, [("TLE", true), ("TLE", true), ("TLE", true), ("AC", false)]);
+}
+
+#[test]
 fn memory_cannot_hide() {
     let map = |size: &str, flags: &str| {
         format!("char *p = mmap(0, {size}, PROT_READ | PROT_WRITE, MAP_ANONYMOUS | MAP_NORESERVE | {flags}, -1, 0)")

@@ -133,6 +133,7 @@ fn a_feed_that_is_cut_short_or_malformed_gets_a_message_with_its_line() {
         (format!("{whole}[1]"), "line 9: it is no event"),
         (format!("{whole}{}", "[".repeat(100_000)), "line 9: it is not JSON"),
         (whole.split_once('\n').unwrap().1.to_owned(), "line 7: the feed stops here, and has had no `contest`"),
+        (format!("[\n{whole}]"), "line 1: this starts a JSON list"),
         (String::new(), "line 1: "),
     ] {
         assert_eq!(rank(feed, &["--json"]).expect(2, message).stdout, "");

@@ -96,14 +96,20 @@ impl Entrant {
     }
 }
 
+fn plainly_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 fn given(row: &Row, place: Option<usize>) -> Option<String> {
-    Some(cell(row, place).split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+    Some(plainly_spaced(cell(row, place))).filter(|text| !text.is_empty())
 }
 
 fn of_table(rows: &[Row]) -> Vec<Entrant> {
     let under = |words| column(&rows[0], words);
     let entrant = |row: &Row| Entrant {
-        id: given(row, under(ID)),
+        // A spreadsheet may have written it as 7.0.
+        id: given(row, under(ID))
+            .map(|id| id.strip_suffix(".0").filter(|it| it.parse::<u64>().is_ok()).unwrap_or(&id).into()),
         name: given(row, under(NAME)).unwrap_or_default(),
         organization: given(row, under(ORGANIZATION)).map(Named::from),
         groups: GROUP.iter().filter_map(|word| given(row, column(&rows[0], &[word]))).map(Named::from).collect(),
@@ -155,7 +161,7 @@ fn of_objects(list: &Document, names: &Names) -> Result<Vec<Entrant>> {
 fn of_text(name: &str, content: &[u8], names: &Names) -> Result<Vec<Entrant>> {
     let refuse = |why: anyhow::Error| Error::Input(why.to_string());
     let text = sheet::text_of(content, name).map_err(refuse)?;
-    let mut lines = text.lines().filter(|line| !line.trim().is_empty()).peekable();
+    let mut lines = text.split(['\r', '\n']).filter(|line| !line.trim().is_empty()).peekable();
     let is_version = |line: &&str| {
         let words = Vec::from_iter(line.split('\t').map(str::trim));
         matches!(words[..], ["teams" | "File_Version", version] if version.parse::<u8>().is_ok())
@@ -179,7 +185,7 @@ fn of_text(name: &str, content: &[u8], names: &Names) -> Result<Vec<Entrant>> {
         let advice = "put a first row above the teams, with `Team` and perhaps `Organization` and `Group`";
         return Err(Error::Input(format!("{name} has no header that names its columns; {advice}")));
     }
-    Ok(lines.map(|line| Entrant { name: line.trim().into(), ..Entrant::default() }).collect())
+    Ok(lines.map(|line| Entrant { name: plainly_spaced(line), ..Entrant::default() }).collect())
 }
 
 fn check(name: &str, teams: &[Entrant]) -> Result<()> {
@@ -272,6 +278,9 @@ pub fn read(
             None => Vec::new(),
         },
     };
+    if teams.is_empty() {
+        cautions.push("no teams are listed; the Teams page adds them".into());
+    }
     let Some(accounts) = documents::read(folder, "accounts")? else { return Ok((teams, Vec::new())) };
     let jury = take_accounts(&accounts, &mut teams, cautions)?;
     check(&accounts.name, &teams).map(|()| (teams, jury))

@@ -31,6 +31,8 @@ fn set_up(site: &TestSite, browser: &Browser) -> Vec<(String, String)> {
     browser.inspect("contests");
     browser.type_in("[name=zip]", &site.desk.path("cup.zip").to_string_lossy());
     browser.click("#make-contest");
+    browser.sees("no teams are listed");
+    browser.click("#next");
     browser.sees("There are no teams yet");
     browser.open(&format!("{}/contests/cup/teams", site.address));
     browser.type_in("[name=list]", "Team,University,Group\nAdas,Åbo,North\n<b>Bytes</b>,Bonn,South\nCoders,Bonn,South");
