@@ -3,7 +3,10 @@
 
 use super::{Contests, Seat, TeamAccount, sql};
 use crate::{
-    accounts::model::{Handout, NewPassword},
+    accounts::{
+        model::{Handout, NewPassword},
+        tokens,
+    },
     events::{Kind, NewEvent},
     ids::AccountId,
     policy::{Action, Member, SiteAction},
@@ -78,11 +81,6 @@ fn secret_of(handout: Handout) -> String {
     handout.form.with(&handout.session)
 }
 
-/// What a team's row keeps of the secret.
-fn mark_of(secret: &str) -> String {
-    Digest::of_bytes(secret.as_bytes()).to_string()
-}
-
 fn slips_of<'t>(seat: &Seat, site: &str, secret: &str, teams: impl Iterator<Item = &'t TeamAccount>) -> Slips {
     seat.about(|record| {
         let slip = |team: &TeamAccount| Slip {
@@ -119,7 +117,7 @@ impl Contests {
 
     async fn store(&self, seat: &Seat, slips: &Slips, secret: &str) -> Reply<()> {
         let passwords = Vec::from_iter(slips.all.iter().map(|slip| (slip.account, &*slip.password)));
-        self.set_passwords(seat.require(Action::RunContest)?, &passwords, Some(&mark_of(secret))).await
+        self.set_passwords(seat.require(Action::RunContest)?, &passwords, Some(&tokens::digest(secret))).await
     }
 
     /// `entrants` has each one's id.
@@ -154,7 +152,7 @@ impl Contests {
     /// The same form again changes nothing.
     pub async fn make_passwords(&self, seat: &Seat, whose: Whose, handout: Handout<'_>) -> Reply<()> {
         let secret = secret_of(handout);
-        let mark = Some(mark_of(&secret));
+        let mark = Some(tokens::digest(&secret));
         let accounts = self.team_accounts(seat).await?;
         let is_meant = |team: &&TeamAccount| match &whose {
             _ if !team.is_in_charge || team.slip == mark => false,
@@ -169,7 +167,7 @@ impl Contests {
     pub async fn slips(&self, seat: &Seat, site: &str, handout: Handout<'_>) -> Reply<Slips> {
         seat.require(Action::RunContest)?;
         let secret = secret_of(handout);
-        let mark = Some(mark_of(&secret));
+        let mark = Some(tokens::digest(&secret));
         Ok(slips_of(seat, site, &secret, self.team_accounts(seat).await?.iter().filter(|team| team.slip == mark)))
     }
 }

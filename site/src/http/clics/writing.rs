@@ -6,7 +6,7 @@ use crate::{
     forms::FormKey,
     http::{
         extract::{MAX_BODY_BYTES, Shared},
-        pages::form::Upload,
+        pages::form::{Upload, refusal_of},
         places::Endpoint,
     },
     policy::Action,
@@ -81,10 +81,8 @@ fn forbidden(why: &str) -> Refusal {
 }
 
 async fn json_in(request: Request) -> Reply<Value> {
-    let body = Bytes::from_request(request, &()).await.map_err(|rejection| {
-        let is_too_large = rejection.status() == StatusCode::PAYLOAD_TOO_LARGE;
-        Refusal::new(if is_too_large { Reason::TooLarge } else { Reason::Invalid }, rejection.body_text())
-    })?;
+    let body = Bytes::from_request(request, &()).await;
+    let body = body.map_err(|rejection| refusal_of(rejection.status(), rejection.body_text()))?;
     serde_json::from_slice(&body).map_err(|cause| Refusal::invalid(format!("The body is not JSON: {cause}.")))
 }
 

@@ -63,7 +63,8 @@ pub fn unreadable(cause: MultipartError) -> Refusal {
     refusal_of(cause.status(), cause.body_text())
 }
 
-fn refusal_of(status: StatusCode, why: String) -> Refusal {
+/// Why a body could not be read: too large, or else invalid.
+pub fn refusal_of(status: StatusCode, why: String) -> Refusal {
     Refusal::new(if status == StatusCode::PAYLOAD_TOO_LARGE { Reason::TooLarge } else { Reason::Invalid }, why)
 }
 
