@@ -61,7 +61,12 @@ async fn converse(judge: &Judge, errand: &Errand, on_progress: impl Fn(Step)) ->
     while let Some(line) = lines.next_line().await? {
         match serde_json::from_str(&line)? {
             Message::Progress(step) => on_progress(step),
-            Message::Ended(answer) => return Ok(answer),
+            Message::Ended(answer) => {
+                // Until it has ended, it holds its memory and its sandboxes beside those of the next task.
+                drop(input);
+                process.wait().await?;
+                return Ok(answer);
+            }
         }
     }
     Err(anyhow!("the process that generates tests ended early ({})", process.wait().await?))
