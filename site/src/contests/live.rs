@@ -145,6 +145,8 @@ impl Live {
                 false => self.due(false).await?,
             };
         }
+        // Nothing may have been due because another server has just added it.
+        self.catch_up().await?;
         *problems_read_at = problems_read_at.filter(|_| !with_problems).or(Some(started));
         *self.advanced_at.lock().unwrap_or_else(PoisonError::into_inner) = Some(started);
         Ok(())
