@@ -54,7 +54,7 @@ pub async fn observe(State(requests): State<Requests>, request: Request, next: N
     let mut response = next.run(request).instrument(span.clone()).await;
     let status = response.status();
     let elapsed = started.elapsed();
-    tracing::info!(parent: span, status = status.as_u16(), ?elapsed, "the request is answered");
+    tracing::info!(parent: &span, status = status.as_u16(), ?elapsed, "the request is answered");
     requests.seconds.observe(elapsed.as_secs_f64());
     requests.by_status.get_or_create(&[("status", status.as_str().into())]).inc();
     response.headers_mut().insert("x-request-id", HeaderValue::try_from(id).expect("hexadecimal digits"));
