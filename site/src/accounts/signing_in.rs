@@ -49,6 +49,15 @@ impl Accounts {
         self.caller(secret).await
     }
 
+    /// Whether the password or the token that they have shown would still let them in.
+    pub async fn still_knows(&self, caller: &Caller) -> Reply<bool> {
+        if !caller.secret.is_empty() {
+            return Ok(self.caller_or_administrator(caller.secret.clone()).await.is_ok());
+        }
+        let account = sql::find_by_login(&self.database, &caller.account.login).await?;
+        Ok(account.is_some_and(|it| it.id == caller.account.id && it.password_hash == caller.account.password_hash))
+    }
+
     /// `None` if the login or the password is wrong.
     pub(super) async fn authenticate(&self, credentials: Credentials, client: IpAddr) -> Reply<Option<Account>> {
         let login = credentials.plain_login();

@@ -1,6 +1,7 @@
 //! Files as answers, which pages and the API give alike.
 
 use crate::{
+    accounts::model::Caller,
     contests::Seat,
     exports,
     grades::{self, tables},
@@ -10,6 +11,7 @@ use crate::{
     site::Site,
     texts,
 };
+use assize_contest::Audience;
 use assize_search::{Coverage, export};
 use assize_spreadsheet::Cell;
 use axum::{
@@ -19,7 +21,7 @@ use axum::{
 };
 use futures_util::{Stream, StreamExt};
 use serde::Deserialize;
-use std::convert::Infallible;
+use std::{convert::Infallible, sync::Arc};
 use tokio::fs::File;
 use tokio_util::io::ReaderStream;
 use utoipa::{IntoParams, ToSchema};
@@ -64,8 +66,23 @@ pub async fn of_contest(site: &Site, seat: &Seat) -> Reply<Response> {
     zip_named(&seat.course().slug, site.contests.export(seat).await?.into()).await
 }
 
-/// An answer that goes on for as long as its stream does. nginx would hold its parts back unless it is told not to.
-pub fn streamed(media_type: &'static str, parts: impl Stream<Item = Bytes> + Send + 'static) -> Reply<Response> {
+/// An answer that goes on for as long as its stream does, and a juror's only for as long as they are one.
+pub fn streamed(
+    site: Arc<Site>,
+    (caller, seat): (Option<Caller>, &Seat),
+    media_type: &'static str,
+    parts: impl Stream<Item = Bytes> + Send + 'static,
+) -> Reply<Response> {
+    let juror = caller.filter(|_| seat.audience == Audience::Jury).map(|it| Arc::new((it, seat.course().slug.clone())));
+    let parts = parts.take_while(move |_| {
+        let (site, juror) = (site.clone(), juror.clone());
+        async move {
+            let Some((caller, slug)) = juror.as_deref() else { return true };
+            site.accounts.still_knows(caller).await.unwrap_or(false)
+                && site.contests.seat(Some(caller), slug).await.is_ok_and(|seat| seat.audience == Audience::Jury)
+        }
+    });
+    // nginx would hold the parts back unless it is told not to.
     let headers = [("content-type", media_type), ("x-accel-buffering", "no")];
     Ok((headers, Body::from_stream(parts.map(Ok::<_, Infallible>))).into_response())
 }

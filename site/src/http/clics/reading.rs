@@ -1,6 +1,6 @@
 //! What the Contest API gives.
 
-use super::{Asking, Known, Wishes};
+use super::{Asking, ContestId, Known, Wishes};
 use crate::{
     contests::{Contests, Seat},
     http::{
@@ -126,13 +126,19 @@ pub async fn files(
     Ok(([(header::CONTENT_TYPE, "application/zip")], zip).into_response())
 }
 
-pub async fn feed(State(site): Shared, Asking(seat): Asking, wishes: Wishes) -> Reply<Response> {
+pub async fn feed(
+    State(site): Shared,
+    Known(caller): Known,
+    ContestId(slug): ContestId,
+    wishes: Wishes,
+) -> Reply<Response> {
+    let seat = site.contests.seat(caller.as_ref(), &slug).await?;
     if wishes.get("since_id").is_some() {
         return Err(Refusal::invalid("This feed is resumed with `since_token`."));
     }
     let follows = wishes.flag("stream") != Some(false);
     let lines = site.contests.watch_feed(&seat, wishes.get("since_token"), follows, wishes.dialect())?;
-    downloads::streamed("application/x-ndjson", lines)
+    downloads::streamed(site, (caller, &seat), "application/x-ndjson", lines)
 }
 
 pub async fn export(State(site): Shared, Asking(seat): Asking) -> Reply<Response> {

@@ -87,7 +87,7 @@ fn a_request_that_cannot_be_used_is_told_why() {
     for (change, status, why) in [
         (json!({ "problem_id": "none" }), 404, "no such problem"),
         (json!({ "problem_id": null }), 400, "cannot be used"),
-        (json!({ "language_id": "cobol" }), 400, "none of the contest's languages"),
+        (json!({ "language_id": "algol" }), 400, "none of the contest's languages"),
         (json!({ "team_id": "2" }), 403, "cannot act for that team"),
         (json!({ "time": "2020-01-01T00:00:00Z" }), 400, "The server sets `time`"),
         (json!({ "files": [{ "data": "bm8gemlw" }] }), 400, "needs one zip"),
@@ -133,6 +133,27 @@ fn the_start_and_the_thaw_are_set_as_the_specification_says() {
     let state = events.map(|mut event| event["data"].take()).find(|data| data["thawed"].is_string()).unwrap();
     assert_eq!(state["started"], start);
     assert!(state["frozen"].as_str() < state["ended"].as_str() && state["ended"].as_str() < state["thawed"].as_str());
+}
+
+#[test]
+fn a_jurors_open_feed_tells_no_more_once_they_are_signed_out_or_removed() {
+    for is_removed in [false, true] {
+        let site = TestSite::of_cup();
+        let juror = site.organiser();
+        let agent = ureq::Agent::from(ureq::Agent::config_builder().proxy(None).build());
+        let request = agent.get(format!("{}/api/contests/cup/event-feed", site.address));
+        let feed = request.header("authorization", format!("Bearer {}", juror.token)).call().unwrap();
+        let mut lines = BufReader::new(feed.into_body().into_reader()).lines().map_while(Result::ok);
+        assert!(lines.next().is_some());
+        if is_removed {
+            let route = format!("DELETE /accounts/{}/membership", juror.get("/me")["id"]);
+            site.teacher().within("cup").call(&route, Value::Null).expect(204);
+        } else {
+            juror.call("DELETE /session", Value::Null).expect(204);
+        }
+        site.team(1).hands_in("zebra", RIGHT);
+        assert_eq!(lines.find(|line| line.contains("\"type\":\"submissions\"")), None);
+    }
 }
 
 #[test]

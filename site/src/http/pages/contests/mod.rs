@@ -127,6 +127,7 @@ fn on_the_clock(time: &Span) -> String {
     Span(time.0 / 1000 * 1000).to_string()
 }
 
-async fn news(State(site): Shared, guest: Guest) -> Reply<Response> {
-    downloads::streamed(EVENT_STREAM, site.contests.watch_news(&guest.seat)?)
+async fn news(State(site): Shared, Guest { caller, seat }: Guest) -> Reply<Response> {
+    let news = site.contests.watch_news(&seat)?;
+    downloads::streamed(site, (caller, &seat), EVENT_STREAM, news)
 }

@@ -90,16 +90,17 @@ pub async fn whole(guest: Guest, Query(view): Query<View>) -> Reply<Response> {
     page(guest, Side::Jury, view).await
 }
 
-fn updates(site: &Site, guest: &Guest, side: Side, shown: Shown) -> Reply<Response> {
-    downloads::streamed(EVENT_STREAM, site.contests.watch_scoreboard(&guest.seat, side, shown.version)?)
+fn updates(site: Arc<Site>, Guest { caller, seat }: Guest, side: Side, shown: Shown) -> Reply<Response> {
+    let changes = site.contests.watch_scoreboard(&seat, side, shown.version)?;
+    downloads::streamed(site, (caller, &seat), EVENT_STREAM, changes)
 }
 
 pub async fn public_updates(State(site): Shared, guest: Guest, Query(shown): Query<Shown>) -> Reply<Response> {
-    updates(&site, &guest, Side::Public, shown)
+    updates(site, guest, Side::Public, shown)
 }
 
 pub async fn whole_updates(State(site): Shared, guest: Guest, Query(shown): Query<Shown>) -> Reply<Response> {
-    updates(&site, &guest, Side::Jury, shown)
+    updates(site, guest, Side::Jury, shown)
 }
 
 /// It changes nothing on the site, so it can be rehearsed.
