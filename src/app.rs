@@ -88,7 +88,7 @@ impl App {
     /// A path if it exists, and else the name of a bundled problem.
     pub fn locate(&self, problem: &Path) -> Result<PathBuf> {
         let file = files::file_name(problem);
-        if problem.is_file() && ["assize.toml", "problem.yaml"].contains(&file.as_str()) {
+        if problem.is_file() && ["assize.toml", "problem.yaml", "problem.xml"].contains(&file.as_str()) {
             return Ok(problem.with_file_name("."));
         }
         if problem.is_file() && self.judge.is_program_file(&file) {

@@ -22,3 +22,17 @@ jobs:
       - run: gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file CHANGELOG.md target/static/assize target/static/assize.sha256
         env:
           GH_TOKEN: ${{ github.token }}
+  # As a setter's workflow will use it.
+  action:
+    needs: release
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: ./
+        with:
+          version: ${{ github.ref_name }}
+          problems: problems/triangle

@@ -9,6 +9,7 @@ mod cover;
 mod endurance;
 mod held_out;
 mod hunt;
+mod jobe;
 mod judging;
 #[path = "../../tests/programs/made_up.rs"]
 mod made_up;
@@ -23,6 +24,7 @@ mod runs;
 mod served;
 mod similar;
 mod site;
+mod starting;
 mod support;
 mod tables;
 mod term;
@@ -51,11 +53,13 @@ const SLOW: &[Benchmark] = &[
     ("functions", class::against_pytest),
     ("school", class::growth),
     ("baseline", tables::against_a_baseline),
+    ("start", starting::with_many_toolchains),
     ("first", builds::first_command),
     ("mutants", held_out::mutants),
     ("papers", papers::against_libfuzzer),
     ("launches", mpi::methods),
     ("burst", site::burst),
+    ("jobe", jobe::against_grade),
     ("workers", site::workers),
     ("problems", site::many_problems),
     ("deadline", term::deadline),

@@ -145,7 +145,7 @@ impl DisclosedCase {
 }
 
 /// The name, the setter's hint, and a message that names a slip in the program. Any other may hold an exit status, a
-/// time, or what a validator has quoted.
+/// time, or what a validator has quoted. A dialogue holds the case itself.
 fn of_secret_case(failure: Failure) -> Failure {
     let is_fixed = |message: &String| {
         failure.tells_nothing_of_case || [Failure::ONLY_WHITE_SPACE, Failure::ONLY_LETTER_CASE].contains(&&**message)

@@ -119,7 +119,8 @@ impl TestCase {
 #[derive(Clone, Debug)]
 pub struct ValidationCase {
     pub case: TestCase,
-    pub input_is_valid: bool,
+    /// `None` where only the output validator is tested, with an input that may be anything.
+    pub input_is_valid: Option<bool>,
     /// An output, and whether the output validator must accept it.
     pub output: Option<(Data, bool)>,
 }

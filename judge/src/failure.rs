@@ -47,6 +47,9 @@ pub struct Failure {
     /// The line at which a program in C or C++ goes wrong, as the sanitizers or the compiler find it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diagnosis: Option<String>,
+    /// The start and the end of what the program and the interactor have said, in another run with the same verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialogue: Option<String>,
     /// `input` is a call, and `expected` and `got` are values.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_of_call: bool,

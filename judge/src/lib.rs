@@ -46,7 +46,7 @@ pub use case::{TestCase, ValidationCase};
 pub use compare::{Comparator, Mismatch, TokenRules};
 pub use data::{Data, Spool};
 pub use digest::Digest;
-pub use engine::{Delegation, Judge};
+pub use engine::{Delegation, Judge, guest};
 pub use error::{Error, Result};
 pub use excerpt::FileExcerpt;
 pub use failure::{Failure, VisibleFailure};
@@ -57,8 +57,8 @@ pub use judgement::{
 pub use language::{Language, Toolchain};
 pub use limits::Limits;
 pub use problem::{
-    Conventions, Example, Expectation, Format, IcpcVersion, Kind, Note, Problem, Sample, Severity, Sought, Subtask,
-    TimeBound,
+    Change, Conventions, Example, Expectation, Export, Format, Generated, IcpcVersion, Kind, Note, Package, Problem,
+    Sample, Severity, Sought, Subtask, TimeBound,
 };
 pub use program::{
     Attachment, Build, Candidate, Observation, Outputs, PYTHON_DRIVER, Program, Recipe, Server, Source, Warmth,

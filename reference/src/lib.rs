@@ -48,7 +48,7 @@ pub use prepared::Prepared;
 pub use random::Random;
 pub use strengthen::{Standing, Strengthening, Suspect};
 pub use table::{AnswerTable, Batch, TableStore};
-pub use verify::{ExampleReport, Report, VerifyOptions, verify};
+pub use verify::{ExampleReport, Margins, Report, VerifyOptions, verify};
 
 /// Told what is being done, how much of it is done, and how much there is.
 pub type Progress<'a> = &'a (dyn Fn(&str, u64, u64) + Sync);

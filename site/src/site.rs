@@ -10,6 +10,7 @@ use crate::{
     gradebook::Gradebook,
     hunts::Hunts,
     ids::CourseId,
+    jobe::{Jobe, Keys},
     likeness::Likenesses,
     lti::Lti,
     machine::Machine,
@@ -33,6 +34,8 @@ pub struct Settings {
     pub address: String,
     /// An API token that acts as the first teacher.
     pub administrator_token: Option<String>,
+    /// Without them, Jobe's API is off.
+    pub jobe_keys: Option<Keys>,
 }
 
 /// A link that sets an account's password.
@@ -55,6 +58,7 @@ pub struct Site {
     pub(crate) surveys: Surveys,
     pub(crate) likenesses: Likenesses,
     pub(crate) lti: Lti,
+    pub(crate) jobe: Option<Arc<Jobe>>,
     pub(crate) problems: Arc<Problems>,
     pub(crate) submissions: Arc<Submissions>,
     pub(crate) rejudgings: Rejudgings,
@@ -76,7 +80,7 @@ impl Site {
         worker: Option<Arc<Worker>>,
         settings: Settings,
     ) -> Result<Self> {
-        let Settings { address, administrator_token } = settings;
+        let Settings { address, administrator_token, jobe_keys } = settings;
         let problems = Arc::new(Problems::new(machine.clone(), database.clone()));
         let accounts = Arc::new(Accounts::open(database.clone(), address.clone(), administrator_token).await?);
         let runs = Arc::new(Runs::new(machine.clone(), database.clone(), problems.clone()));
@@ -92,6 +96,7 @@ impl Site {
             surveys: Surveys::new(machine.clone(), database.clone(), problems.clone()),
             likenesses: Likenesses::new(machine.clone(), database.clone(), problems.clone()),
             lti: Lti::new(database.clone(), accounts.clone(), address.clone()),
+            jobe: jobe_keys.map(|keys| Jobe::new(machine.judge.clone(), keys, &database.clock).into()),
             accounts,
             submissions,
             rejudgings: Rejudgings::new(machine.clone(), database.clone(), problems.clone()),

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{app::App, bundled};
 use anyhow::Result;
-use assize_judge::{Error, FileExcerpt, Kind, Problem, Sample};
+use assize_judge::{Error, Kind, Problem};
 use assize_statement as statement;
 use serde_json::json;
 use std::path::Path;
@@ -45,33 +45,14 @@ pub fn problems(app: &App, terminal: &Terminal) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-/// Each with its title.
-fn parts_of(sample: &Sample) -> Result<Vec<(String, String)>> {
-    if let Some(log) = &sample.interaction {
-        return Ok(vec![("interaction".into(), statement::transcript(&log.head(SAMPLE_BYTES)?))]);
-    }
-    let mut parts =
-        vec![("input".into(), sample.input.head(SAMPLE_BYTES)?), ("output".into(), sample.output.head(SAMPLE_BYTES)?)];
-    let Some(case) = &sample.case else { return Ok(parts) };
-    let titled = |kind: &str, file: FileExcerpt| (format!("{kind} file {}", file.name), file.content);
-    let arguments = case.quoted_arguments().map(|arguments| ("arguments".into(), arguments + "\n"));
-    let given = case.given_files()?.into_iter().map(|file| titled("given", file));
-    let before: Vec<_> = arguments.into_iter().chain(given).collect();
-    let after: Vec<_> = case.files_to_leave()?.into_iter().map(|file| titled("expected", file)).collect();
-    if !before.is_empty() || !after.is_empty() {
-        parts.retain(|(_, shown)| !shown.is_empty());
-    }
-    Ok([before, parts, after].concat())
-}
-
 pub fn statement(app: &App, terminal: &Terminal, problem: &Path) -> Result<Status> {
     let problem = app.problem(problem)?;
     let missing =
         || Error::Input(format!("{} has no statement to print; call it problem.md or problem.tex", problem.name));
     let mut text = format!("# {}\n\n{}", problem.title, problem.read_statement()?.ok_or_else(missing)?.1);
     for sample in &problem.samples {
-        for (part, shown) in parts_of(sample)? {
-            text += &format!("\n## {} {part}\n\n{shown}", sample.name);
+        for part in statement::sample_parts(sample, SAMPLE_BYTES)? {
+            text += &format!("\n## {} {}\n\n{}", sample.name, part.title, part.text);
         }
     }
     terminal.say(safe(text.trim_end()));

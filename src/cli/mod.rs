@@ -5,6 +5,8 @@ mod contest;
 mod cover;
 mod destination;
 mod doctor;
+mod export;
+mod generate;
 mod grade;
 mod history;
 mod hunt;
@@ -14,7 +16,9 @@ mod log;
 mod new;
 mod precompute;
 mod preparing;
+mod print;
 mod progress_log;
+mod run;
 mod scoreboard;
 mod serve;
 mod similar;
@@ -28,7 +32,7 @@ mod worker;
 
 use crate::app::{App, INTERRUPTED, bad_input, fresh_seed};
 use anyhow::Result;
-use assize_judge::{Error, Walls};
+use assize_judge::{Error, Verdict, Walls};
 use clap::{CommandFactory, Parser, Subcommand, builder::FalseyValueParser};
 use std::{io, path::PathBuf, process::ExitCode, thread};
 use terminal::Terminal;
@@ -56,15 +60,19 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Submit(submit::Arguments),
+    Run(run::Arguments),
     Precompute(precompute::Arguments),
     Grade(Box<grade::Arguments>),
     Similar(similar::Arguments),
     Verify(verify::Arguments),
+    Generate(generate::Arguments),
+    Export(export::Arguments),
     Hunt(hunt::Arguments),
     Strengthen(strengthen::Arguments),
     Infer(infer::Arguments),
     AddTest(add_test::Arguments),
     Cover(Box<cover::Arguments>),
+    Print(print::Arguments),
     Serve(serve::Arguments),
     Worker(worker::Arguments),
     Contest(contest::Arguments),
@@ -114,6 +122,16 @@ enum Status {
     JudgeFailed = 3,
 }
 
+impl Status {
+    fn of(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::AC => Self::Fine,
+            Verdict::JE => Self::JudgeFailed,
+            _ => Self::Rejected,
+        }
+    }
+}
+
 pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
     let terminal = Terminal::new(arguments.json);
@@ -142,15 +160,19 @@ fn dispatch(arguments: Arguments, terminal: &Terminal) -> Result<Status> {
     let app = || App::start(jobs, walls);
     match arguments.command {
         Command::Submit(arguments) => submit::run(app, terminal, &arguments),
+        Command::Run(arguments) => run::run(&app()?, terminal, &arguments),
         Command::Precompute(arguments) => precompute::run(&app()?, terminal, &arguments),
         Command::Grade(arguments) => grade::run(&app()?, terminal, &arguments),
         Command::Similar(arguments) => similar::run(&app()?, terminal, &arguments),
         Command::Verify(arguments) => verify::run(&app()?, terminal, &arguments),
+        Command::Generate(arguments) => generate::run(&app()?, terminal, &arguments),
+        Command::Export(arguments) => export::run(&app()?, terminal, &arguments),
         Command::Hunt(arguments) => hunt::run(&app()?, terminal, &arguments),
         Command::Strengthen(arguments) => strengthen::run(&app()?, terminal, &arguments),
         Command::Infer(arguments) => infer::run(&app()?, terminal, &arguments),
         Command::AddTest(arguments) => add_test::run(&app()?, terminal, &arguments),
         Command::Cover(arguments) => cover::run(&app()?, terminal, &arguments),
+        Command::Print(arguments) => print::run(&app()?, terminal, &arguments),
         Command::Serve(arguments) => serve::run(&app()?, terminal, &arguments),
         Command::Worker(arguments) => worker::run(&app()?, terminal, &arguments),
         Command::Contest(arguments) => contest::run(&app()?, terminal, &arguments),

@@ -25,6 +25,14 @@ pub struct Arguments {
 enum Kind {
     /// A program that reads its input and prints an answer, in a contest's package
     Package,
+    /// The same with several right answers, which a checker judges
+    Checker,
+    /// The same with an answer that may be a little off
+    Tolerance,
+    /// The same with points for each subtask
+    Subtasks,
+    /// A program that talks with the problem's interactor
+    Interactor,
     /// A function, which the judge calls
     Function,
     /// Code that your own unit tests run
@@ -33,6 +41,8 @@ enum Kind {
     Prompts,
     /// A program that takes arguments, and reads and writes files
     Files,
+    /// A query, which runs on a database for each case
+    Sql,
 }
 
 pub fn run(terminal: &Terminal, Arguments { name: folder, kind }: &Arguments) -> Result<Status> {

@@ -14,7 +14,7 @@ pub(super) fn exam<'a>(app: &App, terminal: &Terminal, oracle: &'a Oracle<'a>, d
     Ok((Exam::prepare(oracle, &app.tables(), draw, &terminal.reporter())?, time_limit(terminal, oracle.trial)?))
 }
 
-fn time_limit(terminal: &Terminal, trial: &Trial) -> Result<f64> {
+pub(super) fn time_limit(terminal: &Terminal, trial: &Trial) -> Result<f64> {
     if let Some(seconds) = trial.known_time_limit() {
         return Ok(seconds);
     }

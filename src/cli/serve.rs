@@ -9,7 +9,7 @@ use super::{
 use crate::{app::App, bundled};
 use anyhow::Result;
 use assize_judge::{Error, Problem, Sought, files};
-use assize_site::{Clock, Database, Invitation, Settings, Site, Worker, http, is_postgres};
+use assize_site::{Clock, Database, Invitation, JobeKeys, Settings, Site, Worker, http, is_postgres};
 use assize_store::sqlite;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use serde_json::{Value, json};
@@ -56,6 +56,9 @@ pub struct Server {
     /// Print a link that sets this account's password, as for a teacher who has lost theirs
     #[arg(long, value_name = "LOGIN")]
     invite: Option<String>,
+    /// Answer Jobe's API, as Moodle's CodeRunner calls it, for the keys that this file lists
+    #[arg(long, value_name = "FILE", env = "ASSIZE_JOBE_KEYS_FILE")]
+    jobe_keys: Option<PathBuf>,
     /// For tests: a file that holds the seconds by which the site's clock is ahead
     #[arg(long, hide = true, value_name = "FILE")]
     clock: Option<PathBuf>,
@@ -130,6 +133,15 @@ fn allow_many_files() -> nix::Result<()> {
     setrlimit(Resource::RLIMIT_NOFILE, hard, hard)
 }
 
+fn read_jobe_keys(app: &App, terminal: &Terminal, path: &Path) -> Result<JobeKeys> {
+    let keys = JobeKeys::read(path)?;
+    keys.cautions.iter().for_each(|caution| terminal.warn(caution));
+    app.judge.hide(path);
+    // These programs run here, even where workers do the judging.
+    app.judge.isolation()?;
+    Ok(keys)
+}
+
 fn publish(app: &App, terminal: &Terminal, site: &Site, folder: Option<&Path>) -> Result<()> {
     let paths = match folder {
         Some(folder) => {
@@ -187,6 +199,7 @@ pub fn serve(
 ) -> Result<Status> {
     log::start()?;
     allow_many_files()?;
+    let jobe_keys = arguments.jobe_keys.as_deref().map(|path| read_jobe_keys(app, terminal, path)).transpose()?;
     let (database, _lock) = open_database(app, arguments)?;
     let machine = app.machine();
     let worker = if database.is_shared() { None } else { Some(Worker::new(machine.clone(), database.clone())?) };
@@ -199,12 +212,10 @@ pub fn serve(
     let settings = Settings {
         address: arguments.url.clone().unwrap_or(own_address.clone()),
         administrator_token: env::var("ASSIZE_ADMIN_TOKEN").ok(),
+        jobe_keys,
     };
     let site = Arc::new(app.wait_for(Site::open(machine.clone(), database.clone(), worker.clone(), settings))?);
     let Greeting { lines, fields: mut document } = fill(&site)?;
-    terminal.progress("Looking for compilers", 0, 0);
-    // A page that had to look for them would hold up the others.
-    let languages = app.installed_languages()?;
     let listener = app.wait_for(async { port.listen(BACKLOG) }).map_err(cannot_listen)?;
 
     let invitation = app.wait_for(site.invite(arguments.invite.as_deref()))?;
@@ -216,6 +227,12 @@ pub fn serve(
         let login = safe_line(login);
         terminal.say(format!("Open this link, which works once, to set the password of `{login}`:\n  {link}"));
     }
+    if arguments.jobe_keys.is_some() {
+        terminal.say(format!(
+            "Jobe's API is on. In CodeRunner, the Jobe server is {}",
+            arguments.url.as_ref().unwrap_or(&own_address)
+        ));
+    }
     if worker.is_none() {
         terminal.say("Submissions are judged by `assize worker --database URL`, on this machine or on others.");
     }
@@ -225,7 +242,8 @@ pub fn serve(
     terminal.document(&document)?;
 
     app.wait_for(async {
-        let working = worker.map(|worker| tokio::spawn(worker.work(languages)));
+        // The only worker takes every job, and need not know its languages.
+        let working = worker.map(|worker| tokio::spawn(worker.work(Vec::new())));
         let out_of_patience = async {
             machine.stopping().await;
             tokio::time::sleep(FAREWELL).await;

@@ -162,6 +162,7 @@ pub fn print_failure(terminal: &Terminal, failure: &Failure) {
             terminal.say(format!("    {look}"));
         }
     }
+    failure.dialogue.iter().for_each(|dialogue| section("Dialogue", dialogue));
     failure.stderr.iter().for_each(|stderr| section("Standard error", stderr));
     failure.hint.iter().for_each(|hint| section("Hint", hint));
 }

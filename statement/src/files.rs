@@ -33,6 +33,13 @@ pub struct File {
     pub media_type: Option<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum Medium {
+    Screen,
+    /// No link can be followed there, so a PDF is drawn as a picture.
+    Paper,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Files {
     /// The problem's.
@@ -40,6 +47,7 @@ pub(super) struct Files {
     /// The statement's.
     folder: PathBuf,
     address: String,
+    medium: Medium,
     pub adopted: BTreeMap<String, File>,
     pub faults: Vec<String>,
 }
@@ -58,7 +66,7 @@ impl File {
         Self { path, media_type }
     }
 
-    fn is_picture(&self) -> bool {
+    pub(super) fn is_picture(&self) -> bool {
         self.media_type.as_ref().is_some_and(|it| it != PDF)
     }
 }
@@ -85,18 +93,19 @@ pub(super) fn attachments(root: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 impl Files {
-    pub fn new(root: &Path, folder: &Path, address: &str) -> Self {
+    pub fn new(root: &Path, folder: &Path, address: &str, medium: Medium) -> Self {
         Self {
             root: root.into(),
             folder: folder.into(),
             address: address.into(),
+            medium,
             adopted: BTreeMap::new(),
             faults: Vec::new(),
         }
     }
 
     /// The file of the problem that a reference means.
-    fn find(&self, written: &str) -> Option<PathBuf> {
+    pub fn find(&self, written: &str) -> Option<PathBuf> {
         let decoded = percent_decode_str(written.split(['#', '?']).next()?).decode_utf8_lossy();
         let completed = SHOWN.map(|(ending, _)| format!("{written}.{ending}"));
         let names: Vec<&str> = [written, &decoded].into_iter().chain(completed.iter().map(String::as_str)).collect();
@@ -112,7 +121,8 @@ impl Files {
     /// A missing picture is, so that its description takes its place.
     pub fn is_shown_in_place(&self, written: &str) -> bool {
         let is_pasted = written.starts_with("data:image/");
-        is_pasted || !is_elsewhere(written) && self.find(written).is_none_or(|path| File::at(path).is_picture())
+        let is_drawn = |file: File| file.is_picture() || self.medium == Medium::Paper && file.media_type.is_some();
+        is_pasted || !is_elsewhere(written) && self.find(written).map(File::at).is_none_or(is_drawn)
     }
 
     /// What the page has in place of a link's or a picture's address. `None` where that leads nowhere.

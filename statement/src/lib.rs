@@ -2,22 +2,33 @@
 
 pub mod apart;
 mod cleaning;
+pub mod exporting;
 mod files;
 mod latex;
 mod markdown;
 mod mathematics;
+mod pasting;
+mod printing;
+mod samples;
 #[cfg(test)]
 mod tests;
+mod unshown;
 
 pub use files::File;
+pub use printing::{ProblemSet, Sheet};
+pub use samples::{SamplePart, sample_parts};
 
 use anyhow::Result;
 use assize_judge::{Error, Problem, text};
-use files::Files;
+use files::{Files, Medium};
 use mathematics::Mathematics;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, path::Path};
+
+/// For the class `statement`. It looks for [`MATH_FONT`] at `/math.otf`.
+pub const STYLE: &str = include_str!("../templates/statement.css");
+pub static MATH_FONT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/math.otf"));
 
 /// Of one that is shown as it was written.
 const PLAIN_BYTES: usize = 1 << 20;
@@ -37,6 +48,8 @@ pub struct Statement {
     pub html: String,
     /// Each says in a clause what is not shown as it should be.
     pub faults: Vec<String>,
+    /// Those of the faults that are a picture or a link that leads to no file.
+    pub missing_files: Vec<String>,
     /// Whether `files` has the statement itself, as [`Self::PDF_NAME`].
     pub has_pdf: bool,
     /// The only files of the problem that may be served, by the name that the page uses.
@@ -105,10 +118,14 @@ impl Statement {
 
     /// `address` is that of the folder that the page finds the files in.
     pub fn of(problem: &Problem, address: &str) -> Result<Self> {
+        Self::for_medium(problem, address, Medium::Screen)
+    }
+
+    fn for_medium(problem: &Problem, address: &str, medium: Medium) -> Result<Self> {
         let mut statement = match problem.read_statement() {
             Ok(None) => Self::default(),
             Ok(Some((path, written))) => {
-                let files = Files::new(&problem.root, path.parent().unwrap_or(&path), address);
+                let files = Files::new(&problem.root, path.parent().unwrap_or(&path), address, medium);
                 let job = Job { written, is_latex: files::extension(&path) == "tex", files };
                 let fault = "it takes too much time or memory to lay out, and is shown as it was written";
                 apart::render(&job)?.unwrap_or_else(|| Self::plain(&job.written, fault.into()))
@@ -136,12 +153,12 @@ impl Statement {
         let html = read(&job.written, &mut page);
         let (html, files) = cleaning::clean(&html, page.files);
         let mut faults = Vec::new();
-        for fault in page.faults.into_iter().chain(files.faults) {
+        for fault in page.faults.into_iter().chain(files.faults.clone()) {
             if faults.len() < MAX_FAULTS && !faults.contains(&fault) {
                 faults.push(fault);
             }
         }
-        Self { html, faults, files: files.adopted, ..Self::default() }
+        Self { html, faults, missing_files: files.faults, files: files.adopted, ..Self::default() }
     }
 
     fn add_attachments(&mut self, problem: &Problem) -> Result<()> {

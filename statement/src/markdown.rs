@@ -10,13 +10,24 @@ const HTML_TAGS: &str = "a abbr b blockquote br caption center code dd del detai
     h3 h4 h5 h6 hr i img ins kbd li mark ol p pre q s samp script small span strike strong style sub summary sup table \
     tbody td tfoot th thead tr tt u ul var";
 
+fn is_known_tag(name: &str) -> bool {
+    [HTML_TAGS, MATH_TAGS].iter().flat_map(|it| it.split_whitespace()).any(|it| it.eq_ignore_ascii_case(name))
+}
+
 fn with_only_known_tags(html: &str) -> String {
     static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"<(/?([a-zA-Z][\w-]*))"));
-    let is_known = |name: &str| {
-        [HTML_TAGS, MATH_TAGS].iter().flat_map(|it| it.split_whitespace()).any(|it| it.eq_ignore_ascii_case(name))
+    let opened = |tag: &Captures| format!("{}{}", if is_known_tag(&tag[2]) { "<" } else { "&lt;" }, &tag[1]);
+    TAG.replace_all(html, opened).into_owned()
+}
+
+/// A comment goes too, since its author did not mean it to be read.
+pub(super) fn without_known_tags(html: &str) -> String {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?-->|</?([a-zA-Z][\w-]*)[^>]*>"));
+    let kept = |tag: &Captures| match tag.get(1) {
+        Some(name) if !is_known_tag(name.as_str()) => tag[0].to_owned(),
+        _ => String::new(),
     };
-    TAG.replace_all(html, |tag: &Captures| format!("{}{}", if is_known(&tag[2]) { "<" } else { "&lt;" }, &tag[1]))
-        .into_owned()
+    TAG.replace_all(html, kept).into_owned()
 }
 
 /// Writes each formula as Markdown knows one: between dollars, with no blank inside them, and on one line. A line
@@ -66,7 +77,7 @@ fn with_bars_kept(markdown: &str) -> String {
 }
 
 /// Takes the events up to a picture's end, and returns their words.
-fn description<'a>(events: &mut impl Iterator<Item = Event<'a>>) -> String {
+pub(super) fn description<'a>(events: &mut impl Iterator<Item = Event<'a>>) -> String {
     let words = |event| match event {
         Event::Text(words) | Event::Code(words) | Event::InlineMath(words) => words.into_string(),
         _ => String::new(),
@@ -74,11 +85,20 @@ fn description<'a>(events: &mut impl Iterator<Item = Event<'a>>) -> String {
     events.take_while(|event| *event != Event::End(TagEnd::Image)).map(words).collect()
 }
 
-pub(super) fn to_html(markdown: &str, page: &mut Page) -> String {
+/// In the form that [`events`] reads.
+pub(super) fn prepared(markdown: &str) -> String {
+    with_bars_kept(&with_plain_formulas(markdown))
+}
+
+pub(super) fn events(prepared: &str) -> Parser<'_> {
     let options =
         Options::ENABLE_MATH | Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;
-    let markdown = with_bars_kept(&with_plain_formulas(markdown));
-    let mut events = Parser::new_ext(&markdown, options);
+    Parser::new_ext(prepared, options)
+}
+
+pub(super) fn to_html(markdown: &str, page: &mut Page) -> String {
+    let markdown = prepared(markdown);
+    let mut events = events(&markdown);
     let converted = std::iter::from_fn(|| {
         let html = match events.next()? {
             Event::InlineMath(formula) => page.formula(&formula, false),

@@ -3,7 +3,11 @@ use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 
 fn rendered(written: &str, is_latex: bool) -> Statement {
     let nowhere = Path::new("/nonexistent");
-    Statement::render(Job { written: written.into(), is_latex, files: Files::new(nowhere, nowhere, "/files") })
+    Statement::render(Job {
+        written: written.into(),
+        is_latex,
+        files: Files::new(nowhere, nowhere, "/files", Medium::Screen),
+    })
 }
 
 /// Without its tags and blanks.

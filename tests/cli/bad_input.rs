@@ -36,7 +36,7 @@ fn a_problem_that_cannot_be_read_is_refused() {
         ("compare = ", "line 1"),
         ("[limits]\nseconds = -1", "limits.seconds"),
         ("reference = \"gone.c\"", "`gone.c` does not exist"),
-        ("[flags]\ncobol = []", "no language `cobol`"),
+        ("[flags]\nalgol = []", "no language `algol`"),
         ("[input]\nformat = [\"n\"]\nvalues.n = { int = [1, \"k\"] }", "line 3"),
         ("[mpi]\nprocesses = 0", "from 1 to 64"),
     ] {

@@ -1,11 +1,22 @@
+mod sql;
+mod starting;
+mod strays;
+mod verdicts;
+
 use crate::support::*;
-use std::{fs, os::unix::fs::symlink};
+use std::{
+    env, fs,
+    os::unix::fs::{PermissionsExt, symlink},
+};
 
 #[test]
 fn doctor_passes_every_built_in_language() {
     let report = Desk::new().run(&["doctor", "--json"]).expect(0, "landlock").json();
-    for language in report["languages"].as_array().unwrap().iter().filter(|language| language["id"] != "python2") {
-        assert_eq!(language["state"], "ok", "{language}");
+    // scripts/test installs these. Any other must work where it is installed.
+    let required = "c cpp go java javascript kotlin mpi-c mpi-cpp perl pypy3 python3 rust sql";
+    for language in report["languages"].as_array().unwrap() {
+        let is_required = required.split(' ').any(|id| language["id"] == id);
+        assert!(language["state"] == "ok" || language["state"] == "missing" && !is_required, "{language}");
     }
 }
 
@@ -27,6 +38,13 @@ fn a_toolchain_cache_changes_no_verdict() {
         &desk.submit("sum", "mine.java", "public class Other { int x = ; }")["failure"]["message"],
         "mine.java:1",
     );
+}
+
+#[test]
+fn a_comparison_that_is_not_const_still_builds() {
+    let source = "#include <iostream>\n#include <set>\nstruct less { bool operator()(int a, int b) { return a < b; } };\n\
+        int main() { int a, b; std::cin >> a >> b; std::set<int, less> all; all.insert(a + b); std::cout << *all.begin(); }";
+    assert_verdict(&Desk::with_sum().submit("sum", "a.cpp", source), "AC");
 }
 
 #[test]
@@ -86,12 +104,41 @@ fn the_optimisers_guesses_are_no_errors() {
 #[test]
 fn users_can_add_a_language() {
     let desk = Desk::with_sum();
-    desk.write(
-        "home/languages.toml",
-        "[perl]\nname = \"Perl\"\nextensions = [\"pl\"]\ntool = \"perl\"\nrun = [\"{tool}\", \"{main}\"]",
-    );
-    assert_verdict(&desk.submit("sum", "a.pl", "my ($a, $b) = split ' ', <STDIN>; print $a + $b;"), "AC");
-    desk.write("home/languages.toml", "[perl]\nnmae = 1").run(&["languages"]).expect(2, "unknown field `nmae`");
+    let own = "[shell]\nname = 'Shell'\nextensions = ['dash']\ntool = 'sh'\nrun = ['{tool}', '{main}']\nversion = []";
+    desk.write("home/languages.toml", own);
+    assert_verdict(&desk.submit("sum", "a.dash", "read a b; echo $((a + b))"), "AC");
+    desk.write("home/languages.toml", "[shell]\nnmae = 1").run(&["languages"]).expect(2, "unknown field `nmae`");
+}
+
+#[test]
+fn a_language_may_extend_another_and_leaves_it_its_files() {
+    let desk = Desk::with_sum();
+    let own =
+        "[ansi]\nextend = 'c'\nname = 'ANSI C'\nstandards = [['-std=c90', '-pedantic-errors']]\nknows_standard = []";
+    desk.write("home/languages.toml", own).write("a.c", format!("// a C99 comment\n{SUM_C}"));
+    desk.run(&["submit", "sum", "a.c"]).expect(0, "Accepted");
+    desk.run(&["submit", "sum", "a.c", "--language", "ansi"]).expect(1, "ISO C90");
+}
+
+#[test]
+fn an_outdated_compiler_blames_no_program_and_gives_way_to_a_current_one() {
+    let desk = Desk::with_sum();
+    for (folder, version) in [("old", 1), ("new", 2)] {
+        let tool = format!("{folder}/bin/checker");
+        desk.write(&tool, format!("#!/bin/sh\n[ $1 = --version ] && echo Checker {version} || sh -n $1"));
+        fs::set_permissions(desk.path(&tool), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    let own = "[shell]\nname = 'Shell'\nextensions = ['dash']\ntool = 'checker'\noutdated = 'Checker 1'\n\
+        install = 'get Checker 2'\ncompile = ['{tool}', '{main}']\nrun = ['sh', '{main}']";
+    desk.write("home/languages.toml", own).write("right.dash", "read a b; echo $((a + b))").write("odd.dash", "((( if");
+    let submit = |file, folders: &[&str]| {
+        let path = env::join_paths(folders.iter().map(|folder| desk.path(folder))).unwrap();
+        let mut command = desk.command(&["submit", "sum", file]);
+        Ran::from(command.env("PATH", path).output().unwrap())
+    };
+    submit("right.dash", &["old/bin"]).expect(0, "Accepted");
+    submit("odd.dash", &["old/bin"]).expect(2, "(Checker 1) is too old for today's Shell").expect(2, "get Checker 2");
+    submit("odd.dash", &["old/bin", "new/bin"]).expect(1, "Syntax error");
 }
 
 #[test]

@@ -1,13 +1,16 @@
 //! Drives the real binary, with the real sandbox, compilers and databases.
 
 mod against;
+mod answers;
 mod bad_input;
 mod comparators;
 mod containment;
 mod cover;
 mod credit;
+mod export;
 mod faults;
 mod formats;
+mod generate;
 mod grade;
 mod grade_archives;
 mod grade_handback;
@@ -33,6 +36,7 @@ mod manual;
 mod mpi;
 mod ordinary;
 mod packages;
+mod polygon;
 #[path = "../servers/postgres.rs"]
 mod postgres;
 #[path = "../servers/process.rs"]
@@ -40,9 +44,11 @@ mod process;
 mod projects;
 mod promises;
 mod refuting;
+mod run;
 mod scoreboard;
 mod scoring;
 mod secrets;
+mod setter_tools;
 mod similar;
 mod site;
 mod strengthen;

@@ -96,7 +96,7 @@ fn faults_and_unsupported_features_are_named() {
         ("validator_flags: fuzzy", "README", "", "no flag `fuzzy`"),
         (CURRENT, "data/sample/2.in", "", "2.ans is missing"),
         (CURRENT, "static_validator/v.py", "", "static validators are not supported"),
-        (&format!("{CURRENT}type: submit-answer"), "README", "", "`submit-answer` are not supported"),
+        (&format!("{CURRENT}type: submit-answer"), "README", "", "takes the answers themselves, and no program"),
         (&format!("{CURRENT}languages: [java]"), "README", "", "takes only java"),
     ] {
         Desk::with_package(yaml, &[(file, content)]).write("a.c", SUM_C).run(&["submit", "p", "a.c"]).expect(2, cause);

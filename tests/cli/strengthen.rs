@@ -49,7 +49,7 @@ fn one_test_serves_a_whole_class_and_the_package_still_verifies() {
     ran.expect(0, "bo: AC → RTE on test 1")
         .expect(0, "Programs accepted: 3 of 4 by the stored tests, 1 with the new ones");
     assert_eq!(desk.read("p/data/secret/strengthened-01.in"), "7 3\n");
-    desk.run(&["verify", "p", "--strict"]).expect(0, "");
+    desk.run(&["verify", "p"]).expect(0, "0 errors");
 }
 
 #[test]

@@ -1,3 +1,7 @@
+mod interaction;
+mod lax;
+mod weak_tests;
+
 use crate::support::*;
 use serde_json::{Value, json};
 use std::fs;
@@ -7,6 +11,19 @@ const ENDLESS_ON_SECRET: &str = "a, b = map(int, input().split())\nwhile a > 1: 
 
 fn verify(desk: &Desk, status: i32) -> Value {
     desk.run(&["verify", "p", "--json"]).expect(status, "").json()["problems"][0].take()
+}
+
+#[track_caller]
+fn assert_silent(desk: &Desk) {
+    desk.run(&["verify", "p", "--strict"]).expect(0, "0 errors, 0 warnings");
+}
+
+/// The problem has this one fault, which is a warning.
+#[track_caller]
+fn assert_warns(desk: &Desk, words: &str) {
+    let warnings = &verify(desk, 0)["warnings"];
+    assert_eq!(warnings.as_array().unwrap().len(), 1, "wanted {words:?}, got {warnings:#}");
+    assert_says(warnings, words);
 }
 
 #[test]
@@ -34,7 +51,7 @@ fn every_fault_is_reported_in_one_run() {
             ("submissions/accepted/wrong.py", WRONG),
             ("submissions/wrong_answer/right.py", SUM_PY),
             ("submissions/run_time_error/broken.c", "int main( {"),
-            ("submissions/accepted/other.hs", "main = pure ()"),
+            ("submissions/accepted/other.xyz", "main = pure ()"),
         ],
     );
     let ran = Ran::from(
@@ -54,7 +71,7 @@ fn every_fault_is_reported_in_one_run() {
         assert_says(&problem["errors"], fault);
     }
     assert_eq!((problem["errors"].as_array().unwrap().len(), &problem["ok"]), (8, &json!(false)));
-    assert_says(&problem["skipped"], "other.hs");
+    assert_says(&problem["skipped"], "other.xyz");
     ran.expect(1, "::error file=p/data/secret/2.in,title=p::");
     assert!(desk.read("out.xml").contains("failures=\"4\""));
 }
@@ -127,6 +144,22 @@ fn the_time_limit_must_have_both_margins() {
 }
 
 #[test]
+fn times_are_drawn_against_the_limit_and_its_margins() {
+    let endless = SUM_C.replace("printf(", "for (volatile long i = a; i > 1;); printf(");
+    let desk = Desk::with_package(CURRENT, &[("submissions/time_limit_exceeded/slow.c", &endless)]);
+    let report = desk.run(&["verify", "p"]).expect(0, "| the limit of 0.5 s; : its margins, 0.25 s and 0.75 s").stdout;
+    let bar = |name: &str| report.lines().rfind(|line| line.starts_with(name)).unwrap().replace([' ', '-'], "");
+    assert!(bar("accepted/sum.c").contains("o:|:]"), "{report}");
+    assert!(bar("time_limit_exceeded/slow.c").replace(':', "").contains("o|T]"), "{report}");
+
+    let problem = verify(&desk, 0);
+    assert_eq!(problem["time_margins"], json!({"accepted_within": 0.25, "too_slow_from": 0.75}));
+    let slowest = &problem["submissions"][1]["times"][1];
+    assert_eq!((&slowest["case"], &slowest["verdict"]), (&json!("secret/1"), &json!("TLE")));
+    assert!(slowest["seconds"].as_f64().unwrap() > 0.5);
+}
+
+#[test]
 fn a_lax_validator_an_unsteady_reference_and_a_missing_solution_fail() {
     let files = [
         ("output_validator/v.py", "exit(42)"),
@@ -138,7 +171,7 @@ fn a_lax_validator_an_unsteady_reference_and_a_missing_solution_fail() {
         assert_says(errors, fault);
     }
     let desk = Desk::with_package(CURRENT, &[]);
-    fs::rename(desk.path("p/submissions/accepted/sum.c"), desk.path("p/submissions/accepted/sum.hs")).unwrap();
+    fs::rename(desk.path("p/submissions/accepted/sum.c"), desk.path("p/submissions/accepted/sum.xyz")).unwrap();
     assert_says(&verify(&desk, 1)["errors"], "no accepted solution that runs here");
 }
 

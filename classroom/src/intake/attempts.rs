@@ -34,6 +34,7 @@ fn latest<'f>(intake: &Intake, files: &[&'f File], exercise: usize) -> Vec<&'f F
     };
     let programs = files
         .iter()
+        .filter(|file| file.content.is_some())
         .filter(|file| file.exercise == Some(exercise) && intake.judge.language_of(&file.handed.name).is_some());
     let attempt = programs.max_by_key(|file| age(file)).map(|file| &file.handed.attempt);
     let mut newest = HashMap::new();

@@ -109,10 +109,8 @@ impl<'f> Choice<'f> {
     /// The likeliest is the teacher's choice, then more than comments, a late one, a telling name, the latest upload, and
     /// the nearest to the top.
     fn among(intake: &'f Intake, files: Vec<&'f File>, exercise: usize) -> Option<Self> {
-        let heap: Vec<_> = files
-            .iter()
-            .map(|file| (file.handed.name.as_str(), content_of(file), file.exercise == Some(exercise)))
-            .collect();
+        let may_start = |file: &File| file.content.is_some() && file.exercise == Some(exercise);
+        let heap: Vec<_> = files.iter().map(|it| (it.handed.name.as_str(), content_of(it), may_start(it))).collect();
         let mut candidates = intake.judge.programs_among(&heap);
         let stem = |path: &str| Path::new(path).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
         let asked = intake.asked_files[exercise].as_deref().map(stem);
@@ -137,7 +135,8 @@ impl<'f> Choice<'f> {
 
     /// The programs whose names match no exercise, less the helpers, the trials and the old versions.
     fn unplaced(intake: &'f Intake, files: &'f [File], exercise: usize, used: &HashSet<&String>) -> Vec<Handin> {
-        let may_start = |file: &File| file.exercise.is_none() && !used.contains(&file.handed.shown);
+        let may_start =
+            |file: &File| file.content.is_some() && file.exercise.is_none() && !used.contains(&file.handed.shown);
         let heap: Vec<_> = files.iter().map(|it| (it.handed.name.as_str(), content_of(it), may_start(it))).collect();
         let candidates = intake.judge.programs_among(&heap);
         let choice = Self { intake, files: files.iter().collect(), exercise, candidates };

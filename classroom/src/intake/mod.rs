@@ -6,6 +6,7 @@ mod owners;
 mod plain_names;
 mod platform;
 mod reading;
+mod strays;
 mod unpack;
 mod unplaced;
 mod wrapper;

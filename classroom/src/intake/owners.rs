@@ -124,7 +124,7 @@ fn is_students(intake: &Intake, platform: Platform, entry: &Handed) -> bool {
     let is_paperwork = has_extension(&name, &["csv", "tsv", "xlsx", "xls", "ods", "json", "toml", "yaml"])
         || ["readme", "license", "makefile", "index"].contains(&name.split('.').next().unwrap_or_default());
     is_folder(&entry.path)
-        || intake.judge.is_program_file(&name)
+        || intake.judge.is_always_code(&name)
         || archive::stem(&name).is_some()
         || platform == Platform::Plain && !is_paperwork
 }

@@ -1,6 +1,6 @@
 //! Reads a student's sources, and tells which exercise each is for.
 
-use super::{Handed, Intake, PassedOver, Platform, Student, platform::without_resubmission};
+use super::{Handed, Intake, PassedOver, Platform, Student, platform::without_resubmission, strays};
 use crate::names::best_exercise;
 use assize_judge::{Source, notebook, text};
 use std::fs;
@@ -50,7 +50,12 @@ pub(super) fn read(
     student: &mut Student,
     passed_over: &mut Vec<PassedOver>,
 ) -> Vec<File> {
-    let is_source = |handed: &Handed| intake.judge.is_program_file(&handed.name);
+    let exercise_of = |name: &str| match intake.exercises {
+        [_] => Some(0),
+        all => name.rsplit('/').find_map(|part| Some(best_exercise(part, all)?.0)),
+    };
+    let strays = strays::among(intake, &handed, &exercise_of);
+    let is_source = |handed: &Handed| intake.judge.is_program_file(&handed.name) && !strays.contains(&handed.path);
     let size_of = |handed: &Handed| handed.path.metadata().map_or(0, |file| file.len());
     // Where there is too much, it is the largest data that is left out.
     handed.sort_by_cached_key(|handed| (!is_source(handed)).then(|| size_of(handed)));
@@ -80,10 +85,6 @@ pub(super) fn read(
             }
         };
         let full_name = handed.name.clone();
-        let exercise_of = |name: &str| match intake.exercises {
-            [_] => Some(0),
-            all => name.rsplit('/').find_map(|part| Some(best_exercise(part, all)?.0)),
-        };
         let exercise = exercise_of(&handed.name);
         let mut version = 0;
         if platform == Platform::Canvas {

@@ -5,10 +5,10 @@ use assize_judge::text;
 use regex::Regex;
 use std::{fs, io::Read, sync::LazyLock};
 
-/// Of programs that `languages.toml` could be taught to run, or the teacher could export.
+/// Of files that are most likely programs, also where they are strays or their language is not in the table.
 pub const OTHER_SOURCES: &[&str] = &[
-    "adb", "cs", "dart", "f90", "fs", "hs", "jl", "lua", "m", "ml", "pas", "php", "pl", "r", "rb", "rkt", "scala",
-    "scm", "swift", "ts",
+    "adb", "awk", "cbl", "cob", "cs", "dart", "f90", "fs", "hs", "jl", "lisp", "lua", "m", "ml", "nim", "pas", "php",
+    "pl", "r", "rb", "rkt", "scala", "scm", "swift", "tcl", "ts", "vb",
 ];
 
 const BYTES_SEARCHED: u64 = 64 << 10;

@@ -66,7 +66,9 @@ fn possible_owners(intake: &Intake, folder: &Path) -> Option<HashSet<String>> {
             return None;
         }
     }
-    let heap: Vec<_> = sources.iter().map(|(name, content)| (name.as_str(), &content[..], true)).collect();
+    let strays = intake.judge.strays_among(&Vec::from_iter(sources.iter().map(|(name, it)| (name.as_str(), &it[..]))));
+    let sources = sources.iter().filter(|(name, _)| !strays.contains(name.as_str()));
+    let heap: Vec<_> = sources.map(|(name, content)| (name.as_str(), &content[..], true)).collect();
     let candidates = intake.judge.programs_among(&heap);
     let used: HashSet<usize> = candidates.iter().flat_map(|candidate| candidate.sources.clone()).collect();
     let current = candidates.iter().filter(|it| Telling::of(it, heap[it.start].0, "").is_current());

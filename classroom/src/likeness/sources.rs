@@ -13,7 +13,7 @@ const DATA: &[&str] = &[
 
 /// Where none is in a language that is known by its ending, any that is not known to be data.
 pub fn code_among<T>(judge: &Judge, mut files: Vec<(String, T)>) -> Vec<(String, T)> {
-    let is_known = |name: &str| judge.is_program_file(name) || has_extension(name, OTHER_SOURCES);
+    let is_known = |name: &str| judge.is_always_code(name) || has_extension(name, OTHER_SOURCES);
     let has_known = files.iter().any(|(name, _)| is_known(name));
     files.retain(|(name, _)| if has_known { is_known(name) } else { name.contains('.') && !has_extension(name, DATA) });
     files

@@ -36,6 +36,7 @@ fn details_of(judgement: &Disclosed, verdict: Verdict, failure: &Failure) -> Str
         ("At ", &failure.query.clone().filter(|_| failure.is_of_call)),
         ("Expected:\n", &failure.expected),
         ("Got:\n", &failure.got),
+        ("Dialogue:\n", &failure.dialogue),
         ("Standard error:\n", &failure.stderr),
         ("Hint: ", &failure.hint),
     ])

@@ -2,10 +2,12 @@
 
 mod documents;
 mod problems;
+mod programme;
 mod settings;
 mod teams;
 
 pub use problems::{Task, next_label};
+pub use programme::Programme;
 pub use teams::{Entrant, Juror, MAX_TEAMS, Named, read_list};
 
 use crate::objects::Contest;

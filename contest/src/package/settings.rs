@@ -9,7 +9,7 @@ use assize_judge::{Result, files};
 use std::path::Path;
 
 const ID: &[&str] = &["id", "short_name", "shortname", "contest_id"];
-const START: &[&str] = &["start_time", "start"];
+pub const START: &[&str] = &["start_time", "start"];
 const END: &[&str] = &["end_time", "end"];
 const DURATION: &[&str] = &["duration", "length"];
 const FREEZE_LENGTH: &[&str] = &["scoreboard_freeze_duration", "scoreboard_freeze_length", "freeze_duration"];

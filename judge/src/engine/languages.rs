@@ -31,6 +31,11 @@ impl Judge {
         self.languages.toolchain(language, &self.cache)
     }
 
+    /// For a list of languages to choose from. Unlike [`Self::toolchain`], it does not wait for a tool to answer.
+    pub fn seems_installed(&self, language: &str) -> bool {
+        self.languages.seems_installed(language, &self.cache)
+    }
+
     /// Why a Python program cannot import a module in the sandbox, with the way to mend that.
     pub(crate) fn missing_library(&self, module: &str) -> Result<Option<String>> {
         let toolchain = self.toolchain("python3")?;

@@ -1,5 +1,6 @@
 //! What every command shares: the sandboxes, the languages, the cache folder and the cores.
 
+pub mod guest;
 mod languages;
 mod sharing;
 mod turns;

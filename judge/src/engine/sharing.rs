@@ -60,6 +60,11 @@ impl Judge {
         (among_threads, locked(self.machine.parents_gate.get().cloned(), File::lock_shared))
     }
 
+    /// Whether a borderline case waits for a quiet machine.
+    pub(super) fn is_machine_wanted(&self) -> bool {
+        self.machine.among_threads.is_wanted()
+    }
+
     /// Keeps half of the cores idle, so that each run can have a whole physical one. `None` where that leaves no other.
     pub(crate) fn quieten_machine(&self) -> Option<impl Sized> {
         let half = self.jobs() / 2;

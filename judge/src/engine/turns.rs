@@ -47,6 +47,11 @@ impl Turns {
         Turn { turns: self, bears }
     }
 
+    /// Whether a run waits for others to end.
+    pub fn is_wanted(&self) -> bool {
+        lock(&self.crowd).waiting.iter().any(|bears| *bears < usize::MAX)
+    }
+
     fn wake(&self, crowd: &Crowd) {
         if !crowd.waiting.is_empty() {
             self.changed.notify_all();

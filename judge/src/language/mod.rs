@@ -1,9 +1,11 @@
 //! Languages are data: `languages.toml` here, with the user's own file laid over it.
 
 mod libraries;
+mod pattern;
 mod probe;
 mod sightings;
 mod standards;
+mod table;
 mod toolchain;
 
 pub(crate) use probe::PROBES;
@@ -11,7 +13,8 @@ pub(crate) use sightings::Step;
 pub use toolchain::Toolchain;
 
 use crate::{Error, Result, text};
-use assize_syntax::{Dialect, tree::Grammar};
+use assize_syntax::{Dialect, facts, tree::Grammar};
+use pattern::Pattern;
 use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
@@ -36,12 +39,21 @@ pub struct Language {
     pub(crate) family: Option<String>,
     /// The language takes a shared extension only where the first line holds this.
     pub(crate) shebang: Option<String>,
+    /// The language takes a shared extension only where the file has this.
+    claims: Option<Pattern>,
     /// The language that published contests expect to run these files, used for them where it is installed.
     pub(crate) in_contests: Option<String>,
     /// The language that builds and runs these files in an MPI problem.
     #[serde(skip_serializing)]
     pub(crate) mpi: Option<String>,
     pub(crate) tool: String,
+    /// Other names that the tool goes by.
+    #[serde(default)]
+    pub(crate) other_tools: Vec<String>,
+    /// Where the real tool is, from the folder of a wrapper that works only in the user's own environment.
+    pub(crate) behind_wrapper: Option<String>,
+    /// The versions that lack so much of today's language that their compile errors prove nothing.
+    pub(crate) outdated: Option<Pattern>,
     #[serde(default)]
     pub(crate) install: String,
     #[serde(default)]
@@ -60,6 +72,15 @@ pub struct Language {
     /// A program starts at a function called `main`.
     #[serde(default)]
     pub(crate) has_main: bool,
+    /// What a file has that starts a program, where that is not `main(`.
+    main: Option<Pattern>,
+    /// The text by which a file names others, where that is not a line with `import`, `include` or `require`.
+    pub(crate) imports: Option<Pattern>,
+    /// How a program reads its input. Files that never do are strays beside a program in another language.
+    pub(crate) reads_input: Option<Pattern>,
+    /// Only a problem that names the language takes it.
+    #[serde(default)]
+    pub only_when_asked: bool,
     /// The compiler takes only the sources of one folder, and finds the others itself.
     #[serde(default)]
     pub(crate) one_folder: bool,
@@ -85,6 +106,9 @@ pub struct Language {
     /// Put beside the sources of every build.
     #[serde(default)]
     pub(crate) files: BTreeMap<String, String>,
+    /// Further such files, which are a part of Assize.
+    #[serde(default)]
+    drivers: Vec<String>,
     pub(crate) run: Vec<String>,
     /// The variable that names a further folder to import from.
     pub(crate) import_path: Option<String>,
@@ -117,6 +141,8 @@ pub struct Language {
     /// A program that prints the sum of two numbers.
     #[serde(default)]
     pub(crate) self_test: String,
+    /// What gives it 19 and 23, where a line with the two will not.
+    pub(crate) self_test_input: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -171,6 +197,18 @@ impl Language {
         self.for_submissions != Some(false)
     }
 
+    pub(crate) fn defines_main(&self, source: &str) -> bool {
+        self.main.as_ref().map_or_else(|| facts::defines_main(source, self.dialect()), |main| main.is_in(source))
+    }
+
+    /// The words by which a source may name the files that it uses.
+    pub(crate) fn imported_words<'s>(&self, source: &'s str) -> Vec<&'s str> {
+        match &self.imports {
+            Some(imports) => imports.matches(source).flat_map(facts::words_in).collect(),
+            None => facts::imported_words(source, self.dialect()).collect(),
+        }
+    }
+
     pub(crate) fn is_mpi(&self) -> bool {
         self.run.iter().any(|word| word.contains("{processes}"))
     }
@@ -203,50 +241,30 @@ pub(crate) fn split_extension(file: &str) -> Option<(&str, &str)> {
     if extension.eq_ignore_ascii_case("txt") { stem.rsplit_once('.') } else { Some((stem, extension)) }
 }
 
-/// A language, and its toolchain or the reason that there is none, once that has been looked up.
-type Entry = (Language, OnceLock<Result<Arc<Toolchain>, String>>);
+/// A language, and what has been found out about it.
+struct Entry {
+    language: Language,
+    /// Or the reason that there is none.
+    toolchain: OnceLock<Result<Arc<Toolchain>, String>>,
+    seems_installed: OnceLock<bool>,
+}
 
 pub(crate) struct Languages(Vec<Entry>);
 
 impl Languages {
     pub fn load(user_file: Option<&Path>) -> Result<Self> {
-        let mut tables: BTreeMap<String, toml::Table> =
-            toml::from_str(include_str!("languages.toml")).expect("the built-in table is valid");
         let broken = |cause: String| Error::Input(format!("{}: {cause}", user_file.unwrap_or(Path::new("")).display()));
-        match user_file.map(fs::read) {
-            None => {}
-            Some(Err(error)) if error.kind() == io::ErrorKind::NotFound => {}
-            Some(Err(error)) => return Err(broken(error.to_string())),
-            Some(Ok(bytes)) => {
-                let own: BTreeMap<String, toml::Table> =
-                    toml::from_str(&text::decode(&bytes)).map_err(|cause| broken(cause.to_string()))?;
-                own.into_iter().for_each(|(id, keys)| tables.entry(id).or_default().extend(keys));
-            }
-        }
-        let mut entries: Vec<Entry> = Vec::new();
-        for (id, table) in &tables {
-            let mut language: Language =
-                table.clone().try_into().map_err(|cause| broken(format!("[{id}]: {cause}")))?;
-            if language.run.is_empty() || language.extensions.is_empty() {
-                return Err(broken(format!("[{id}] needs a `run` command and at least one extension")));
-            }
-            language.id.clone_from(id);
-            entries.push((language, OnceLock::new()));
-        }
-        // One level of dependencies cannot form a cycle.
-        let stands_alone = |id: &String| {
-            entries.iter().any(|(other, _)| other.id == *id && other.needs.is_empty() && other.uses.is_empty())
+        let own = match user_file.map(fs::read) {
+            None => Vec::new(),
+            Some(Err(error)) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            Some(read) => read.map_err(|error| broken(error.to_string()))?,
         };
-        for (language, _) in &entries {
-            if let Some(id) = language.needs.iter().chain(&language.uses).find(|id| !stands_alone(id)) {
-                return Err(broken(format!("[{}] needs `{id}`, which is unknown or needs others itself", language.id)));
-            }
-        }
-        Ok(Self(entries))
+        let entry = |language| Entry { language, toolchain: OnceLock::new(), seems_installed: OnceLock::new() };
+        Ok(Self(table::read(&text::decode(&own)).map_err(broken)?.into_iter().map(entry).collect()))
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Language> + Clone {
-        self.0.iter().map(|(language, _)| language)
+        self.0.iter().map(|entry| &entry.language)
     }
 
     /// Finds a language by its id, name or alias.
@@ -264,20 +282,38 @@ impl Languages {
         })
     }
 
+    fn entry(&self, language: &str) -> Result<&Entry> {
+        let id = &self.named(language)?.id;
+        Ok(self.0.iter().find(|entry| entry.language.id == *id).expect("just found"))
+    }
+
     /// Each is looked for once.
     pub fn toolchain(&self, language: &str, cache: &Path) -> Result<Arc<Toolchain>> {
-        let id = &self.named(language)?.id;
-        let (language, found) = self.0.iter().find(|(known, _)| known.id == *id).expect("just found");
-        found.get_or_init(|| Toolchain::find(language, self, cache).map(Arc::new)).clone().map_err(Error::Unavailable)
+        let Entry { language, toolchain, .. } = self.entry(language)?;
+        let found = toolchain.get_or_init(|| Toolchain::find(language, self, cache).map(Arc::new));
+        found.clone().map_err(Error::Unavailable)
+    }
+
+    /// Goes by `PATH` until the toolchain has been asked for, and so starts no compiler.
+    pub fn seems_installed(&self, language: &str, cache: &Path) -> bool {
+        let Ok(Entry { language, toolchain, seems_installed }) = self.entry(language) else { return false };
+        let look = || match probe::on_path(language).next() {
+            None => false,
+            // A version manager has a shim for each tool of every version, also of those that are not chosen.
+            Some(tool) if tool.iter().any(|part| part == "shims") => self.toolchain(&language.id, cache).is_ok(),
+            Some(_) => language.needs.iter().all(|id| self.seems_installed(id, cache)),
+        };
+        toolchain.get().map_or_else(|| *seems_installed.get_or_init(look), Result::is_ok)
     }
 
     /// The language that takes a file by default.
     pub fn of_file(&self, name: &str, content: &[u8]) -> Option<&Language> {
         let first_line = text::head(content.split(|&byte| byte == b'\n').next().unwrap_or_default(), 200);
-        let rank = |language: &Language| match &language.shebang {
-            Some(shebang) if first_line.starts_with("#!") && first_line.contains(shebang) => 0,
-            Some(_) => 3,
-            None => 1 + u8::from(language.family.is_some()),
+        let rank = |language: &Language| match (&language.shebang, &language.claims) {
+            (Some(shebang), _) if first_line.starts_with("#!") && first_line.contains(shebang) => 0,
+            (_, Some(claims)) if claims.is_in(content) => 0,
+            (Some(_), _) | (_, Some(_)) => 3,
+            (None, None) => 1 + u8::from(language.family.is_some()),
         };
         self.all().filter(|language| language.extension_of(name).is_some()).min_by_key(|language| rank(language))
     }

@@ -37,22 +37,39 @@ fn stamp(path: &Path) -> (u64, i64) {
     fs::metadata(path).map_or((0, 0), |metadata| (metadata.len(), metadata.mtime()))
 }
 
+/// Every file on `PATH` that may be the language's tool, the likeliest first.
+pub(super) fn on_path(language: &Language) -> impl Iterator<Item = PathBuf> {
+    let names = [&language.tool].into_iter().chain(&language.other_tools);
+    let found = names.flat_map(|name| which::which_all(name).into_iter().flatten());
+    // ccache's links resolve to ccache itself, which is no compiler under that name.
+    let found = found.filter(|path| !path.iter().any(|part| part == "ccache"));
+    found.map(|path| {
+        let real = language.behind_wrapper.as_ref().map(|real| path.with_file_name(real));
+        real.and_then(|real| real.canonicalize().ok()).unwrap_or(path)
+    })
+}
+
 impl Probe {
+    /// Of the first tool on `PATH`, or of a later one where that is outdated.
     pub fn cached(cache: &Path, language: &Language) -> Result<Self, String> {
-        // ccache's links resolve to ccache itself, which is no compiler under that name.
-        let found = which::which_all(&language.tool)
-            .into_iter()
-            .flatten()
-            .find(|path| !path.iter().any(|part| part == "ccache"));
+        let mut probes = on_path(language).map(|found| Self::cached_at(cache, language, &found));
         let missing = || format!("`{}` is not on PATH. To install it: {}", language.tool, language.install);
-        let found = found.ok_or_else(missing)?;
+        let first = probes.next().ok_or_else(missing)??;
+        let is_current = |probe: &Self| language.outdated.as_ref().is_none_or(|old| !old.is_in(&probe.version));
+        Ok(if is_current(&first) { first } else { probes.flatten().find(is_current).unwrap_or(first) })
+    }
+
+    fn cached_at(cache: &Path, language: &Language, found: &Path) -> Result<Self, String> {
+        // `/bin` and `/usr/bin` are often one folder, which need not be asked twice.
+        let folder = found.parent().and_then(|folder| folder.canonicalize().ok()).unwrap_or_default();
+        let place = folder.join(found.file_name().unwrap_or_default());
         let selectors: Vec<_> = SELECTORS.iter().map(|name| env::var(name).ok()).collect();
-        let key = Digest::of(&(language, found.to_string_lossy(), stamp(&found), selectors));
+        let key = Digest::of(&(language, place.to_string_lossy(), stamp(found), selectors));
         let memos = Memos::new(cache, PROBES);
         if let Some(probe) = memos.recall(key).filter(|probe: &Self| probe.stamp == stamp(&probe.tool)) {
             return Ok(probe);
         }
-        Self::run(language, &found).inspect(|probe| memos.remember(key, probe))
+        Self::run(language, found).inspect(|probe| memos.remember(key, probe))
     }
 
     fn run(language: &Language, found: &Path) -> Result<Self, String> {
@@ -69,11 +86,10 @@ impl Probe {
         if !tool.ancestors().nth(2).is_some_and(|root| root.join("pyvenv.cfg").exists()) {
             tool = tool.canonicalize().map_err(|cause| format!("{}: {cause}", tool.display()))?;
         }
+        let is_version = |line: &&str| !line.contains("warning") && !line.trim().is_empty();
         let version = match language.version.clone().unwrap_or(vec!["{tool}".into(), "--version".into()]) {
             command if command.is_empty() => String::new(),
-            command => {
-                ask(&command, &tool)?.lines().find(|line| !line.contains("warning")).unwrap_or("").trim().to_owned()
-            }
+            command => ask(&command, &tool)?.lines().find(is_version).unwrap_or("").trim().to_owned(),
         };
         let root = tool.ancestors().nth(2).unwrap_or(Path::new("/")).to_string_lossy().into_owned();
         let locate = |file: &String| match file.contains('/') {
@@ -114,7 +130,7 @@ fn ask(command: &[String], tool: &Path) -> Result<String, String> {
         // In memory, so that a full disk does not look like a broken tool.
         let mut output = File::from(memfd_create("probe", MFdFlags::MFD_CLOEXEC)?);
         let mut child = Command::new(program)
-            .args(&command[1..])
+            .args(command[1..].iter().map(|word| word.replace("{tool}", &tool.to_string_lossy())))
             .current_dir("/")
             .env_remove("JAVA_TOOL_OPTIONS")
             .stdin(Stdio::null())

@@ -1,7 +1,6 @@
 //! Which version of its language a program is compiled as. A verdict should not turn on the compiler's age.
 
-use super::Toolchain;
-use regex::bytes::Regex;
+use super::{Toolchain, pattern::Pattern};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -22,17 +21,18 @@ pub(crate) struct Retry {
     flags: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Pattern(String);
-
-impl Pattern {
-    /// It is compiled only when it is needed, which is seldom. One that is not valid matches nothing.
-    fn is_in(&self, text: &[u8]) -> bool {
-        Regex::new(&self.0).is_ok_and(|pattern| pattern.is_match(text))
-    }
-}
-
 impl Toolchain {
+    /// Why a compiler's message may not be the program's fault.
+    pub(crate) fn doubt_about(&self, message: &str) -> Option<String> {
+        let Self { language, version, .. } = self;
+        language.outdated.as_ref().filter(|outdated| outdated.is_in(version)).map(|_| {
+            format!(
+                "the program does not compile, but it may be right: the compiler ({version}) is too old for today's {}. To install a current one: {}\n{message}",
+                language.name, language.install
+            )
+        })
+    }
+
     fn words_of(&self, retry: &Retry) -> Vec<String> {
         [retry.standard.as_deref().unwrap_or(&self.standard), &retry.flags].concat()
     }
@@ -49,7 +49,7 @@ impl Toolchain {
 
     /// What to try after a failure, in order. The usual standard is among them.
     pub(crate) fn retries_after(&self, message: &str) -> Vec<Vec<String>> {
-        let fitting = self.language.retries.iter().filter(|retry| retry.when.is_in(message.as_bytes()));
+        let fitting = self.language.retries.iter().filter(|retry| retry.when.is_in(message));
         std::iter::once(self.standard.clone()).chain(fitting.map(|retry| self.words_of(retry))).collect()
     }
 }

@@ -46,9 +46,9 @@ impl Toolchain {
         let (libraries, variables): (Vec<String>, _) = probe.libraries.into_iter().partition(|it| it.starts_with('/'));
         paths.extend(libraries.iter().map(PathBuf::from));
         let library_path = BTreeSet::from_iter(libraries.into_iter().map(PathBuf::from).chain(probe.library_path));
-        paths.extend(
-            language.mounts.iter().flat_map(|mount| matching(&mount.replace("{root}", &root.to_string_lossy()))),
-        );
+        let filled =
+            |mount: &String| mount.replace("{root}", &root.to_string_lossy()).replace("{bin}", &bin.to_string_lossy());
+        paths.extend(language.mounts.iter().flat_map(|mount| matching(&filled(mount))));
         let mut seen = std::collections::HashSet::new();
         paths.retain(|path| path.exists() && seen.insert(path.clone()));
         let mut binds: Vec<Bind> = paths.into_iter().map(|path| Bind { source: path.clone(), target: path }).collect();
@@ -107,7 +107,8 @@ impl Toolchain {
     ) -> Vec<String> {
         let tool = self.tool.to_string_lossy();
         let root = self.tool.ancestors().nth(2).unwrap_or(Path::new("/")).to_string_lossy();
-        let own = [("{tool}", tool.as_ref()), ("{root}", root.as_ref())];
+        let bin = self.tool.parent().unwrap_or(Path::new("/")).to_string_lossy();
+        let own = [("{tool}", tool.as_ref()), ("{bin}", bin.as_ref()), ("{root}", root.as_ref())];
         let expand = |word: &String| match lists.iter().find(|(name, _)| name == word) {
             Some((_, list)) => list.to_vec(),
             None => vec![own.iter().chain(texts).fold(word.clone(), |word, (name, text)| word.replace(name, text))],

@@ -1,6 +1,11 @@
 //! `assize.toml`.
 
-use super::{points::CasesTable, reader::Reader, rules::SourceRules};
+use super::{
+    points::CasesTable,
+    reader::Reader,
+    rules::SourceRules,
+    sql::{self, SqlTable},
+};
 use crate::{call::FunctionTable, program::MAX_PROCESSES, suite::SuiteTable};
 use serde::{Deserialize, de::IgnoredAny};
 use std::{collections::BTreeMap, path::PathBuf};
@@ -42,6 +47,7 @@ pub(super) struct Config {
     pub extract: Option<String>,
     pub function: Option<FunctionTable>,
     pub suite: Option<SuiteTable>,
+    pub sql: Option<SqlTable>,
     pub provide: Vec<PathBuf>,
     submit_as: Option<String>,
     pub libraries: Vec<String>,
@@ -115,7 +121,7 @@ fn hint_for(line: &str, text: &str) -> &'static str {
 impl Config {
     pub fn read(reader: &mut Reader) -> Self {
         let Some(text) = reader.text(FILE).map(|text| text.replace("\r\n", "\n")) else { return Self::default() };
-        let config: Self = match toml::from_str(&text) {
+        let mut config: Self = match toml::from_str(&text) {
             Ok(config) => config,
             Err(cause) => {
                 let line = cause.span().map_or(1, |span| 1 + text[..span.start].matches('\n').count());
@@ -148,6 +154,11 @@ impl Config {
                 FILE,
                 format!("`libraries` takes the names that Python imports, such as \"sklearn\", and `{name}` is none"),
             );
+        }
+        if config.sql.is_some() {
+            config.languages.get_or_insert_with(|| vec![sql::LANGUAGE.into()]);
+            // Among a student's files, this tells the query from whatever lies beside it.
+            config.submit_as.get_or_insert_with(|| "query.sql".into());
         }
         Self { text: Some(text), ..config }
     }

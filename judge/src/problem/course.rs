@@ -5,6 +5,7 @@ use super::{
     config::{self, Compare, Config},
     points::Points,
     reader::{Reader, program_boundary},
+    sql,
 };
 use crate::{
     Source, TestCase,
@@ -37,7 +38,12 @@ impl Course {
             let files = gather(reader, table.files.get_ref(), true);
             Suite::new(table, files).map_err(|why| format!("line {line}: [suite]: {why}"))
         });
-        let provided = (!config.provide.is_empty()).then(|| gather(reader, &config.provide, false));
+        let mut provided = (!config.provide.is_empty()).then(|| gather(reader, &config.provide, false));
+        if let Some(table) = &config.sql {
+            table.schema.iter().for_each(|path| _ = require(reader, path));
+            let provided = provided.get_or_insert_with(|| Source::from_files("", []));
+            provided.files.insert(sql::SETTINGS.into(), table.settings(reader));
+        }
         let suite = suite.and_then(|suite| suite.map_err(|why| reader.fatal(config::FILE, why)).ok());
         let given_away = solution_among_files(reader, config, suite.as_ref(), provided.as_ref());
         let mut noted = |why: String| reader.fatal(config::FILE, why);
@@ -180,6 +186,9 @@ fn fault_in_combination(config: &Config, format: Format) -> Option<String> {
     let first_set = |keys: &[(&'static str, bool)]| keys.iter().find(|(_, is_set)| *is_set).map(|(key, _)| *key);
     let (kind, unused) = match (&config.function, &config.suite) {
         (Some(_), Some(_)) => ("function", Some("suite")),
+        (Some(_), _) if config.sql.is_some() => ("function", Some("sql")),
+        (_, Some(_)) if config.sql.is_some() => ("suite", Some("sql")),
+        (None, None) if config.sql.is_some() => ("sql", first_set(&of_programs)),
         (Some(_), None) => ("function", first_set(&of_programs)),
         (None, Some(_)) => ("suite", first_set(&of_programs).or(first_set(&of_values))),
         (None, None) => ("", None),
@@ -189,6 +198,9 @@ fn fault_in_combination(config: &Config, format: Format) -> Option<String> {
         Some(key) => at(key, &format!("`{key}` has no meaning beside [{kind}]; remove it")),
         None if !kind.is_empty() && format != Format::Plain => {
             at(kind, &format!("[{kind}] is not for a package; remove problem.yaml"))
+        }
+        None if kind == "sql" && config.reference.is_none() => {
+            at(kind, "[sql] needs a `reference` above it, whose rows are the answers")
         }
         None if config.prompts && (config.precompute || config.exhaustive || config.mpi.is_some()) => {
             at("prompts", "`prompts` goes with neither an answer table nor MPI; remove either")

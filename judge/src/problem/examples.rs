@@ -2,7 +2,7 @@
 
 use super::{
     config::{self, Config},
-    formats::{Metadata, TestData},
+    formats::{Format, Metadata, TestData, polygon},
     layout::is_remark,
     reader::{Reader, Severity},
     yaml::{self, Table},
@@ -74,6 +74,22 @@ impl Expectation {
         let required = required.to_vec();
         let bounds = implied_bound(&permitted, &required);
         Self { overall: false, permitted, required, score: None, message: None, bounds, scope: None }
+    }
+
+    /// That the one overall verdict is among these.
+    pub(super) fn of_verdict(verdicts: &[Verdict]) -> Self {
+        let permitted = [verdicts, &[AC]].concat();
+        let expectation = Self::new(&permitted, verdicts);
+        // A wrong solution may be slow too.
+        let bounds = expectation.bounds.filter(|side| *side == TimeBound::Upper || verdicts == [AC]);
+        Self { overall: true, bounds, ..expectation }
+    }
+
+    /// That some case of a group gets one of these, and none gets another failure.
+    pub(super) fn of_group(group: &str, verdicts: &[Verdict]) -> Self {
+        let verdicts: Vec<Verdict> = verdicts.iter().map(|verdict| verdict.as_in_packages()).collect();
+        let scope = globset::Glob::new(&globset::escape(group)).ok().map(|glob| glob.compile_matcher());
+        Self { overall: false, bounds: None, scope, ..Self::of_verdict(&verdicts) }
     }
 
     /// The pattern of the cases that it is about, where that is not all of them.
@@ -172,6 +188,9 @@ fn sections(reader: &mut Reader, metadata: &Metadata, data: &TestData) -> Vec<Se
 }
 
 pub(super) fn read(reader: &mut Reader, metadata: &Metadata, data: &TestData) -> Result<Vec<Example>> {
+    if let Some(description) = &metadata.polygon {
+        return Ok(polygon::examples(reader, description));
+    }
     let sections = sections(reader, metadata, data);
     let mut examples = Vec::new();
     for folder_path in reader.entries(SUBMISSIONS)? {
@@ -214,12 +233,20 @@ pub(super) fn read(reader: &mut Reader, metadata: &Metadata, data: &TestData) ->
     Ok(examples)
 }
 
-pub(super) fn references(reader: &mut Reader, config: &Config, examples: &[Example]) -> Vec<Example> {
+pub(super) fn references(
+    reader: &mut Reader,
+    config: &Config,
+    metadata: &Metadata,
+    examples: &[Example],
+) -> Vec<Example> {
     let mut references: Vec<Example> =
         examples.iter().filter(|example| example.folder == "accepted").cloned().collect();
     // Compiled solutions are usually the quickest.
     let is_compiled = |example: &Example| [".c", ".cc", ".cpp", ".rs"].iter().any(|end| example.name.ends_with(end));
-    references.sort_by_key(|example| !is_compiled(example));
+    // Polygon names its main solution, which is the first.
+    if metadata.format != Format::Polygon {
+        references.sort_by_key(|example| !is_compiled(example));
+    }
     let Some(path) = &config.reference else { return references };
     if !reader.has(path) {
         reader.fatal(

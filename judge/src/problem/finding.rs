@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 /// Contests sort problems into days or rounds; nothing real goes deeper than this.
 const MAX_DEPTH: usize = 3;
 /// A package that has lost its problem.yaml must fail, not drop out of sight.
-const MARKS: [&str; 5] = ["problem.yaml", config::FILE, "submissions/accepted", "data/secret", "problem_statement"];
+const MARKS: [&str; 6] =
+    ["problem.yaml", formats::polygon::FILE, config::FILE, "submissions/accepted", "data/secret", "problem_statement"];
 
 /// What the user has said that a path is. It settles only what the files leave open.
 #[derive(Clone, Copy, PartialEq)]

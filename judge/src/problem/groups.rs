@@ -23,6 +23,18 @@ pub(crate) enum Rule {
     /// Legacy grading. Its defaults also serve every pass-fail problem.
     Legacy(LegacyRule),
     Modern(ModernRule),
+    Points(PointsRule),
+}
+
+/// Polygon's, for a group of cases that each have points.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct PointsRule {
+    /// One for each item.
+    pub points: Vec<f64>,
+    pub is_all_or_nothing: bool,
+    /// A checker's points are a percentage of its case's, and not the points themselves.
+    pub awards_are_percent: bool,
+    pub require_pass: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

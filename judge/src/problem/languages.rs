@@ -1,11 +1,22 @@
 //! The languages that a problem takes and needs.
 
-use super::{CheckerKind, Problem};
+use super::{CheckerKind, Kind, Problem};
 use crate::{Error, Judge, Language, Result, Source};
 use std::collections::BTreeSet;
 
+/// Stands for the files that are handed in to a submit-answer problem.
+const ANSWERS: &str = "answers";
+
 impl Problem {
-    pub fn takes(&self, language: &Language) -> bool {
+    /// The languages that a submission may be in, installed or not.
+    pub fn taken_languages<'j>(&self, judge: &'j Judge) -> Vec<&'j Language> {
+        match self.kind {
+            Kind::Answers => Vec::from_iter(judge.language(ANSWERS)),
+            _ => judge.languages().filter(|language| self.takes(language)).collect(),
+        }
+    }
+
+    fn takes(&self, language: &Language) -> bool {
         let is_listed = self.metadata.languages.as_ref().is_none_or(|all| all.iter().any(|id| id == language.family()));
         let is_named = |name: &String| {
             [language.family(), &language.id, &language.name]
@@ -15,7 +26,7 @@ impl Problem {
         };
         let of_suite = self.suite.as_ref().and_then(|suite| suite.framework.language());
         is_listed
-            && self.languages.as_ref().is_none_or(|all| all.iter().any(is_named))
+            && self.languages.as_ref().map_or(!language.only_when_asked, |all| all.iter().any(is_named))
             && (self.processes.is_none() || language.mpi.is_some())
             && self.function.as_ref().is_none_or(|task| task.serves(language))
             && of_suite.is_none_or(|id| id == language.id)
@@ -38,10 +49,13 @@ impl Problem {
 
     /// Checks that a source can be a submission, and returns its language.
     pub fn admit<'j>(&self, judge: &'j Judge, source: &Source) -> Result<&'j Language> {
+        if self.kind == Kind::Answers {
+            return self.answer_files(source).and_then(|_| judge.language(ANSWERS));
+        }
         let language = source.detect_language(judge, true)?;
         source.check_submission(language, self.limits.code_kib)?;
         if !self.takes(language) {
-            let taken: Vec<&str> = judge.languages().filter(|it| self.takes(it)).map(|it| it.id.as_str()).collect();
+            let taken: Vec<&str> = self.taken_languages(judge).iter().map(|it| it.id.as_str()).collect();
             return Err(Error::Input(format!("{} takes only {}, not {}", self.name, taken.join(", "), language.name)));
         }
         Ok(language)
@@ -59,7 +73,7 @@ impl Problem {
         toolchains.reduce(Result::or)?.err().map(|why| why.to_string())
     }
 
-    /// Of the programs that judging cannot do without: validators, the grader and the reference.
+    /// Of the programs that judging cannot do without: validators, the grader, generators and the reference.
     pub fn tool_languages(&self, judge: &Judge) -> Vec<String> {
         let validators = if let CheckerKind::Programs(paths) = &self.checker { &paths[..] } else { &[] };
         // Only drawn inputs are validated.
@@ -68,6 +82,7 @@ impl Problem {
             .iter()
             .chain(&self.grader)
             .chain(for_inputs)
+            .chain(&self.makers)
             .map(|path| self.source(path)?.detect_language(judge, false));
         let reference = self.references.first().filter(|_| self.names_reference);
         let reference =

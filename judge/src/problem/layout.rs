@@ -3,7 +3,7 @@
 use super::{
     CheckerKind, INCLUDE,
     config::{self, Compare, Config},
-    formats::{Metadata, TestData},
+    formats::{Metadata, TestData, polygon},
     groups::Rule,
     reader::{Reader, program_boundary},
 };
@@ -18,11 +18,16 @@ pub(super) struct Programs {
     pub checker: CheckerKind,
     pub grader: Option<PathBuf>,
     pub input_validators: Vec<PathBuf>,
+    /// The programs that make the tests and the answers that are not stored.
+    pub makers: Vec<PathBuf>,
     /// The programs and includes that can change a verdict.
     pub decisive: Vec<Tree>,
 }
 
 pub(super) fn programs(reader: &mut Reader, metadata: &Metadata, config: &Config, data: &TestData) -> Result<Programs> {
+    if let Some(description) = &metadata.polygon {
+        return polygon::programs(reader, description, config, data);
+    }
     let conventions = metadata.format.conventions();
     let checker = checker(reader, metadata, config)?;
     let fault = |flags: &[String]| match TokenRules::parse(flags) {
@@ -46,30 +51,47 @@ pub(super) fn programs(reader: &mut Reader, metadata: &Metadata, config: &Config
     input_validators.retain(|path| !is_remark(path) && !path.extension().is_some_and(|it| it == "h" || it == "hpp"));
     metadata.format.check_parts(reader, !input_validators.is_empty() || config.has_format())?;
 
-    let mut decisive: Vec<PathBuf> = grader.iter().chain(&config.reference).cloned().collect();
-    decisive.extend(config.input.as_ref().and_then(|input| input.generator.clone()));
-    decisive.extend(config.provide.iter().chain(config.suite.iter().flat_map(|suite| suite.files.get_ref())).cloned());
-    decisive.extend(config.function.as_ref().and_then(|function| function.prelude.clone()));
+    let mut decisive: Vec<PathBuf> = grader.iter().cloned().chain(config.decisive_files()).collect();
     decisive.extend(conventions.has_includes.then(|| INCLUDE.into()));
     if let CheckerKind::Programs(validators) = &checker {
         decisive.extend(validators.iter().cloned());
     }
     decisive.retain(|path| reader.has(path) && reader.stays_inside(path, program_boundary(reader.root)));
     let decisive = decisive.iter().map(|path| Tree::at(reader.root.join(path))).collect::<Result<_, _>>()?;
-    Ok(Programs { checker, grader, input_validators, decisive })
+    Ok(Programs { checker, grader, input_validators, makers: Vec::new(), decisive })
+}
+
+impl Config {
+    /// The files that it names, and that can change a verdict.
+    pub(super) fn decisive_files(&self) -> Vec<PathBuf> {
+        let mut files = Vec::from_iter(self.reference.clone());
+        files.extend(self.input.as_ref().and_then(|input| input.generator.clone()));
+        files.extend(self.provide.iter().chain(self.suite.iter().flat_map(|suite| suite.files.get_ref())).cloned());
+        files.extend(self.function.as_ref().and_then(|function| function.prelude.clone()));
+        files.extend(self.sql.as_ref().and_then(|sql| sql.schema.clone()));
+        files
+    }
+}
+
+/// The one that `assize.toml` asks for, in place of the package's own.
+pub(super) fn chosen_comparison(reader: &mut Reader, config: &Config, must_be_custom: bool) -> Option<CheckerKind> {
+    let compare = config.compare?;
+    if must_be_custom {
+        reader.fatal(config::FILE, "`compare` cannot replace an interactive or multi-pass validator");
+        return None;
+    }
+    Some(match compare {
+        Compare::Exact => CheckerKind::Exact,
+        Compare::Tokens => CheckerKind::Tokens,
+        Compare::Lines | Compare::Numbers => CheckerKind::Lines,
+    })
 }
 
 fn checker(reader: &mut Reader, metadata: &Metadata, config: &Config) -> Result<CheckerKind> {
     let conventions = metadata.format.conventions();
     let must_be_custom = metadata.interactive || metadata.limits.is_multi_pass();
-    match config.compare {
-        Some(_) if must_be_custom => {
-            reader.fatal(config::FILE, "`compare` cannot replace an interactive or multi-pass validator")
-        }
-        Some(Compare::Exact) => return Ok(CheckerKind::Exact),
-        Some(Compare::Tokens) => return Ok(CheckerKind::Tokens),
-        Some(Compare::Lines | Compare::Numbers) => return Ok(CheckerKind::Lines),
-        None => {}
+    if let Some(chosen) = chosen_comparison(reader, config, must_be_custom) {
+        return Ok(chosen);
     }
     let mut validators = reader.entries("output_validators")?;
     validators.retain(|path| !is_remark(path));

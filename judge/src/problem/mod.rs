@@ -1,12 +1,16 @@
-//! One model for every form of problem: an ICPC package of any version, a plain folder of tests, or an `assize.toml`.
+//! One model for every form of problem: an ICPC package of any version, one of Polygon's, a plain folder of tests,
+//! or an `assize.toml`.
 
+mod answer_files;
 mod completion;
 mod config;
 mod course;
 mod editing;
 mod examples;
+mod export;
 mod finding;
 mod formats;
+mod generating;
 mod groups;
 mod languages;
 mod layout;
@@ -15,16 +19,20 @@ mod publishing;
 mod reader;
 mod rules;
 mod sources;
+mod sql;
 mod statement;
 mod unpack;
+mod whereabouts;
 mod yaml;
 
 pub use config::Subtask;
 pub use examples::{Example, Expectation, TimeBound};
+pub use export::{Export, Package};
 pub use finding::Sought;
-pub(crate) use formats::is_public_name;
 pub use formats::{Conventions, Format, IcpcVersion, Sample};
-pub(crate) use groups::{Aggregate, Group, Item, LegacyRule, ModernRule, Rule, VerdictRule};
+pub(crate) use formats::{NamedStreams, is_public_name, polygon};
+pub use generating::{Change, Generated};
+pub(crate) use groups::{Aggregate, Group, Item, LegacyRule, ModernRule, PointsRule, Rule, VerdictRule};
 pub use reader::{Note, Severity};
 
 use crate::{
@@ -40,7 +48,7 @@ use formats::{Metadata, TestData};
 use reader::Reader;
 use serde::Serialize;
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -57,6 +65,8 @@ pub enum Kind {
     Function,
     /// The problem's unit tests run with it.
     Suite,
+    /// It is no program, but a file with the answer to each case.
+    Answers,
 }
 
 /// What decides whether an output is right.
@@ -65,7 +75,7 @@ pub(crate) enum CheckerKind {
     Lines,
     Exact,
     Tokens,
-    /// All must accept.
+    /// All must accept. In a package of Polygon's, an interactor comes before the checker.
     Programs(#[serde(skip)] Vec<PathBuf>),
 }
 
@@ -134,8 +144,12 @@ pub struct Problem {
     pub(crate) may_fork: Option<bool>,
     /// The programs and includes that the digest covers.
     decisive: Vec<Tree>,
-    /// Of an archive.
-    _copy: Option<cache::Item>,
+    /// The places of the cases whose input or answer [`Self::complete`] has yet to make.
+    unmade: Vec<usize>,
+    /// The programs that it needs for that.
+    makers: Vec<PathBuf>,
+    /// The copy of an archive, and the tests that were made, which stay in the cache while they are held.
+    cached: Vec<cache::Item>,
 }
 
 impl Problem {
@@ -145,14 +159,24 @@ impl Problem {
     }
 
     fn refuse_if_unsound(self) -> Result<Self> {
-        match self.notes.iter().find(|note| note.severity >= Severity::Unsound) {
+        self.refuse_notes(|note| note.severity >= Severity::Unsound).map(|()| self)
+    }
+
+    /// Fails with the first of these notes.
+    fn refuse_notes(&self, is_refused: impl Fn(&Note) -> bool) -> Result<()> {
+        match self.notes.iter().find(|note| is_refused(note)) {
             Some(note) => Err(Error::Input(format!("{}: {}", self.given_path.join(&note.file).display(), note.text))),
-            None => Ok(self),
+            None => Ok(()),
         }
     }
 
     /// Reads as much as can be read, with every fault in [`Self::notes`].
     pub fn inspect(path: &Path, cache: &Path) -> Result<Self> {
+        Self::inspect_awaiting(path, cache, HashSet::new())
+    }
+
+    /// `answers` are about to be made, and so are no fault where they are missing.
+    fn inspect_awaiting(path: &Path, cache: &Path, answers: HashSet<PathBuf>) -> Result<Self> {
         let located = path.canonicalize().map_err(|cause| Error::unreadable(path, cause))?;
         let (name, root, copy) = if located.is_dir() {
             (files::file_name(&located), located, None)
@@ -161,6 +185,7 @@ impl Problem {
             (located.file_stem().unwrap_or_default().to_string_lossy().into_owned(), root, Some(copy))
         };
         let mut reader = Reader::new(&root, cache);
+        reader.awaited = answers;
         let config = Config::read(&mut reader);
         let metadata = formats::read_metadata(&mut reader, &config);
         let mut data = formats::read_tests(&mut reader, &metadata, &config)?;
@@ -172,10 +197,22 @@ impl Problem {
             }
             data = TestData::of_plain_cases(course.calls());
         }
+        if let Some(description) = &metadata.polygon
+            && let Some(graders) = polygon::graders(&mut reader, description)?
+        {
+            // A grader in Python imports the submission by this name.
+            course.submit_as = course.submit_as.or(graders.files.contains_key("main.py").then(|| "solution.py".into()));
+            course.provided.get_or_insert(Source::from_files("", [])).files.extend(graders.files);
+        }
+        if metadata.takes_answers {
+            // Each has an answer of its own, even where two are alike.
+            data.cases.iter_mut().for_each(|case| case.digest = Digest::of(&(case.digest, &case.name)));
+        }
+        generating::check_is_done(&mut reader, &metadata, &data.cases);
         data.cases.iter_mut().for_each(|case| course.points.set_visibility(case));
         let programs = layout::programs(&mut reader, &metadata, &config, &data)?;
         let examples = examples::read(&mut reader, &metadata, &data)?;
-        let references = examples::references(&mut reader, &config, &examples);
+        let references = examples::references(&mut reader, &config, &metadata, &examples);
         if config.function.is_some() && references.is_empty() {
             reader.fatal(config::FILE, "[function] needs a `reference` above it, whose results are the answers");
         }
@@ -188,12 +225,15 @@ impl Problem {
             (Some(_), _) => Kind::Function,
             (_, Some(_)) => Kind::Suite,
             _ if metadata.interactive => Kind::Interactive,
+            _ if metadata.takes_answers => Kind::Answers,
             _ => Kind::Batch,
         };
         let wanted = match (&config.input, references.is_empty()) {
             _ if !data.cases.is_empty()
                 || kind == Kind::Suite
-                || reader.notes.iter().any(|note| note.file == config::FILE && note.severity == Severity::Fatal) =>
+                || reader.notes.iter().any(|note| {
+                    [config::FILE, polygon::FILE].contains(&&*note.file) && note.severity == Severity::Fatal
+                }) =>
             {
                 None
             }
@@ -204,7 +244,9 @@ impl Problem {
             (Some(_), true) => Some("a `reference` in assize.toml"),
             (Some(_), false) => None,
         };
-        wanted.inspect(|wanted| {
+        let awaits_generators =
+            reader.notes.iter().any(|note| note.file == generating::FILE && note.severity == Severity::Unsound);
+        wanted.filter(|_| !awaits_generators).inspect(|wanted| {
             reader.fatal("", format!("there are no test cases; add NAME.in with NAME.ans, or {wanted}"))
         });
         if let Some(Subtask { name, .. }) = config.groups.first() {
@@ -221,13 +263,15 @@ impl Problem {
         let flags = &config.flags;
         let decisive = Digest::of(&Vec::from_iter(programs.decisive.iter().map(|tree| tree.digest)));
         let digest = Digest::of(&(&metadata, &config.text, cases, &data.groups, &programs.checker, decisive, flags));
+        let leaves_work_to_the_reference =
+            matches!(kind, Kind::Function | Kind::Suite) || config.sql.is_some() || config.prompts;
         let mut problem = Self {
             title: metadata.title.clone().unwrap_or_else(|| name.clone()),
             name,
             format: metadata.format,
             limits: metadata.limits.clone(),
             kind,
-            is_complete: config.function.is_none() && config.suite.is_none() && !config.prompts,
+            is_complete: !leaves_work_to_the_reference && data.unmade.is_empty(),
             runs_cases_apart: false,
             states_time_limit: config.limits.is_some_and(|limits| limits.seconds.is_some())
                 || root.join(".timelimit").exists(),
@@ -263,8 +307,10 @@ impl Problem {
             metadata,
             flags: config.flags,
             may_fork: config.may_fork,
+            makers: programs.makers,
             decisive: programs.decisive,
-            _copy: copy,
+            unmade: data.unmade,
+            cached: Vec::from_iter(copy),
             given_path: path.into(),
             root,
         };
@@ -296,7 +342,7 @@ impl Problem {
     /// Whether the path looks like one problem, and not like a folder of them.
     pub fn is_at(path: &Path) -> bool {
         let holds = |names: &[&str]| names.iter().any(|name| path.join(name).exists());
-        unpack::is_archive(path) || holds(&["problem.yaml", config::FILE]) || formats::holds_tests(path)
+        unpack::is_archive(path) || holds(&["problem.yaml", polygon::FILE, config::FILE]) || formats::holds_tests(path)
     }
 
     /// Whether it gives scores of its own, by the package's groups or by those of `assize.toml`.
@@ -309,7 +355,7 @@ impl Problem {
         match self.kind {
             Kind::Batch => !self.limits.is_multi_pass(),
             Kind::Function => true,
-            Kind::Interactive | Kind::Suite => false,
+            Kind::Interactive | Kind::Suite | Kind::Answers => false,
         }
     }
 
@@ -324,12 +370,17 @@ impl Problem {
         self.has_output_validator() || self.kind == Kind::Function || self.leniency.tolerance.is_some() || has_tolerance
     }
 
-    /// A file as the input of a new test, without a byte-order mark or Windows line ends.
+    /// A file as the input of a new test.
     pub fn read_input(&self, path: &Path) -> Result<Data> {
         let content =
             std::fs::read(path).map_err(|cause| Error::Input(format!("cannot read {}: {cause}", path.display())))?;
-        let text = crate::text::decode(&content).replace("\r\n", "\n");
-        Ok(if self.kind == Kind::Function { text.trim() } else { &text }.as_bytes().to_vec().into())
+        Ok(self.tidy_input(&content))
+    }
+
+    /// Without a byte-order mark or Windows line ends.
+    pub fn tidy_input(&self, content: &[u8]) -> Data {
+        let text = crate::text::decode(content).replace("\r\n", "\n");
+        if self.kind == Kind::Function { text.trim() } else { &text }.as_bytes().to_vec().into()
     }
 
     /// A text from a form as an input. A box in a page has no visible last line break, and its user means one.

@@ -35,6 +35,9 @@ impl Problem {
     }
 
     fn is_open(&self, path: &Path) -> bool {
+        if let Some(description) = &self.metadata.polygon {
+            return description.may_publish(path);
+        }
         let is_under = |folders: &[&str]| folders.iter().any(|folder| path.starts_with(folder));
         if self.format.conventions().is_package && path.iter().count() > 1 {
             return is_under(&OPEN_IN_A_PACKAGE);

@@ -49,7 +49,9 @@ pub(super) struct Reader<'a> {
     pub root: &'a Path,
     pub notes: Vec<Note>,
     /// Whether the package format's rule for names applies.
-    pub is_package: bool,
+    pub has_rule_for_names: bool,
+    /// Answers that are about to be made. Each is read as [`placeholder`] gives it, whether it exists or not.
+    pub awaited: HashSet<PathBuf>,
     /// Groups share cases through links, and each file is hashed once.
     known: HashMap<(PathBuf, Tidy), Data>,
     /// The real paths of the tests and settings that have been read.
@@ -60,8 +62,15 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(root: &'a Path, cache: &Path) -> Self {
-        let spool = Spool::new(cache);
-        Self { root, notes: Vec::new(), is_package: false, known: HashMap::new(), read: HashSet::new(), spool }
+        Self {
+            root,
+            notes: Vec::new(),
+            has_rule_for_names: false,
+            awaited: HashSet::new(),
+            known: HashMap::new(),
+            read: HashSet::new(),
+            spool: Spool::new(cache),
+        }
     }
 
     pub fn has_read(&self, path: &Path) -> bool {
@@ -86,7 +95,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn has(&self, path: impl AsRef<Path>) -> bool {
-        self.root.join(path).symlink_metadata().is_ok()
+        self.awaited.contains(path.as_ref()) || self.root.join(path).symlink_metadata().is_ok()
     }
 
     pub fn is_folder(&self, path: impl AsRef<Path>) -> bool {
@@ -116,7 +125,7 @@ impl<'a> Reader<'a> {
         let entries = files::entries(&path).map_err(|cause| Error::unreadable(&path, cause))?;
         let entries = entries.iter().filter_map(|entry| Some(folder.join(entry.file_name()?)));
         let (kept, ignored): (_, Vec<_>) =
-            entries.partition(|entry| !self.is_package || is_proper_name(&files::file_name(entry)));
+            entries.partition(|entry| !self.has_rule_for_names || is_proper_name(&files::file_name(entry)));
         // A leading dash is how a setter leaves a file out on purpose.
         for entry in ignored.iter().filter(|entry| !files::file_name(entry).starts_with('-')) {
             let severity = if entry.starts_with("data") { Severity::Error } else { Severity::Warning };
@@ -143,6 +152,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn data(&mut self, path: &Path, tidy: Tidy) -> Option<Data> {
+        if self.awaited.contains(path) {
+            return Some(placeholder(path));
+        }
         let key = (self.resolve(path)?, tidy);
         if !self.known.contains_key(&key) {
             self.read.insert(key.0.clone());
@@ -173,6 +185,11 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Stands for an answer that is about to be made, and tells which case has it.
+pub(super) fn placeholder(answer: &Path) -> Data {
+    format!("\0{}", answer.display()).into_bytes().into()
+}
+
 /// The package format has a judge ignore every other file, though it lists `.c++` as an extension.
 pub(super) fn is_proper_name(name: &str) -> bool {
     let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "_.-".contains(letter);
@@ -193,7 +210,7 @@ fn has_windows_line_end(file: &mut impl BufRead) -> io::Result<bool> {
     Ok(false)
 }
 
-fn read_data(path: &Path, tidy: Tidy) -> io::Result<Data> {
+pub(super) fn read_data(path: &Path, tidy: Tidy) -> io::Result<Data> {
     if !path.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }

@@ -7,10 +7,15 @@ use std::path::Path;
 impl Problem {
     /// Reads one of the package's own programs, with its constants filled in.
     pub fn source(&self, path: &Path) -> Result<Source> {
-        let source = Source::read_within(&self.root.join(path), reader::program_boundary(&self.root));
-        self.require_unchanged(path)?;
-        let mut source = source?;
-        if self.format.conventions().is_package && source.files.len() > 1 {
+        let read = |path: &Path| {
+            let source = Source::read_within(&self.root.join(path), reader::program_boundary(&self.root));
+            self.require_unchanged(path)?;
+            source
+        };
+        let mut source = read(path)?;
+        if let Some(description) = &self.metadata.polygon {
+            description.complete_source(path, &mut source, read)?;
+        } else if self.format.conventions().is_package && source.files.len() > 1 {
             source.files.retain(|path, _| path.split('/').all(reader::is_proper_name));
         }
         source.files.values_mut().for_each(|content| self.fill_constants(content));
@@ -26,6 +31,12 @@ impl Problem {
     /// Replaces each `{{name}}` that names one of the package's constants.
     pub fn fill_constants(&self, content: &mut Vec<u8>) {
         self.metadata.fill_constants(content);
+    }
+
+    /// The example submissions, and the reference if it is not one of them.
+    pub fn all_examples(&self) -> impl Iterator<Item = &Example> {
+        let is_apart = |reference: &&Example| !self.examples.iter().any(|example| example.path == reference.path);
+        self.references.iter().filter(is_apart).chain(&self.examples)
     }
 
     pub fn example_source(&self, example: &Example) -> Result<Source> {
@@ -49,7 +60,7 @@ impl Problem {
                 None => self.require_unchanged(Path::new(INCLUDE)).map(|()| None)?,
             };
         let is_for_others = |name: &str| {
-            let is_code = judge.is_program_file(name) || name.ends_with(".jar");
+            let is_code = judge.is_always_code(name) || name.ends_with(".jar");
             let is_own = language.extension_of(name).is_some() || language.is_header(name);
             is_code && !is_own && !(name.ends_with(".jar") && language.run.iter().any(|word| word == "{class}"))
         };

@@ -4,6 +4,7 @@ use super::Problem;
 use crate::{Error, Result, files, text};
 use regex::Regex;
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
     sync::LazyLock,
@@ -22,6 +23,10 @@ static TITLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(super) fn find(root: &Path, extensions: &[&str]) -> Option<PathBuf> {
+    find_all(root, extensions).into_iter().next()
+}
+
+fn find_all(root: &Path, extensions: &[&str]) -> Vec<PathBuf> {
     let all = ["statement", "problem_statement", ""]
         .iter()
         .flat_map(|folder| files::entries(&root.join(folder)).unwrap_or_default());
@@ -33,7 +38,7 @@ pub(super) fn find(root: &Path, extensions: &[&str]) -> Option<PathBuf> {
         (["problem", "statement"].contains(&parts[0]) && parts.len() <= 3 && path.is_file())
             .then_some(((is_foreign, kind), path))
     });
-    ranked.min().map(|(_, path)| path)
+    BTreeSet::from_iter(ranked).into_iter().map(|(_, path)| path).collect()
 }
 
 /// The title with which a statement starts, and the rest.
@@ -45,7 +50,15 @@ fn split_title(statement: &str) -> Option<(&str, &str)> {
 impl Problem {
     /// The statement with one of these extensions, in English if there is one.
     pub fn find_statement(&self, extensions: &[&str]) -> Option<PathBuf> {
-        find(&self.root, extensions)
+        self.statements(extensions).into_iter().next()
+    }
+
+    /// In every language. The one that is shown comes first.
+    pub fn statements(&self, extensions: &[&str]) -> Vec<PathBuf> {
+        match &self.metadata.polygon {
+            Some(description) => description.find_statements(&self.root, extensions),
+            None => find_all(&self.root, extensions),
+        }
     }
 
     pub(super) fn title_in_statement(&self) -> Option<String> {
@@ -62,20 +75,30 @@ impl Problem {
     }
 
     fn read_whole_statement(&self) -> Result<Option<(PathBuf, String)>> {
+        let Some(path) = self.find_statement(&["md", "tex"]) else { return Ok(None) };
+        self.read_statement_at(&path).map(|text| Some((path, text)))
+    }
+
+    /// One of [`Self::statements`], whole.
+    pub fn read_statement_at(&self, path: &Path) -> Result<String> {
         static MARKS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
             [r"\\constant\{([\w.]+)\}", r"\{\{(?:nextsample|remainingsamples)\}\}"]
                 .map(|it| Regex::new(it).expect("a valid pattern"))
         });
-        let Some(path) = self.find_statement(&["md", "tex"]) else { return Ok(None) };
         if path.metadata()?.len() > MAX_BYTES {
-            let name = files::file_name(&path);
+            let name = files::file_name(path);
             return Err(Error::Input(format!("{name} is larger than {} MiB; keep pictures in files", MAX_BYTES >> 20)));
         }
         let [constant, sample] = &*MARKS;
-        let written = text::decode(&fs::read(&path)?).replace("\r\n", "\n").replace('\r', "\n");
+        let bytes = fs::read(path)?;
+        let written = match &self.metadata.polygon {
+            Some(description) => description.statement_text(path, &bytes).into(),
+            None => text::decode(&bytes),
+        };
+        let written = written.replace("\r\n", "\n").replace('\r', "\n");
         // The samples are all shown after the statement.
         let mut content = sample.replace_all(&constant.replace_all(&written, "{{$1}}"), "").into_owned().into_bytes();
         self.fill_constants(&mut content);
-        Ok(Some((path, text::decode(&content).into_owned())))
+        Ok(text::decode(&content).into_owned())
     }
 }

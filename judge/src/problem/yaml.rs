@@ -11,6 +11,15 @@ pub(super) struct Table {
     pub notes: Vec<Note>,
 }
 
+pub(super) fn parse(text: &str) -> Result<Value, String> {
+    // An argument such as `n` or `YES` must stay the word that it is.
+    let options = serde_saphyr::options! { strict_booleans: true };
+    serde_saphyr::from_str_with_options(text, options).map_err(|cause| {
+        let cause = cause.to_string();
+        format!("this is not valid YAML: {}", cause.lines().next().unwrap_or_default().trim_start_matches("error: "))
+    })
+}
+
 pub(super) fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
@@ -69,19 +78,13 @@ fn may_bear_on_results(key: &str) -> bool {
 impl Table {
     /// A missing or empty file is an empty map.
     pub fn parse(file: &Path, text: Option<&str>) -> Self {
-        // An argument such as `n` or `YES` must stay the word that it is.
-        let options = serde_saphyr::options! { strict_booleans: true };
-        let parsed = text.map_or(Ok(Value::Null), |text| serde_saphyr::from_str_with_options(text, options));
+        let parsed = text.map_or(Ok(Value::Null), parse);
         let mut table = Self::new(file, String::new(), Map::new());
         match parsed {
             Ok(Value::Object(entries)) => table.entries = entries,
             Ok(Value::Null) => {}
             Ok(_) => table.note(Severity::Fatal, "this must be a map of `key: value` lines".into()),
-            Err(cause) => {
-                let cause = cause.to_string();
-                let first_line = cause.lines().next().unwrap_or_default().trim_start_matches("error: ");
-                table.note(Severity::Fatal, format!("this is not valid YAML: {first_line}"));
-            }
+            Err(why) => table.note(Severity::Fatal, why),
         }
         table
     }

@@ -93,7 +93,7 @@ fn as_argument(file: &String) -> String {
 }
 
 impl Recipe<'_> {
-    /// A failure stands only if the compiler's cache is whole, and the toolchain builds its self-test.
+    /// A failure stands only if the compiler's cache is whole, and the toolchain is current and builds its self-test.
     fn compile_beyond_doubt(&self, toolchain: &Toolchain, products: &Path) -> Result<Manifest> {
         let compile = |cache| despite_mishaps(|| self.compile(toolchain, cache, products));
         let cache = toolchain_cache::for_build(self.judge, toolchain, &self.staged);
@@ -106,7 +106,12 @@ impl Recipe<'_> {
         match &mut manifest {
             Manifest::Built { .. } => toolchain.sightings.record(Step::Building, &self.doubted_flags),
             Manifest::Failed { by_chance, .. } if self.tests.is_some() => *by_chance = true,
-            Manifest::Failed { .. } => self.judge.require_working(toolchain, Step::Building, &self.doubted_flags)?,
+            Manifest::Failed { message, .. } => {
+                self.judge.require_working(toolchain, Step::Building, &self.doubted_flags)?;
+                if let Some(doubt) = toolchain.doubt_about(&restore_names(message, &self.staged.renamed)) {
+                    return Err(Error::Unavailable(doubt));
+                }
+            }
         }
         Ok(manifest)
     }

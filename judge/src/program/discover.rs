@@ -43,9 +43,11 @@ impl Judge {
     pub fn programs_among(&self, heap: &[(&str, &[u8], bool)]) -> Vec<Candidate> {
         let index_of: HashMap<&str, usize> = heap.iter().map(|(path, ..)| *path).zip(0..).collect();
         let may_start = |file: &Outline| heap[index_of[file.path]].2 && file.language.is_some();
+        let starters = heap.iter().filter(|(.., may_start)| *may_start).map(|(path, content, _)| (*path, *content));
+        let strays = self.strays_among(&Vec::from_iter(starters));
         let mut files: Vec<Outline> = heap
             .iter()
-            .filter(|(path, ..)| self.is_program_file(path))
+            .filter(|(path, ..)| self.is_program_file(path) && !strays.contains(path))
             .map(|(path, content, _)| Outline::new(path, content, self.languages.of_file(path, content)))
             .collect();
         if files.iter().any(|file| may_start(file) && !file.is_test()) {

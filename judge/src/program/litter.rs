@@ -42,6 +42,8 @@ pub fn is_left_by_a_tool(name: &str, exists: &dyn Fn(&str) -> bool) -> bool {
         || name == "a.out"
         || ends_with_any(name, PRODUCTS)
         || OF_AN_ENVIRONMENT.contains(&name.to_lowercase().as_str()) && is_in_an_environment()
+        // What `dotnet build` makes, with sources of its own.
+        || ["bin", "obj"].contains(&name) && exists("obj/project.assets.json")
         // Cargo's `target` and other caches say so themselves.
         || exists(&format!("{name}/CACHEDIR.TAG"))
 }

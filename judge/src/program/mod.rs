@@ -26,6 +26,7 @@ mod self_test;
 mod server;
 mod source;
 mod staging;
+mod strays;
 mod toolchain_cache;
 mod traits;
 mod warm;

@@ -86,13 +86,15 @@ impl<'a> Outline<'a> {
             let declared = facts::declared_types(&text, dialect).map(String::from);
             (declared.collect(), facts::words(&text, dialect).map(String::from).collect())
         } else {
-            (module_names(path), facts::imported_words(&text, dialect).map(str::to_lowercase).collect())
+            let of_header = || facts::imported_words(&text, dialect).collect();
+            let imported = language.map_or_else(of_header, |language| language.imported_words(&text));
+            (module_names(path), imported.into_iter().map(str::to_lowercase).collect())
         };
         let mut spawned = HashSet::new();
         if text.contains(SPAWN) && facts::words(&text, dialect).any(|word| word.starts_with(SPAWN)) {
             spawned.extend(facts::texts(&text, dialect).flat_map(facts::words_in).map(str::to_lowercase));
         }
-        let has_main = language.is_some_and(|found| found.has_main) && facts::defines_main(&text, dialect);
+        let has_main = language.is_some_and(|found| found.has_main && found.defines_main(&text));
         Self { path, language, has_main, is_set_aside: is_set_aside(path), names, mentions, spawned, dialect, text }
     }
 
@@ -125,7 +127,10 @@ impl<'a> Outline<'a> {
         static READING: LazyLock<Regex> = LazyLock::new(|| {
             pattern(r"\binput\s*\(|(?i:stdin|scanf|readl)|\bcin\b|System\.in|getchar|gets\b|\.Scan|Sync\(0|open\(0")
         });
-        READING.is_match(&self.text)
+        match self.language.and_then(|language| language.reads_input.as_ref()) {
+            Some(pattern) => pattern.is_in(&self.text),
+            None => READING.is_match(&self.text),
+        }
     }
 
     /// Whether the two are versions of one file.

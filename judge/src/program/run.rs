@@ -265,6 +265,7 @@ impl Seat<'_> {
     pub fn run(&mut self, invocation: Invocation) -> Result<RunReport> {
         let Program { toolchain, main, flags, adjustments, .. } = self.program;
         let memory = self.memory_mib.to_string();
+        let memory_hex = format!("{:x}", self.memory_mib << 20);
         let has_copy = self.directory == WORKING_FOLDER && !self.program.belongings.names.is_empty();
         let path = format!("{}/{main}", if has_copy { self.directory } else { PROGRAM });
         let processes = self.program.processes.unwrap_or(1).to_string();
@@ -272,6 +273,7 @@ impl Seat<'_> {
             ("{processes}", &*processes),
             ("{program}", PROGRAM),
             ("{memory}", &memory),
+            ("{memory_hex}", &memory_hex),
             ("{class}", main),
             ("{class_path}", &self.program.class_path),
             ("{main}", &path),

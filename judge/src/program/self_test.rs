@@ -24,7 +24,8 @@ impl Judge {
             Build::Ready(program) => program,
             Build::Failed(message) => return Ok(Some(format!("it does not compile: {message}"))),
         };
-        Ok(match program.answer(self, &b"19 23\n".to_vec().into(), &[], SECONDS, &Default::default())? {
+        let input = language.self_test_input.as_deref().unwrap_or("19 23\n");
+        Ok(match program.answer(self, &input.as_bytes().to_vec().into(), &[], SECONDS, &Default::default())? {
             Ok(output) if output.trim_ascii() == b"42" => None,
             Ok(output) => Some(format!("it printed {:?} for 19 + 23", text::head(&output, 100))),
             Err(why) => Some(format!("it {why}")),

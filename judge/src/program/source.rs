@@ -126,8 +126,10 @@ impl Source {
         if let Some(language) = self.start.as_ref().and_then(|start| of_file(self.files.get_key_value(start)?)) {
             return Ok(language);
         }
+        let strays = judge.strays_among(&Vec::from_iter(self.files.iter().map(|(path, it)| (path.as_str(), &it[..]))));
+        let sources = self.files.iter().filter(|(path, _)| !strays.contains(path.as_str()));
         let found: BTreeMap<&str, &Language> =
-            self.files.iter().filter_map(of_file).map(|found| (found.id.as_str(), found)).collect();
+            sources.filter_map(of_file).map(|found| (found.id.as_str(), found)).collect();
         let found: Vec<&Language> = found.into_values().collect();
         match found[..] {
             [language] => Ok(language),

@@ -6,7 +6,7 @@ use super::{
     places::{BUILD_FOLDER, PROGRAM, WORKING_FOLDER},
 };
 use crate::{Digest, Language, Source, text};
-use assize_syntax::facts::{defines_main, imported_words, public_type};
+use assize_syntax::facts::public_type;
 use std::{
     collections::{BTreeMap, HashSet},
     fs, io,
@@ -79,7 +79,7 @@ impl Staged {
     /// The file that starts the program, as far as that is known: a driver that the problem includes, or the author's.
     pub fn start(&self, language: &Language) -> Option<&str> {
         let is_driver = |file: &&String| match language.has_main {
-            true => defines_main(&text::decode(&self.files[*file]), language.dialect()),
+            true => language.defines_main(&text::decode(&self.files[*file])),
             false => has_usual_name(file, language),
         };
         let is_source = |file: &&String| language.extension_of(file).is_some() && !self.helpers.contains(file);
@@ -130,9 +130,7 @@ impl Staged {
         // The program that no other mentions is the one that imports the rest.
         let is_mentioned = |file: &str| {
             let module = stem(file);
-            let imports = |other: &String| {
-                imported_words(&text::decode(&self.files[other]), language.dialect()).any(|word| word == module)
-            };
+            let imports = |other: &String| language.imported_words(&text::decode(&self.files[other])).contains(&module);
             module == "__init__" || own.iter().any(|other| *other != file && imports(other))
         };
         match (usual, &own.iter().filter(|file| !is_mentioned(file)).collect::<Vec<_>>()[..]) {

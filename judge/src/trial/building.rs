@@ -2,7 +2,7 @@
 
 use super::Trial;
 use crate::{
-    Build, Digest, Error, Language, Recipe, Result, Source, call,
+    Build, Digest, Error, Kind, Language, Recipe, Result, Source, call,
     program::{Traits, split_folder, stem},
     text,
 };
@@ -60,6 +60,9 @@ impl<'a> Trial<'a> {
     /// A submission with the problem's flags and included files.
     pub fn recipe(&self, source: &Source, language: &'a Language) -> Result<Recipe<'a>> {
         let problem = self.problem;
+        if problem.kind == Kind::Answers {
+            return self.recipe_of_answers(source, language);
+        }
         let mut includes = problem.includes(self.judge, language)?;
         let mut source =
             problem.suite.as_ref().map_or_else(|| source.clone(), |it| it.admitted_files(source, language));
@@ -128,7 +131,7 @@ impl<'a> Trial<'a> {
             Result::<_>::Ok((language, build))
         };
         let preferred = self.admit(source)?;
-        let default = source.detect_language(self.judge, true)?;
+        let default = self.problem.admit(self.judge, source)?;
         match build_as(preferred)? {
             // PyPy trails CPython's syntax by some versions.
             (_, Build::Failed(_)) if preferred.id != default.id && self.judge.toolchain(&default.id).is_ok() => {

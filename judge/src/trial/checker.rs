@@ -1,8 +1,8 @@
 //! Decides whether an output is right: by a built-in comparator, or by the package's validators.
 
-use super::{Outcome, Trial, build_own, outcome::Award};
+use super::{Outcome, Trial, build_own, outcome::Award, testlib};
 use crate::{
-    Comparator, Conventions, Data, Error, Failure, Judge, Kind, Problem, Program, Result, TestCase, TokenRules,
+    Comparator, Conventions, Data, Error, Failure, Format, Judge, Kind, Problem, Program, Result, TestCase, TokenRules,
     Verdict,
     compare::{explain, parse_float},
     engine::despite_mishaps,
@@ -19,6 +19,8 @@ use std::{
 };
 
 const FEEDBACK: &str = "feedback";
+/// In which an interactor of testlib's leaves what the checker is to see.
+const LOG: &str = "output";
 const NEXT_PASS: &str = "nextpass.in";
 const MAX_NEXT_PASS_BYTES: usize = 256 << 20;
 
@@ -41,10 +43,19 @@ impl Checker {
     }
 }
 
+/// How a validator is called, and how it answers.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    OutputValidator,
+    TestlibChecker,
+    TestlibInteractor,
+}
+
 /// A validator in its own sandbox, for one case. Its feedback folder lasts through all the passes.
 pub(super) struct Referee<'a> {
     seat: Seat<'a>,
     program: &'a Program,
+    role: Role,
     args: Vec<String>,
     /// A sample's score counts for nothing.
     is_of_sample: bool,
@@ -59,18 +70,22 @@ pub(super) struct Ruling {
 }
 
 impl<'a> Referee<'a> {
-    fn open(trial: &Trial<'a>, program: &'a Program, case: &TestCase) -> Result<Self> {
+    fn open(trial: &Trial<'a>, program: &'a Program, role: Role, case: &TestCase) -> Result<Self> {
         let limits = &trial.problem.limits;
         // Scratch also holds the input and the answer, which are not the validator's own memory.
         let seat = program.seat(trial.judge, limits.validation_memory_mib, 2 * limits.validation_memory_mib)?;
         seat.sandbox.scratch().create_folder(Path::new(FEEDBACK))?;
         seat.sandbox.scratch().put(Path::new("answer"), &mut case.answer.open()?)?;
-        let paths = ["input", "answer", "feedback/"].map(|name| format!("{SCRATCH}/{name}"));
-        let args = [&paths[..], &case.output_validator_args].concat();
+        let [input, answer, feedback, log] = ["input", "answer", "feedback/", LOG].map(|it| format!("{SCRATCH}/{it}"));
+        let args = match role {
+            Role::OutputValidator => [&[input, answer, feedback], &case.output_validator_args[..]].concat(),
+            Role::TestlibChecker => vec![input, "/dev/stdin".into(), answer],
+            Role::TestlibInteractor => vec![input, log, answer],
+        };
         let limits =
             RunLimits::new(Duration::from_secs_f64(limits.validation_seconds), limits.validation_output_mib << 20);
         let conventions = trial.problem.format.conventions();
-        Ok(Self { seat, program, args, conventions, is_of_sample: case.name.starts_with("sample/"), limits })
+        Ok(Self { seat, program, role, args, conventions, is_of_sample: case.name.starts_with("sample/"), limits })
     }
 
     pub fn run(
@@ -86,12 +101,33 @@ impl<'a> Referee<'a> {
 
     /// Whether it has accepted the output. `None` if it ended in any other way than its format knows.
     pub fn accepted(&self, report: &RunReport) -> Option<bool> {
+        if let Some(Outcome { verdict, .. }) = self.by_testlib(report) {
+            return (verdict != Verdict::JE).then_some(verdict == Verdict::AC);
+        }
         match report.exit {
             _ if report.exceeded.is_some() => None,
             Exit::Code(status) if status == self.conventions.accept_status => Some(true),
             Exit::Code(status) if status == self.conventions.reject_status => Some(false),
             _ => None,
         }
+    }
+
+    fn by_testlib(&self, report: &RunReport) -> Option<Outcome> {
+        match self.role {
+            Role::OutputValidator => None,
+            Role::TestlibChecker => Some(testlib::outcome("checker", self.program, report)),
+            Role::TestlibInteractor => Some(testlib::outcome("interactor", self.program, report)),
+        }
+    }
+
+    /// What an interactor of testlib's has written for the checker.
+    pub fn log(&self) -> Result<Option<Vec<u8>>> {
+        if self.role != Role::TestlibInteractor {
+            return Ok(None);
+        }
+        let mut log = Vec::new();
+        self.seat.sandbox.scratch().open(Path::new(LOG))?.map(|mut file| file.read_to_end(&mut log)).transpose()?;
+        Ok(Some(log))
     }
 
     fn feedback(&self, name: &str, limit: usize) -> io::Result<Option<Vec<u8>>> {
@@ -107,6 +143,9 @@ impl<'a> Referee<'a> {
     }
 
     pub fn ruling(&self, report: &RunReport) -> Result<Ruling> {
+        if let Some(outcome) = self.by_testlib(report) {
+            return Ok(Ruling { outcome, next_input: None });
+        }
         let next_input = self.feedback(NEXT_PASS, MAX_NEXT_PASS_BYTES)?;
         if next_input.is_some() {
             self.seat.sandbox.scratch().remove(&Path::new(FEEDBACK).join(NEXT_PASS))?;
@@ -154,7 +193,30 @@ impl<'a> Trial<'a> {
 
     pub(super) fn referees(&self, case: &TestCase) -> Result<Vec<Referee<'_>>> {
         let checker = self.checker.as_ref().map_err(|why| Error::Problem(why.clone()))?;
-        checker.programs().iter().map(|program| Referee::open(self, program, case)).collect()
+        let role = |place: usize| match self.problem.format {
+            Format::Plain | Format::Icpc(_) => Role::OutputValidator,
+            Format::Polygon if place == 0 && self.problem.kind == Kind::Interactive => Role::TestlibInteractor,
+            Format::Polygon => Role::TestlibChecker,
+        };
+        let programs = checker.programs().iter().enumerate();
+        programs.map(|(place, program)| Referee::open(self, program, role(place), case)).collect()
+    }
+
+    /// Where an interactor of testlib's has accepted and given no points, the checker has the last word.
+    pub(super) fn after_interactor(
+        &self,
+        ruling: Ruling,
+        referees: &mut [Referee],
+        (case, input): (&TestCase, &Data),
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Ruling> {
+        let is_open = ruling.outcome.verdict == Verdict::AC && ruling.outcome.award.is_none();
+        match referees.split_first_mut().filter(|_| is_open) {
+            Some((interactor, checkers)) if let Some(log) = interactor.log()? => {
+                self.rule(checkers, case, input, &mut io::Cursor::new(log), cancelled)
+            }
+            _ => Ok(ruling),
+        }
     }
 
     /// Judges the output of one pass. With several validators, the first that does not accept decides.
@@ -167,7 +229,8 @@ impl<'a> Trial<'a> {
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Ruling> {
         let mut last = None;
-        for referee in referees {
+        for place in 0..referees.len() {
+            let referee = &mut referees[place];
             output.rewind()?;
             let report =
                 referee.run(input, sealed_input(output)?.as_fd(), Output::Capture(&mut io::sink()), cancelled)?;
@@ -179,8 +242,8 @@ impl<'a> Trial<'a> {
                 failure.expected =
                     Some(text::head(case.answer.read(Failure::LINE_BYTES + 1)?.trim_ascii_end(), Failure::LINE_BYTES));
             }
-            if ruling.outcome.verdict != Verdict::AC {
-                return Ok(ruling);
+            if ruling.outcome.verdict != Verdict::AC || referee.role == Role::TestlibInteractor {
+                return self.after_interactor(ruling, &mut referees[place..], (case, input), cancelled);
             }
             last = Some(ruling);
         }

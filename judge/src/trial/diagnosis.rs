@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 /// What the sanitizers take beside the program, and how much they slow it.
 const HEADROOM_MIB: u64 = 1024;
-const SLOWDOWN: f64 = 3.0;
+pub(super) const SLOWDOWN: f64 = 3.0;
 /// The sandbox allows neither the tracing that finds leaks, nor a change to the limit on core files.
 const ENVIRONMENT: [&str; 2] = [
     "ASAN_OPTIONS=detect_leaks=0:disable_coredump=0:handle_abort=1:print_legend=0",
@@ -44,13 +44,14 @@ pub(super) fn sanitize(recipe: &mut Recipe) {
 }
 
 impl Trial<'_> {
-    /// For a failure whose case the student may see.
+    /// For a failure whose case the student may see. That of an interactive problem gets its dialogue instead.
     pub fn diagnose(&self, source: &Source, verdict: Verdict, failure: &mut Failure, seconds: f64) -> Result<()> {
         let language = self.admit(source)?;
         let can_run_alone = match self.problem.kind {
             Kind::Batch | Kind::Function => self.problem.has_plain_answers() && self.problem.processes.is_none(),
             Kind::Suite => self.problem.suite.as_ref().is_some_and(|it| it.framework.language().is_some()),
-            Kind::Interactive => false,
+            Kind::Answers => false,
+            Kind::Interactive => return self.record_dialogue(source, verdict, failure, seconds).map(drop),
         };
         let is_wanted = matches!(verdict, Verdict::WA | Verdict::RTE) && !language.sanitize.is_empty();
         let Some(case) = failure.test.as_ref().filter(|_| is_wanted && can_run_alone) else { return Ok(()) };
@@ -89,8 +90,13 @@ impl Trial<'_> {
 }
 
 /// The first fault that the sanitizers report, at the innermost line of the student's own.
-fn finding(said: &str, recipe: &Recipe) -> Option<String> {
+pub(super) fn finding(said: &str, recipe: &Recipe) -> Option<String> {
     static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)(?:^| )([^ :\n]+):(\d+)(?::\d+: runtime error|$)"));
+    static RUST: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"panicked at (.+?):(\d+):\d+:\s(attempt to [a-z ]+ with overflow)"));
+    if let Some(found) = RUST.captures(said) {
+        return at_line(recipe, &found[1], &found[2], &format!("overflows an integer ({})", &found[3]));
+    }
     let start =
         ["runtime error: ", "Assertion '", "ERROR: AddressSanitizer"].iter().filter_map(|it| said.find(it)).min()?;
     let report = &said[said[..start].rfind('\n').map_or(0, |at| at + 1)..];

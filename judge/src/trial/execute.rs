@@ -6,7 +6,7 @@ use assize_sandbox::{Exceeded, Exit, RunReport};
 use nix::sys::signal::Signal;
 use std::time::Duration;
 
-fn milliseconds(duration: Duration) -> f64 {
+pub(super) fn milliseconds(duration: Duration) -> f64 {
     duration.as_micros() as f64 / 1000.0
 }
 
@@ -48,6 +48,22 @@ impl Trial<'_> {
             allowed_seconds: seconds,
             starved: reports.iter().any(starved),
             ..outcome
+        })
+    }
+
+    /// What an interactor of testlib's writes for the checker as a program talks with it. The inner error says how the
+    /// program failed.
+    pub fn log_of(&self, program: &Program, case: &TestCase, seconds: f64) -> Result<Result<Vec<u8>, String>> {
+        let _shared = self.judge.share_machine();
+        despite_mishaps(|| {
+            let mut referees = self.referees(case)?;
+            let Some(interactor) = referees.first_mut() else { return Ok(Ok(Vec::new())) };
+            let (_, ruling) = self.interact(&self.pass(program, case, seconds, &|| false), interactor)?;
+            let message = ruling.outcome.failure.and_then(|failure| failure.message).unwrap_or_default();
+            Ok(match ruling.outcome.verdict {
+                Verdict::AC => Ok(interactor.log()?.unwrap_or_default()),
+                verdict => Err(format!("gets {verdict}. {message}")),
+            })
         })
     }
 

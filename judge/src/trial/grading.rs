@@ -5,15 +5,16 @@ use crate::{
     Digest, Error, GroupResult, Problem, Result,
     Verdict::{self, AC, JE, MLE, OLE, RTE, TLE, WA},
     compare::parse_float,
-    problem::{Aggregate, Group, Item, LegacyRule, ModernRule, Rule, VerdictRule},
+    problem::{Aggregate, Group, Item, LegacyRule, ModernRule, PointsRule, Rule, VerdictRule},
     text,
 };
+use std::collections::HashMap;
 
 /// The score of an accepted submission to a pass-fail problem.
 pub(super) const PASS_SCORE: f64 = 100.0;
 const WORST_FIRST: [Verdict; 6] = [JE, RTE, MLE, TLE, OLE, WA];
 
-type Graded = (Verdict, f64);
+pub(super) type Graded = (Verdict, f64);
 
 pub(super) trait Cases {
     /// Runs a case. An error from `score` makes it a judge error.
@@ -25,11 +26,13 @@ struct Grading<'a> {
     cases: &'a mut dyn Cases,
     all_cases: bool,
     results: Vec<GroupResult>,
+    /// Of each group whose cases have points: the least share that one of them has earned.
+    least_shares: HashMap<String, f64>,
 }
 
 /// Each group that counted, children first. With `all_cases`, the cases that do not count are run as well.
 pub(super) fn grade(trial: &Trial, cases: &mut dyn Cases, all_cases: bool) -> Result<Vec<GroupResult>> {
-    let mut grading = Grading { trial, cases, all_cases, results: Vec::new() };
+    let mut grading = Grading { trial, cases, all_cases, results: Vec::new(), least_shares: HashMap::new() };
     grading.group(&trial.problem.groups)?;
     Ok(grading.results)
 }
@@ -84,6 +87,7 @@ fn max_score(problem: &Problem, group: &Group) -> Option<f64> {
             return group.subgroups().map(|part| max_score(problem, part)).sum();
         }
         Rule::Modern(rule) => return rule.max_score,
+        Rule::Points(rule) => return Some(combine(Aggregate::Sum, rule.points.iter().copied())),
         Rule::Legacy(_) if problem.metadata.minimise => return None,
         Rule::Legacy(rule) => rule,
     };
@@ -102,6 +106,7 @@ impl Grading<'_> {
         let (verdict, score) = match &group.rule {
             Rule::Legacy(rule) => self.legacy(group, rule)?,
             Rule::Modern(rule) => self.modern(group, rule)?,
+            Rule::Points(rule) => self.points(group, rule)?,
         };
         let shown_score = match &group.rule {
             _ if !problem.scoring => PASS_SCORE * f64::from(verdict == AC),
@@ -151,6 +156,9 @@ impl Grading<'_> {
         let score = |outcome: &Outcome| match (outcome.verdict, outcome.award, problem.metadata.validator_scores) {
             (AC, Some(Award::Score(score)), _) if problem.validator_may_score() => Ok(score),
             (AC, _, true) => Err("accepted the output without writing score.txt".to_owned()),
+            (AC, Some(_), false) if problem.metadata.polygon.is_some() => {
+                Err("gave points, and no test in problem.xml has any".to_owned())
+            }
             (AC, Some(_), false) => Err("gave a score, which problem.yaml does not provide for".to_owned()),
             (AC, None, false) => Ok(rule.accept_score),
             _ => Ok(rule.reject_score),
@@ -208,14 +216,42 @@ impl Grading<'_> {
         Ok(graded)
     }
 
-    fn modern(&mut self, group: &Group, rule: &ModernRule) -> Result<Graded> {
+    /// The verdict of the first of these groups that has failed. The cases of `group` then count for nothing.
+    fn unmet(&mut self, group: &Group, require_pass: &[String]) -> Result<Option<Verdict>> {
         let verdict_of =
             |name: &String| self.results.iter().find(|result| result.name == *name).map(|result| result.verdict);
         // A group that was never reached lies in one that failed; a sample that does not exist has passed.
         let mut unmet =
-            rule.require_pass.iter().map(|name| verdict_of(name).unwrap_or(if name == "sample" { AC } else { WA }));
-        if let Some(verdict) = unmet.find(|&verdict| verdict != AC) {
+            require_pass.iter().map(|name| verdict_of(name).unwrap_or(if name == "sample" { AC } else { WA }));
+        let unmet = unmet.find(|&verdict| verdict != AC);
+        if unmet.is_some() {
             group.items.iter().try_for_each(|item| self.pass_over(item))?;
+        }
+        Ok(unmet)
+    }
+
+    fn points(&mut self, group: &Group, rule: &PointsRule) -> Result<Graded> {
+        if let Some(verdict) = self.unmet(group, &rule.require_pass)? {
+            return Ok((verdict, 0.0));
+        }
+        let mut results = Vec::new();
+        for (item, &points) in group.items.iter().zip(&rule.points) {
+            if rule.is_all_or_nothing && first_error(&results[results.len().saturating_sub(1)..]) != AC {
+                self.pass_over(item)?;
+            } else {
+                results.extend(self.items(std::slice::from_ref(item), false, &|it| rule.share(it, points))?);
+            }
+        }
+        let verdict = if results.iter().any(|&(verdict, _)| verdict == JE) { JE } else { first_error(&results) };
+        let of_needed = rule.require_pass.iter().filter_map(|name| self.least_shares.get(name).copied());
+        let cap = of_needed.fold(1.0, f64::min);
+        let shares: Vec<f64> = results.iter().map(|&(_, share)| share).collect();
+        self.least_shares.insert(group.name.clone(), shares.iter().copied().fold(cap, f64::min));
+        Ok((verdict, combine(Aggregate::Sum, rule.earned(&shares, cap, verdict).into_iter())))
+    }
+
+    fn modern(&mut self, group: &Group, rule: &ModernRule) -> Result<Graded> {
+        if let Some(verdict) = self.unmet(group, &rule.require_pass)? {
             return Ok((verdict, 0.0));
         }
         let case_max = rule

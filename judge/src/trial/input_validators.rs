@@ -70,6 +70,16 @@ impl InputValidators<'_> {
         self.check_until(Warmth::default(), case, &|| false)
     }
 
+    /// For an input that is about to become a test, in this `file`.
+    pub(crate) fn require_valid(&self, case: &TestCase, file: &str) -> Result<()> {
+        let why = match self.check(case)? {
+            InputCheck::Valid => self.broken.first().cloned(),
+            InputCheck::Invalid(why) => Some(format!("{file} is invalid: {why}")),
+            InputCheck::Undecided(why) => Some(format!("{file} cannot be validated: {why}")),
+        };
+        why.map_or(Ok(()), |why| Err(Error::Problem(why)))
+    }
+
     /// A warm validator gives no reason for a refusal.
     pub fn check_until(&self, warmth: Warmth, case: &TestCase, cancelled: &dyn Fn() -> bool) -> Result<InputCheck> {
         for (path, program) in &self.ready {

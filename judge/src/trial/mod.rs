@@ -4,19 +4,24 @@ mod building;
 mod caveat;
 mod checker;
 mod diagnosis;
+mod dialogue;
 mod execute;
 mod grading;
 mod input_validators;
 mod kinds;
 mod lenient;
+mod named_streams;
 mod new_tests;
 mod outcome;
+mod overflow;
 mod pass;
+mod points;
 mod screening;
 mod session;
 mod sitting;
 mod stray;
 mod subtasks;
+mod testlib;
 mod time_limit;
 mod trying;
 mod watching;
@@ -133,7 +138,7 @@ impl<'a> Trial<'a> {
         let has_context = problem.kind == Kind::Function || problem.leniency.prompts;
         let answers =
             has_context.then(|| (problem.digest, Vec::from_iter(problem.cases.iter().map(|case| case.digest))));
-        let rules = (problem.format, problem.kind, &problem.leniency, answers);
+        let rules = (problem.format, problem.kind, &problem.leniency, answers, &problem.metadata.streams);
         let validators: Vec<Digest> = checker.iter().flat_map(Checker::programs).map(Program::digest).collect();
         let context = Digest::of(&(
             judge.own_digest()?,
@@ -249,14 +254,18 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// A package's own programs are untrusted too, but may start processes, as `run` scripts do.
 fn build_own(judge: &Judge, problem: &Problem, path: &Path) -> Result<Program> {
+    build_of_package(judge, path, &problem.source(path)?, true)
+}
+
+/// A package's own programs are untrusted too, but may start processes, as `run` scripts do. One that is no tool has a
+/// working folder, as a submission has.
+pub(crate) fn build_of_package(judge: &Judge, path: &Path, source: &Source, is_tool: bool) -> Result<Program> {
     let in_file = |why: String| format!("{}: {why}", path.display());
-    let source = problem.source(path)?;
     let build = |language| {
-        let mut recipe = Recipe::new(judge, &source, language, None);
+        let mut recipe = Recipe::new(judge, source, language, None);
         recipe.may_fork = true;
-        recipe.is_tool = true;
+        recipe.is_tool = is_tool;
         recipe.build()
     };
     match source.detect_language(judge, false).and_then(build) {

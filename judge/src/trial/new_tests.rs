@@ -3,7 +3,7 @@
 use super::{InputCheck, Trial};
 use crate::{
     Data, Error, Format, Kind, Problem, Result, TestCase, files,
-    problem::{Aggregate, Rule, is_public_name},
+    problem::{Aggregate, Rule, is_public_name, polygon},
     text,
 };
 use std::{
@@ -38,13 +38,15 @@ impl<'a> Trial<'a> {
         let is_secret = |case: &&TestCase| match problem.format {
             Format::Plain => !is_public_name(&format!("{}/test", folder_of(case))) && !case.public,
             Format::Icpc(_) => case.name.starts_with("secret/"),
+            Format::Polygon => !case.public,
         };
         let mut secret = problem.cases.iter().filter(is_secret);
         let last_of_each: BTreeMap<&str, &TestCase> = secret.clone().map(|case| (folder_of(case), case)).collect();
         let names = Vec::from_iter(last_of_each.keys().copied()).join(", ");
         let like = match group.map(|name| name.trim_start_matches("data/").trim_end_matches('/')) {
             Some(name) => {
-                let found = last_of_each.get(name).or(last_of_each.get(&*format!("secret/{name}")));
+                let mut spellings = ["", "secret/", "tests/"].into_iter();
+                let found = spellings.find_map(|folder| last_of_each.get(&*format!("{folder}{name}")));
                 Some(
                     *found
                         .ok_or_else(|| Error::Input(format!("--group: there is no `{name}`; choose from {names}")))?,
@@ -66,7 +68,11 @@ impl<'a> Trial<'a> {
             ));
         }
         let group = like.map(folder_of);
-        let adds_up = |rule: &Rule| matches!(rule, Rule::Legacy(rule) if rule.aggregate() == Aggregate::Sum);
+        let adds_up = |rule: &Rule| match rule {
+            Rule::Legacy(rule) => rule.aggregate() == Aggregate::Sum,
+            Rule::Modern(_) => false,
+            Rule::Points(rule) => !rule.is_all_or_nothing,
+        };
         if problem.scoring && problem.groups.walk().iter().any(|it| Some(&*it.name) == group && adds_up(&it.rule)) {
             let group = group.unwrap_or_default();
             return Err(Error::Input(format!("each test of {group} has points of its own, so add new ones by hand")));
@@ -101,7 +107,7 @@ impl<'a> Placement<'a> {
             (Format::Plain, Some(group)) if problem.root.join("data").join(group).is_dir() => {
                 Path::new("data").join(group)
             }
-            (Format::Plain, group) => group.unwrap_or_default().into(),
+            (Format::Plain | Format::Polygon, group) => group.unwrap_or_default().into(),
             (Format::Icpc(_), group) => Path::new("data").join(group.unwrap_or("secret")),
         };
         Self { problem, folder, like }
@@ -111,6 +117,11 @@ impl<'a> Placement<'a> {
     pub fn add(&self, case: &TestCase, stem: &str, description: &str) -> Result<PathBuf> {
         if self.problem.kind == Kind::Function {
             return self.add_call(case, description);
+        }
+        if let Some(package) = &self.problem.metadata.polygon {
+            let group = self.like.and_then(|like| package.test_named(&like.name)?.group.as_deref());
+            let added = polygon::add_test(&self.problem.root, case, group, description, self.mode());
+            return added.map_err(|cause| Error::Input(format!("cannot add a test to {}: {cause}", self.problem.name)));
         }
         let folder = self.problem.root.join(&self.folder);
         let arguments = case.quoted_arguments().unwrap_or_default() + "\n";

@@ -2,7 +2,7 @@
 
 use super::Trial;
 use crate::{Digest, Failure, Program, Result, TestCase, Verdict, engine::despite_mishaps, parallel::lock};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{collections::HashMap, sync::Mutex};
 
 /// A run that ends within this many time limits may have been slowed by its neighbours.
@@ -13,7 +13,7 @@ const STEADY: f64 = 0.03;
 const CLEARLY_LATE: f64 = 1.05;
 
 /// The number that a validator wrote for an accepted output.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Award {
     Score(f64),
     Multiplier(f64),
@@ -42,6 +42,9 @@ pub struct Outcome {
     pub(crate) remarks: Vec<String>,
     /// Settings with which a wrong output would be right.
     pub(crate) forgiven_by: Vec<String>,
+    /// What [`Trial::remembered`] keeps in the cache, in place of a run's result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) memo: Option<String>,
 }
 
 /// Where outcomes are kept between judgements.
@@ -86,7 +89,13 @@ impl Outcome {
             never_loaded: false,
             remarks: Vec::new(),
             forgiven_by: Vec::new(),
+            memo: None,
         }
+    }
+
+    /// Whether both are accepted, with the same score.
+    pub fn earns_as_much_as(&self, other: &Self) -> bool {
+        self.verdict == Verdict::AC && other.verdict == Verdict::AC && self.award == other.award
     }
 
     pub(super) fn judge_error(why: String) -> Self {
@@ -136,6 +145,12 @@ impl Trial<'_> {
         Ok(self.settle(program, case, clock, None, cancelled)?.0.under_limit(seconds))
     }
 
+    /// As [`Self::run_case`], but an earlier outcome may stand for the run.
+    pub fn verdict_on(&self, program: &Program, case: &TestCase, seconds: f64) -> Result<Verdict> {
+        let clock = Clock { limit: seconds, allowed: seconds * BORDERLINE, repeat: false };
+        Ok(self.outcome(program, case, clock, &Memory::default(), &|| false)?.verdict)
+    }
+
     /// Whether two runs on a case print the same bytes.
     pub fn prints_the_same_twice(&self, program: &Program, case: &TestCase, seconds: f64) -> Result<bool> {
         let run = |repeat| {
@@ -162,6 +177,23 @@ impl Trial<'_> {
             cache.put(key, &Outcome::new(Verdict::AC, None));
         }
         Ok(fault)
+    }
+
+    /// What `find` gives, unless the cache has it. `key` covers all that it depends on beside the problem's rules and
+    /// its checker.
+    pub fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        key: Digest,
+        find: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let Some(cache) = self.cache else { return find() };
+        let key = Digest::of(&("remembered", self.context, key));
+        if let Some(known) = cache.get(key).and_then(|outcome| serde_json::from_str(&outcome.memo?).ok()) {
+            return Ok(known);
+        }
+        let found = find()?;
+        cache.put(key, &Outcome { memo: serde_json::to_string(&found).ok(), ..Outcome::new(Verdict::AC, None) });
+        Ok(found)
     }
 
     /// `recent` lets a case that stands in several groups run once.

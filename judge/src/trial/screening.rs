@@ -8,7 +8,7 @@ use crate::{
 
 impl Trial<'_> {
     fn run_warm(&self, warmth: Warmth, program: &Program, case: &TestCase) -> Result<Option<Reply>> {
-        if !self.problem.has_plain_answers() || case.has_own_files() {
+        if !self.problem.has_plain_answers() || case.has_own_files() || !self.problem.metadata.streams.are_standard() {
             return Ok(None);
         }
         match self.problem.kind {
@@ -44,6 +44,9 @@ impl Trial<'_> {
         seconds: f64,
         cancelled: &dyn Fn() -> bool,
     ) -> Result<bool> {
+        if self.may_give_a_part() {
+            return Ok(false);
+        }
         let has_slow_checker = self.checker.iter().flat_map(|it| it.programs()).any(Program::can_stay_warm);
         let output = match self.run_warm(warmth, program, case)? {
             Some(reply) if reply.status != Some(0) => return Ok(false),

@@ -73,7 +73,7 @@ impl<'a> Session<'a> {
     pub fn judge(&self, judgement: &mut Judgement) -> Result<()> {
         self.options.on_start.inspect(|on_start| on_start(self.count()));
         match self.trial.problem.kind {
-            Kind::Batch | Kind::Interactive => {
+            Kind::Batch | Kind::Interactive | Kind::Answers => {
                 let run = |index, cancelled: &dyn Fn() -> bool| {
                     let case = self.case(index)?;
                     self.run(&case, cancelled).map(|outcome| (case, outcome))

@@ -14,7 +14,7 @@ impl Membership {
         Self(self.0 | 1 << subtask)
     }
 
-    fn has(self, subtask: usize) -> bool {
+    pub(crate) fn has(self, subtask: usize) -> bool {
         self.0 >> subtask & 1 == 1
     }
 }

@@ -26,7 +26,9 @@ impl<'a> Trial<'a> {
     pub fn build_watched(&self, reference: &Source, with_sanitizers: bool) -> Result<Option<Program>> {
         let language = self.admit(reference)?;
         let can_sanitize = with_sanitizers && !language.sanitize.is_empty();
-        if !self.problem.has_plain_answers() || self.problem.processes.is_some() {
+        // Only what it reads from standard input can be watched.
+        let uses_files = !self.problem.metadata.streams.are_standard();
+        if !self.problem.has_plain_answers() || self.problem.processes.is_some() || uses_files {
             return Ok(None);
         }
         let is_watched = Cell::new(self.problem.kind == Kind::Function && can_sanitize);

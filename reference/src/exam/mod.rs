@@ -139,7 +139,7 @@ impl<'a> Exam<'a> {
     }
 
     /// The verdict and the score alone, with the failing case as it was drawn.
-    pub(crate) fn run(&self, source: &Source, options: &Options) -> Result<Judgement> {
+    pub fn run(&self, source: &Source, options: &Options) -> Result<Judgement> {
         let trial = self.oracle.trial;
         let mut judgement = match self.fault.get() {
             None => {

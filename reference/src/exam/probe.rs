@@ -143,6 +143,7 @@ impl Probe<'_, '_> {
             return Ok(Sighting::Passed(case.answer));
         }
         let outcome = trial.run_case(self.program, &case, self.seconds, cancelled)?;
+        let outcome = trial.held_to_answer(&case, outcome)?;
         let failure = outcome.failure.unwrap_or_default();
         match outcome.verdict {
             Verdict::AC => Ok(Sighting::Passed(case.answer)),

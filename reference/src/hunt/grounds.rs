@@ -50,6 +50,7 @@ pub(super) fn prepare<'a>(exam: &'a Exam<'a>, settings: &HuntSettings) -> Result
     let refuse = |why: &str| Err(refusal(&scrutiny, why));
     match problem.kind {
         Kind::Suite => return refuse("it is judged by a suite, whose tests take no input"),
+        Kind::Answers => return refuse("it takes answers, and no program to give an input to"),
         Kind::Interactive if !oracle.can_judge_new_cases()? => {
             return refuse("its interactor seems to need each test's answer file, which no reference can write");
         }

@@ -4,6 +4,7 @@ mod check;
 mod choosing;
 mod definition;
 mod expression;
+mod extent;
 mod figure;
 mod format;
 mod genes;
@@ -26,6 +27,7 @@ pub(crate) mod tests;
 mod text;
 
 pub(crate) use definition::{alphabet, error_at, line_at, read_toml};
+pub(crate) use extent::Extent;
 pub(crate) use genes::ModelGenome;
 pub use genome::{Gene, Genome, Role};
 pub(crate) use grid::Grid;

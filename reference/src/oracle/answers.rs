@@ -1,7 +1,7 @@
 //! Gives a new input the ending of the stored ones, and finds its answer.
 
 use super::Oracle;
-use assize_judge::{Data, Kind, Result, TestCase, Verdict, Warmth};
+use assize_judge::{Data, Format, Kind, Result, TestCase, Verdict, Warmth};
 
 /// Endings are learnt from so many tests of at most this length.
 const TESTS_READ: usize = 50;
@@ -98,8 +98,17 @@ impl Oracle<'_> {
             let Some(reference) = self.has_reference().then(|| self.reference()).transpose()? else {
                 return Ok(Ok(Data::default()));
             };
-            let verdict = trial.run_case(reference, case, seconds, cancelled)?.verdict;
-            return Ok(if verdict == Verdict::AC { Ok(Data::default()) } else { Err(format!("gets {verdict}")) });
+            // Polygon's checker compares what the interactor writes with what it wrote for the reference.
+            let answer = match trial.problem.format {
+                Format::Polygon => match trial.log_of(reference, case, seconds)? {
+                    Ok(log) => log.into(),
+                    Err(why) => return Ok(Err(why)),
+                },
+                _ => Data::default(),
+            };
+            let answered = case.with_data(case.input.clone(), answer);
+            let verdict = trial.run_case(reference, &answered, seconds, cancelled)?.verdict;
+            return Ok(if verdict == Verdict::AC { Ok(answered.answer) } else { Err(format!("gets {verdict}")) });
         }
         let ended;
         let case = match self.wants_last_line_break(case)? {

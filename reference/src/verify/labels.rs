@@ -3,7 +3,7 @@
 use super::{Check, ExampleReport};
 use crate::Exam;
 use assize_judge::{
-    CaseResult, Example, Expectation, Judgement, Options, Result, Severity, Source, TimeBound, Verdict, text,
+    CaseResult, Example, Expectation, Format, Judgement, Options, Result, Severity, Source, TimeBound, Verdict, text,
 };
 
 /// Scores are stated to a few decimals, and compared that closely.
@@ -24,13 +24,15 @@ impl Check<'_> {
         if must_time_out {
             options.overtime = options.overtime.max(margin);
         }
-        // A package's labels must hold on other judges too, which know only its stored cases.
-        let drawn_cases_count = !self.problem.format.conventions().is_package || !self.problem.subtasks.is_empty();
-        let judge = |options: &Options| match exam.filter(|_| drawn_cases_count && example.folder != "accepted") {
+        let judge = |options: &Options| match exam.filter(|_| self.counts_drawn_cases() && example.folder != "accepted")
+        {
             Some(exam) => exam.run(source, options),
             None => self.trial.judge(source, options),
         };
         let mut judgement = judge(&options)?;
+        if !self.faults(example, &judgement).is_empty() {
+            self.add_dialogue(source, &mut judgement)?;
+        }
         let mut faults = self.faults(example, &judgement);
         let with_margin = || {
             let mut lenient = options;
@@ -70,9 +72,12 @@ impl Check<'_> {
             let is_reference = exam.oracle.chosen().is_ok_and(|(reference, _)| reference.path == example.path);
             let fault = if is_reference { "it fails a case of its own" } else { "it disagrees with the reference" };
             if drawn.verdict != Verdict::AC {
+                self.add_dialogue(source, &mut drawn)?;
                 faults.push(format!("{fault}: {}", with_input(&drawn)));
                 judgement.verdict = drawn.verdict;
             }
+            // For their times.
+            judgement.cases = drawn.cases;
         }
         if example.folder == "accepted"
             && faults.is_empty()
@@ -90,6 +95,9 @@ impl Check<'_> {
                 .take(1)
                 .for_each(|fault| fault.push_str("; `assize strengthen --write` may find a test that it fails"));
         }
+        if let Some((fault, file)) = faults.first_mut().zip(self.disputed_answer(example, &judgement)) {
+            fault.push_str(&format!("\nit is the only accepted solution, so {} may be what is wrong", file.display()));
+        }
         let ok = faults.is_empty();
         faults.into_iter().for_each(|fault| self.note(Severity::Error, &example.path, fault));
         self.update(|report| {
@@ -98,10 +106,28 @@ impl Check<'_> {
         Ok(())
     }
 
+    /// The setter may see that of any case, with the interactor's message for the judges.
+    fn add_dialogue(&self, source: &Source, judgement: &mut Judgement) -> Result<()> {
+        let Some(failure) = &mut judgement.failure else { return Ok(()) };
+        let message =
+            self.trial.record_dialogue(source, judgement.verdict, failure, judgement.record.limits.seconds)?;
+        if let Some(case) = judgement.cases.iter_mut().find(|case| Some(&case.name) == failure.case.as_ref()) {
+            case.judge_message = message.or(case.judge_message.take());
+        }
+        Ok(())
+    }
+
     /// By the package's own rules, which may accept a partial score. A plain folder has none.
-    fn graded(&self, judgement: &Judgement) -> Verdict {
+    fn graded(&self, example: &Example, judgement: &Judgement) -> Verdict {
         let root = judgement.groups.last().filter(|_| self.problem.format.conventions().is_package);
-        root.map_or(judgement.verdict, |root| root.verdict).as_in_packages()
+        let is_partial = judgement.max_score.is_some_and(|max| judgement.score < max - SCORE_TOLERANCE);
+        match root.map_or(judgement.verdict, |root| root.verdict) {
+            // Polygon has no tag for a part of the points.
+            Verdict::AC if self.problem.format == Format::Polygon && is_partial && example.folder != "accepted" => {
+                Verdict::WA
+            }
+            verdict => verdict,
+        }
     }
 
     fn faults(&self, example: &Example, judgement: &Judgement) -> Vec<String> {
@@ -116,7 +142,7 @@ impl Check<'_> {
                         && rule.required == [Verdict::AC]
                         && rule.scope().is_none()
                 {
-                    true => overall_fault(example, rule, judgement, self.graded(judgement)),
+                    true => overall_fault(example, rule, judgement, self.graded(example, judgement)),
                     false => case_fault(rule, judgement),
                 },
             );
@@ -146,11 +172,18 @@ fn listed(verdicts: &[Verdict]) -> String {
 fn overall_fault(example: &Example, rule: &Expectation, judgement: &Judgement, graded: Verdict) -> Option<String> {
     let has_full_score = judgement.max_score.is_some_and(|max| judgement.score >= max - SCORE_TOLERANCE);
     let (earned, wanted) = match example.folder.as_str() {
+        // A case that has no points can fail beside a full score.
+        "accepted" if judgement.verdict == Verdict::AC && graded != Verdict::AC => {
+            let failed = judgement.cases.iter().find(|case| case.verdict == graded);
+            let place = failed.map(|case| format!(" on {}", case.name)).unwrap_or_default();
+            return Some(format!("it should get AC, but got {graded}{place}"));
+        }
         "accepted" => (judgement.verdict == Verdict::AC, "AC".into()),
         "partially_accepted" => {
             ((graded == Verdict::AC || judgement.score > 0.0) && !has_full_score, "a partial score".into())
         }
-        _ => (rule.required.contains(&graded), listed(&rule.required)),
+        // Only Polygon's tags tell a memory overrun from a crash.
+        _ => ([graded, graded.as_in_packages()].iter().any(|it| rule.required.contains(it)), listed(&rule.required)),
     };
     let score = if graded == Verdict::AC && judgement.max_score != Some(judgement.score)
         || example.folder == "partially_accepted"
@@ -214,6 +247,7 @@ fn summary(judgement: &Judgement) -> String {
             .chain(&failure.stderr)
             .map(|message| format!("\n{}", text::head(message.as_bytes(), 600))),
     );
+    summary.extend(failure.dialogue.iter().map(|dialogue| format!("\n{dialogue}")));
     summary
 }
 

@@ -1,11 +1,20 @@
 //! Proves a problem sound, and reports every fault in one run.
 
+mod answers;
+mod duplicates;
+mod interaction;
 mod labels;
+mod lax_checker;
+mod lax_validator;
+mod overflow;
+mod reach;
 mod reference;
 mod sweep;
 mod validators;
+mod words;
 
-use crate::{Draw, Exam, Oracle, Progress, TableStore};
+use crate::{Draw, Exam, InputModel, Oracle, Progress, TableStore};
+use answers::Mend;
 use assize_judge::{
     Error, Example, Judge, Judgement, Limits, Note, Options, OutcomeCache, Problem, Result, Severity, Source, TestCase,
     TimeBound, Trial,
@@ -37,9 +46,17 @@ pub struct Report {
     /// What was not checked, and why.
     pub skipped: Vec<String>,
     pub time_limit: Option<f64>,
+    pub margins: Option<Margins>,
     pub examples: Vec<ExampleReport>,
     /// The cases that were drawn from the model, with the reference's answers.
     pub drawn: Vec<TestCase>,
+}
+
+/// The seconds on either side of the time limit.
+#[derive(Clone, Copy, Debug)]
+pub struct Margins {
+    pub accepted_within: f64,
+    pub too_slow_from: f64,
 }
 
 #[derive(Debug)]
@@ -67,43 +84,63 @@ enum Early<'a> {
     Build(&'a Source),
 }
 
+/// Work that needs the time limit, or the drawn cases.
+enum Late<'a> {
+    Example(&'a Example, &'a Source),
+    Overflow,
+    Repeats,
+    LaxValidator,
+    LaxChecker,
+    Reach,
+    Interactions,
+}
+
 /// Takes a problem from [`Problem::inspect`] and [`Problem::complete_with_notes`]. Its faults are in the report; an error is the judge's own failure.
-pub fn verify(judge: &Judge, problem: &Problem, options: &VerifyOptions) -> Result<Report> {
+/// An answer that every accepted solution contradicts is replaced in `problem`, so that it is blamed only once.
+pub fn verify(judge: &Judge, problem: &mut Problem, options: &VerifyOptions) -> Result<Report> {
+    let (report, mends) = check_all(judge, problem, options)?;
+    if mends.is_empty() {
+        return Ok(report);
+    }
+    for Mend { index, case, note } in mends {
+        problem.validation_cases.retain(|entry| entry.case.name != case.name);
+        problem.cases[index] = case;
+        problem.notes.push(note);
+    }
+    Ok(check_all(judge, problem, options)?.0)
+}
+
+fn check_all(judge: &Judge, problem: &Problem, options: &VerifyOptions) -> Result<(Report, Vec<Mend>)> {
     let secret_tests = problem.cases.iter().filter(|case| !case.public).map(|case| case.name.clone());
     let secret_tests = (problem.suite.is_some() && !problem.cases.is_empty()).then(|| secret_tests.collect());
     let mut report = Report { notes: problem.notes.clone(), secret_tests, ..Report::default() };
     // With unreadable settings, every result would be under the wrong rules.
     if report.notes.iter().any(|note| note.severity == Severity::Fatal && !note.file.starts_with("data/")) {
-        return Ok(report);
+        return Ok((report, Vec::new()));
     }
     let trial = match Trial::prepare(judge, problem, Some(options.cache)) {
         Ok(trial) => trial,
         Err(Error::Input(why) | Error::Unavailable(why)) => {
             report.notes.push(Note::new(Severity::Error, "", why));
-            return Ok(report);
+            return Ok((report, Vec::new()));
         }
         Err(other) => return Err(other),
     };
     let oracle = Oracle::unchecked(&trial).map_err(|why| report.notes.push(config_fault(&why))).ok();
-    let steps = (AtomicU64::new(0), 2 * examples(problem).count() as u64 + 2);
+    let steps = (AtomicU64::new(0), 2 * problem.all_examples().count() as u64 + 8);
     let check = Check { problem, trial: &trial, oracle: oracle.as_ref(), options, report: Mutex::new(report), steps };
     check.run()?;
+    let mends = check.wrong_answers()?;
     let mut report = check.report.into_inner().unwrap_or_else(PoisonError::into_inner);
     report.notes.sort_by(|left, right| (&left.file, &left.text).cmp(&(&right.file, &right.text)));
     report.notes.dedup();
     report.skipped.sort();
-    report.examples.sort_by_key(|entry| examples(problem).position(|example| example.path == entry.example.path));
-    Ok(report)
+    report.examples.sort_by_key(|entry| problem.all_examples().position(|example| example.path == entry.example.path));
+    Ok((report, mends))
 }
 
 fn config_fault(error: &Error) -> Note {
     Note::new(Severity::Error, "assize.toml", error.to_string().trim_start_matches("assize.toml: "))
-}
-
-/// The example submissions, and the reference if it is not one of them.
-fn examples(problem: &Problem) -> impl Iterator<Item = &Example> {
-    let is_apart = |reference: &&Example| !problem.examples.iter().any(|example| example.path == reference.path);
-    problem.references.iter().filter(is_apart).chain(&problem.examples)
 }
 
 impl<'a> Check<'a> {
@@ -128,36 +165,62 @@ impl<'a> Check<'a> {
         if self.problem.format.conventions().demands_margins { Severity::Error } else { Severity::Warning }
     }
 
+    /// The input model, if it has a format that inputs can be read by.
+    fn model(&self) -> Option<&'a InputModel> {
+        self.oracle?.model().filter(|model| model.has_format())
+    }
+
+    /// A package must hold on other judges too, which know only its stored cases.
+    fn counts_drawn_cases(&self) -> bool {
+        !self.problem.format.conventions().is_package || !self.problem.subtasks.is_empty()
+    }
+
     fn run(&self) -> Result<()> {
+        self.check_duplicates();
         if let Some(why) = self.trial.fault() {
             self.note(Severity::Error, "", why);
             return self.check_inputs();
         }
         let runnable = self.runnable()?;
         if !runnable.iter().any(|(example, _)| example.folder == "accepted") {
-            self.note(Severity::Error, "submissions/accepted", "there is no accepted solution that runs here");
+            let place = self.problem.place_for("submissions/accepted");
+            self.note(Severity::Error, place, "there is no accepted solution that runs here");
         }
         self.trial.judge.make_toolchain_caches_for(runnable.iter().map(|(_, source)| source))?;
         let seconds = self.time_limit(&runnable)?;
-        self.update(|report| report.time_limit = Some(seconds));
+        let limits = &self.problem.limits;
+        let margins =
+            Margins { accepted_within: seconds / limits.pass_margin, too_slow_from: seconds * limits.timeout_margin };
+        self.update(|report| {
+            report.time_limit = Some(seconds);
+            report.margins = Some(margins);
+        });
 
         let exam = self.exam()?;
-        // Those that must time out take longest, so they start first. `None` is the check of the reference.
-        let mut tasks: Vec<Option<&(&Example, Source)>> = runnable.iter().map(Some).chain([None]).collect();
-        tasks.sort_by_key(|task| task.is_some_and(|(example, _)| example.bounds_time(TimeBound::Lower)));
-        let run = |task: &Option<&(&Example, Source)>| match task {
-            Some((example, source)) => {
-                self.check_example(example, source, seconds, exam.as_ref()).inspect(|()| self.step())
-            }
-            None => self.check_reference_repeats(seconds),
+        let drawn = exam.as_ref().map_or(&[][..], Exam::drawn);
+        let to_damage = [&self.problem.cases, drawn].concat();
+        // Those that must time out take longest, so they start first.
+        let (quick, slow): (Vec<_>, Vec<_>) =
+            runnable.iter().partition(|(example, _)| example.bounds_time(TimeBound::Lower));
+        let mut tasks = vec![Late::Overflow];
+        tasks.extend(slow.into_iter().chain(quick).map(|(example, source)| Late::Example(example, source)));
+        tasks.extend([Late::Repeats, Late::LaxValidator, Late::LaxChecker, Late::Reach, Late::Interactions]);
+        let run = |task: &Late| match *task {
+            Late::Example(example, source) => self.check_example(example, source, seconds, exam.as_ref()),
+            Late::Overflow => self.check_overflow(drawn, seconds),
+            Late::Repeats => self.check_reference_repeats(seconds),
+            Late::LaxValidator => self.check_validators_refuse(&to_damage),
+            Late::LaxChecker => self.check_checker_rejects(&to_damage),
+            Late::Reach => self.check_reach(drawn),
+            Late::Interactions => self.check_interactions(),
         };
-        self.trial.judge.for_each(&tasks, run)?;
+        self.trial.judge.for_each(&tasks, |task| run(task).inspect(|()| self.step()))?;
         exam.map_or(Ok(()), |exam| self.check_reference_is_checked(&exam, &runnable))
     }
 
     fn runnable(&self) -> Result<Vec<(&'a Example, Source)>> {
         let mut runnable = Vec::new();
-        for example in examples(self.problem) {
+        for example in self.problem.all_examples() {
             let ok =
                 match self.problem.example_source(example).and_then(|source| self.trial.admit(&source).map(|_| source))
                 {

@@ -2,8 +2,8 @@
 //! That it gives the stored answer is its label's check.
 
 use super::Check;
-use crate::Exam;
-use assize_judge::{Data, Error, Example, Result, Severity, Source, Verdict, text};
+use crate::{Exam, Oracle};
+use assize_judge::{Data, Error, Example, Kind, Program, Result, Severity, Source, TestCase, Verdict, text};
 use std::collections::HashSet;
 
 /// How many drawn cases show whether a checker does without the answer.
@@ -14,10 +14,12 @@ fn bare_text(source: &Source) -> Vec<String> {
     source.files.values().map(|content| text::decode(content).split_whitespace().collect()).collect()
 }
 
-impl Check<'_> {
+impl<'a> Check<'a> {
     /// Drawn cases are judged by the reference's word alone, and a few stored answers say little about the rest.
     pub(super) fn check_reference_is_checked(&self, exam: &Exam, runnable: &[(&Example, Source)]) -> Result<()> {
-        if exam.drawn().is_empty() {
+        let is_left_to_interactor =
+            |case: &TestCase| self.problem.kind == Kind::Interactive && case.answer.length() == 0;
+        if exam.drawn().iter().all(is_left_to_interactor) {
             return Ok(());
         }
         let (reference, source) = exam.oracle.chosen()?;
@@ -45,20 +47,27 @@ impl Check<'_> {
         Ok(true)
     }
 
-    pub(super) fn check_reference_repeats(&self, seconds: f64) -> Result<()> {
-        let Some(oracle) = self.oracle.filter(|oracle| oracle.can_answer()) else { return Ok(()) };
-        let (reference, (example, _)) = match oracle.reference().and_then(|reference| Ok((reference, oracle.chosen()?)))
-        {
-            Ok(found) => found,
+    /// `None` where there is none that runs.
+    pub(super) fn reference(&self) -> Result<Option<(&'a Oracle<'a>, &'a Program)>> {
+        let Some(oracle) = self.oracle else { return Ok(None) };
+        match oracle.reference() {
+            Ok(reference) => Ok(Some((oracle, reference))),
             // Each of these is reported with the submission itself.
-            Err(Error::Input(_) | Error::Problem(_) | Error::Unavailable(_)) => return Ok(()),
-            Err(other) => return Err(other),
+            Err(Error::Input(_) | Error::Problem(_) | Error::Unavailable(_)) => Ok(None),
+            Err(other) => Err(other),
+        }
+    }
+
+    pub(super) fn check_reference_repeats(&self, seconds: f64) -> Result<()> {
+        let Some((oracle, reference)) = self.reference()?.filter(|(oracle, _)| oracle.can_answer()) else {
+            return Ok(());
         };
+        let (example, _) = oracle.chosen()?;
         let mut seen = HashSet::new();
         let mut cases = self.problem.cases.clone();
         cases.retain(|case| seen.insert(case.digest));
         if cases.is_empty()
-            && let Some(model) = oracle.model().filter(|model| model.has_format())
+            && let Some(model) = self.model()
         {
             for query in crate::sampler::edges(model, None)?.into_iter().take(8) {
                 let input = model.render(&model.pack(&[query])).into();

@@ -7,23 +7,19 @@ use assize_judge::{Data, InputCheck, InputValidators, Outcome, Result, Severity,
 const CASES_FOR_JUNK: usize = 8;
 
 impl Check<'_> {
-    fn file_of(&self, case: &TestCase) -> String {
-        format!("{}{}.in", self.problem.format.conventions().tests_folder, case.name)
-    }
-
     pub(super) fn check_inputs(&self) -> Result<()> {
         let validators = self.trial.input_validators()?;
         self.update(|report| report.skipped.extend(validators.skipped.iter().cloned()));
         if !validators.skipped.is_empty() {
             // A package often has the same rules in two languages.
             let severity = if validators.is_empty() { Severity::Error } else { Severity::Warning };
-            self.note(severity, "input_validators", "one does not run here, so the inputs are not proved valid");
+            let place = self.problem.place_for("input_validators");
+            self.note(severity, place, "one does not run here, so the inputs are not proved valid");
         }
         validators.broken.iter().for_each(|why| self.note(Severity::Error, "", why));
         let stored = self.problem.cases.iter().map(|case| (case, true));
-        let cases: Vec<_> = stored
-            .chain(self.problem.validation_cases.iter().map(|entry| (&entry.case, entry.input_is_valid)))
-            .collect();
+        let trying = self.problem.validation_cases.iter().filter_map(|it| Some((&it.case, it.input_is_valid?)));
+        let cases: Vec<_> = stored.chain(trying).collect();
         let check = |index: usize, _: &dyn Fn() -> bool| self.check_input(&validators, cases[index].0, cases[index].1);
         self.trial.judge.in_order(cases.len(), check, |next| {
             // A validator that hangs would do so on every case.
@@ -33,9 +29,8 @@ impl Check<'_> {
 
     /// False if a validator broke a limit.
     fn check_input(&self, validators: &InputValidators, case: &TestCase, valid: bool) -> Result<bool> {
-        let fault = |text: String| self.note(Severity::Error, self.file_of(case), text);
-        let model = self.oracle.and_then(|oracle| oracle.model()).filter(|model| model.has_format());
-        let by_model = match model {
+        let fault = |text: String| self.note(Severity::Error, self.problem.input_file(case), text);
+        let by_model = match self.model() {
             Some(model) => model.parse(&case.input.read(usize::MAX)?).err(),
             None => None,
         };
@@ -75,8 +70,7 @@ impl Check<'_> {
             let wanted = if *valid { Verdict::AC } else { Verdict::WA };
             if outcome.verdict != wanted {
                 let text = format!("this output should get {wanted}, but got {}\n{}", outcome.verdict, cause(&outcome));
-                let extension = if *valid && output.digest() == entry.case.answer.digest() { "ans" } else { "out" };
-                self.note(Severity::Error, format!("data/{}.{extension}", entry.case.name), text.trim_end());
+                self.note(Severity::Error, self.problem.output_file(entry), text.trim_end());
             }
         }
 
@@ -85,7 +79,7 @@ impl Check<'_> {
         } else {
             "output_validator"
         };
-        let place = if self.problem.has_output_validator() { place } else { "data" };
+        let place = self.problem.place_for(if self.problem.has_output_validator() { place } else { "data" });
         let judged = self.problem.cases.iter().filter(|case| self.problem.suite.is_none() && !case.ignores_output);
         let cases: Vec<&TestCase> = judged.step_by(self.problem.cases.len().div_ceil(CASES_FOR_JUNK).max(1)).collect();
         let junk = [

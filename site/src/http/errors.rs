@@ -48,7 +48,7 @@ fn is_plain_error(response: &Response) -> bool {
 }
 
 /// What went wrong inside goes only to the operator.
-fn for_the_user(status: StatusCode, said: String) -> String {
+pub fn for_the_user(status: StatusCode, said: String) -> String {
     match status {
         StatusCode::PAYLOAD_TOO_LARGE if said != Problems::too_large().message => {
             format!("That is too large: a request may have {} MiB.", MAX_BODY_BYTES >> 20)

@@ -5,6 +5,7 @@ mod clics;
 mod downloads;
 mod errors;
 mod extract;
+mod jobe;
 mod lti;
 mod monitoring;
 mod pages;
@@ -58,7 +59,7 @@ pub fn routes() -> Vec<String> {
     let (_, mut document) = api::router();
     let mut names = api::route_names(&mut document);
     let others = [other_routes(document), pages::routes(), clics::routes(), lti::open_routes(), lti::own_routes()];
-    names.extend(others.iter().flatten().map(Route::name));
+    names.extend(others.iter().flatten().chain(&jobe::routes()).map(Route::name));
     names
 }
 
@@ -96,6 +97,7 @@ fn router(site: Arc<Site>) -> Router {
         .merge(route::router(clics::routes()).layer(CsrfLayer::new()).layer(readable_anywhere))
         .merge(route::router(lti::open_routes()))
         .merge(route::router(lti::own_routes()).layer(CsrfLayer::new()))
+        .merge(route::router(jobe::routes()))
         .fallback(async || Refusal::not_found("page"))
         .layer(Extension(requests.clone()))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))

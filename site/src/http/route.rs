@@ -24,6 +24,14 @@ impl Route {
         Self { method: Method::POST, path: path.into(), handler: routing::post(handler) }
     }
 
+    pub fn put<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<Site>>) -> Self {
+        Self { method: Method::PUT, path: path.into(), handler: routing::put(handler) }
+    }
+
+    pub fn head<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<Site>>) -> Self {
+        Self { method: Method::HEAD, path: path.into(), handler: routing::head(handler) }
+    }
+
     pub fn patch<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<Site>>) -> Self {
         Self { method: Method::PATCH, path: path.into(), handler: routing::patch(handler) }
     }

@@ -213,8 +213,9 @@ impl Problems {
     /// Those in which a submission to it can be judged.
     pub fn languages_of(&self, offer: &Offer) -> Vec<&Language> {
         let judge = &self.machine.judge;
-        let is_installed = |language: &Language| judge.toolchain(&offer.needs(judge, &language.id)[0]).is_ok();
-        judge.languages().filter(|it| offer.problem.takes(it) && (!self.judges_here() || is_installed(it))).collect()
+        let is_installed = |language: &Language| judge.seems_installed(&offer.needs(judge, &language.id)[0]);
+        let taken = offer.problem.taken_languages(judge).into_iter();
+        taken.filter(|language| !self.judges_here() || is_installed(language)).collect()
     }
 
     /// Whether the member should be told that some verdicts are from an earlier version.

@@ -7,7 +7,7 @@ use crate::{
     uploads::check_path,
 };
 use assize_classroom::choose_start;
-use assize_judge::{Error, Judge, Language, Source};
+use assize_judge::{Error, Judge, Kind, Language, Source};
 use std::sync::Arc;
 
 const MAX_FILES: usize = 100;
@@ -50,7 +50,13 @@ pub async fn admit(
     let problems = problems.clone();
     blocking(move || {
         choose_start(&judge, &mut source, &offer.problem.name)?;
-        require_language(&judge, &source, &problems.languages_of(&offer))?;
+        // A tool that is on `PATH` may yet not work, and its language is then no longer among those that are taken.
+        if let Some(language) = source.detect_language(&judge, true).ok().filter(|_| problems.judges_here()) {
+            let _ = judge.toolchain(&offer.needs(&judge, &language.id)[0]);
+        }
+        if offer.problem.kind != Kind::Answers {
+            require_language(&judge, &source, &problems.languages_of(&offer))?;
+        }
         let language = offer.problem.admit(&judge, &source)?.id.clone();
         let needs = offer.needs(&judge, &language);
         Ok((source, language, needs))

@@ -31,7 +31,7 @@ fn try_out(prepared: &Prepared, errand: &Errand) -> Result<Vec<Ran>> {
             if let Some(fault) = problem.function.as_ref().and_then(|task| task.call(&input).err()) {
                 return Ok(failed(format!("The input must be a call, as in the samples: {fault}")));
             }
-            let Tryout { output, stderr, failure } = trial.try_out(&program, input, prepared.seconds())?;
+            let Tryout { output, stderr, failure, .. } = trial.try_out(&program, input, prepared.seconds())?;
             Ok(Ran { stdout: String::from_utf8_lossy(&output).into(), stderr, failure })
         };
         errand.inputs.iter().map(run).collect()

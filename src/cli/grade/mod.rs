@@ -205,10 +205,12 @@ fn names_of(problems: &[Problem]) -> Vec<String> {
 
 fn load_problems(app: &App, path: &Path) -> Result<Vec<Problem>> {
     let paths = Problem::find_all(&app.locate(path)?, Sought::OneOrMore)?;
-    if paths.is_empty() {
-        return Ok(vec![app.problem(path)?]);
-    }
+    let paths = if paths.is_empty() { vec![path.into()] } else { paths };
     let problems = paths.iter().map(|path| app.problem(path)).collect::<Result<Vec<_>>>()?;
+    if let Some(Problem { name, .. }) = problems.iter().find(|problem| problem.kind == assize_judge::Kind::Answers) {
+        let advice = "judge each student's with `assize submit`, or on the site";
+        return Err(bad_input(format!("{name} takes answers, and grade finds only programs; {advice}")));
+    }
     match (1..problems.len())
         .find(|&at| problems[..at].iter().any(|other| other.name.eq_ignore_ascii_case(&problems[at].name)))
     {

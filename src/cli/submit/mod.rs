@@ -11,7 +11,7 @@ use super::{
 use crate::app::App;
 use anyhow::Result;
 use assize_classroom::{Disclosed, Scale, Secrecy, Secrets, doubtful_rival, gradescope};
-use assize_judge::{CaseResult, Error, Judgement, Options, Trial, Verdict};
+use assize_judge::{CaseResult, Error, Judgement, Options, Trial};
 use assize_reference::{Draw, Oracle};
 use results::Results;
 use std::{
@@ -98,7 +98,7 @@ fn judge(
         }
         let places = format!("\nWritten to {}; also at {}", verdict_path.display(), stored.page);
         terminal.say(console::style(safe(&places)).dim());
-        return Ok(status_of(judgement.verdict));
+        return Ok(Status::of(judgement.verdict));
     }
     let problem = app.problem(located.as_ref().unwrap_or(&arguments.problem))?;
     let save = arguments.save.as_deref().map(|path| arguments.program.saved_input(app, &problem, path)).transpose()?;
@@ -179,13 +179,5 @@ fn judge(
     let recall = stored.map(|id| format!("; `assize show {id}` shows it again")).unwrap_or_default();
     terminal.say(console::style(format!("\nWritten to {}{recall}", safe_line(&verdict_path.to_string_lossy()))).dim());
     app.make_missed_caches_later();
-    Ok(status_of(judgement.verdict))
-}
-
-fn status_of(verdict: Verdict) -> Status {
-    match verdict {
-        Verdict::AC => Status::Fine,
-        Verdict::JE => Status::JudgeFailed,
-        _ => Status::Rejected,
-    }
+    Ok(Status::of(judgement.verdict))
 }

@@ -1,4 +1,6 @@
 mod earlier;
+mod statement;
+mod times;
 mod view;
 
 use super::{Status, bad_input, destination::Destination, preparing, terminal::Terminal};
@@ -7,7 +9,6 @@ use anyhow::Result;
 use assize_judge::{Error, Note, Problem, Severity, Sought, Trial, files};
 use assize_reference::{Changes, Draw, Oracle, Report, VerifyOptions, Versions};
 use assize_search::BranchGuide;
-use assize_statement::Statement;
 use assize_store::Outcomes;
 use earlier::Earlier;
 use std::{
@@ -58,7 +59,7 @@ pub fn run(app: &App, terminal: &Terminal, arguments: &Arguments) -> Result<Stat
         let found = Problem::find_all(&located, Sought::OneOrMore)?;
         if found.is_empty() {
             return Err(bad_input(format!(
-                "{} holds no problem: no problem.yaml, assize.toml or .in file",
+                "{} holds no problem: no problem.yaml, problem.xml, assize.toml or .in file",
                 given.display()
             )));
         }
@@ -100,17 +101,19 @@ fn verify_one(app: &App, terminal: &Terminal, arguments: &Arguments, path: &Path
             Err(Error::Unavailable(why) | Error::Input(why)) => problem.notes.push(Note::new(Severity::Fatal, "", why)),
             other => other?,
         }
-        let statement = problem.find_statement(&["md", "tex"]).unwrap_or_default();
-        let statement = statement.strip_prefix(&problem.root).unwrap_or(&statement).to_string_lossy().into_owned();
-        let faults = Statement::of(&problem, "")?.faults;
-        problem.notes.extend(faults.into_iter().map(|fault| Note::new(Severity::Warning, &statement, fault)));
+        let outdated = "this is out of date, since what gives it has changed; run `assize generate`";
+        problem.notes.extend(problem.stale_test(&app.judge).map(|path| Note::new(Severity::Warning, path, outdated)));
+        problem.notes.extend(statement::faults(&problem)?);
         let outcomes = if arguments.no_cache { Outcomes::default() } else { preparing::outcomes(app, terminal, path) };
         let draw = Draw::new(arguments.seed, arguments.draw, arguments.exhaustive);
         let tables = app.tables();
         let progress = terminal.reporter();
         terminal.progress(&format!("Preparing {}", problem.name), 0, 0);
-        let report =
-            assize_reference::verify(&app.judge, &problem, &VerifyOptions::new(draw, &outcomes, &tables, &progress))?;
+        let report = assize_reference::verify(
+            &app.judge,
+            &mut problem,
+            &VerifyOptions::new(draw, &outcomes, &tables, &progress),
+        )?;
         outcomes.forget_stale();
         anyhow::Ok((problem.name, report))
     };

@@ -1,12 +1,13 @@
 //! What `verify` found, for the terminal, JSON, JUnit and GitHub Actions.
 
+use super::times;
 use crate::cli::{
     terminal::{Terminal, coloured, counted, indented, safe, safe_line},
     verdict_view::rounded,
 };
 use anyhow::Result;
-use assize_judge::{Judgement, Note, Severity, Verdict, text};
-use assize_reference::{Change, Changes, ExampleReport, Report};
+use assize_judge::{CaseResult, Judgement, Note, Severity, Verdict, text};
+use assize_reference::{Change, Changes, ExampleReport, Margins, Report};
 use console::style;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
@@ -81,11 +82,12 @@ pub fn print(terminal: &Terminal, verified: &Verified) {
         let groups = columns(report);
         let heading = ["Submission", "Verdict"]
             .into_iter()
-            .chain(groups.iter().map(|name| name.trim_start_matches("secret/")))
+            .chain(groups.iter().map(|name| name.split_once('/').map_or(*name, |(_, within)| within)))
             .chain(["Time", "Label"]);
         let mut rows = vec![heading.map(safe_line).collect()];
         rows.extend(report.examples.iter().map(|entry| row(entry, &groups)));
         terminal.table(&rows);
+        times::print(terminal, report);
     }
     let outcome = if verified.ok() { style("passed").green() } else { style("FAILED").red() };
     let errors = counted(verified.texts(true).len(), "error");
@@ -118,7 +120,8 @@ pub fn describe(changes: &Changes, version: &str) -> Option<String> {
 fn drawn_example(report: &Report) -> Option<String> {
     let case = report.drawn.iter().min_by_key(|case| case.input.length().abs_diff(EXAMPLE_BYTES as u64 / 2))?;
     let [input, answer] = [&case.input, &case.answer].map(|data| data.head(EXAMPLE_BYTES).unwrap_or_default());
-    Some(format!("{}, such as {input:?}, whose answer is {answer:?}", counted(report.drawn.len(), "input")))
+    let answer = if answer.is_empty() { answer } else { format!(", whose answer is {answer:?}") };
+    Some(format!("{}, such as {input:?}{answer}", counted(report.drawn.len(), "input")))
 }
 
 /// The samples, and the secret data or its subgroups.
@@ -203,11 +206,14 @@ fn annotated_file(verified: &Verified, note: &Note) -> PathBuf {
 }
 
 pub fn document(results: &[Verified]) -> Value {
+    let time = |case: &CaseResult| json!({"case": case.name, "verdict": case.verdict, "seconds": times::rounded(case.cpu_ms / 1000.0)});
+    let margins = |Margins { accepted_within, too_slow_from }| json!({"accepted_within": times::rounded(accepted_within), "too_slow_from": times::rounded(too_slow_from)});
     let submission = |entry: &ExampleReport| {
         let judgement = entry.judgement.as_ref();
         json!({
             "path": entry.example.name, "verdict": judgement.map(graded), "score": judgement.map(|judgement| judgement.score),
             "ok": entry.ok, "skipped": entry.ok && judgement.is_none(), "groups": judgement.map(|judgement| &judgement.groups),
+            "times": judgement.iter().flat_map(|judgement| &judgement.cases).map(time).collect::<Vec<_>>(),
         })
     };
     let change = |Change { input, before, after }: &Change| json!({"input": input, "before": before, "after": after});
@@ -217,6 +223,7 @@ pub fn document(results: &[Verified]) -> Value {
             "changed_count": verified.changes.as_ref().map_or(0, |changes| changes.count),
             "problem": verified.name, "ok": verified.ok(), "errors": verified.texts(true), "warnings": verified.texts(false),
             "skipped": verified.report.skipped, "time_limit": verified.report.time_limit,
+            "time_margins": verified.report.margins.map(margins),
             "submissions": verified.report.examples.iter().map(submission).collect::<Vec<_>>(),
         })
     };

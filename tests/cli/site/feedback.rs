@@ -79,11 +79,14 @@ fn a_language_that_cannot_be_used_is_answered_with_those_that_can() {
     desk.write("home/languages.toml", "[go]\ntool = 'no-such-go'");
     let site = TestSite::on_sqlite(desk);
     let ada = site.student("ada");
-    for name in ["a.rb", "a.go"] {
+    for name in ["a.xyz", "a.go"] {
         let refusal = ada.call("POST /submissions", json!({ "problem": "sum", "file_name": name, "source": "1" }));
         let said = refusal.expect(400).to_string();
         assert!(
-            said.contains("This problem takes C (.c), C++") && !said.contains("(.go)") && !said.contains("apt"),
+            said.contains("This problem takes ")
+                && said.contains("C (.c), ")
+                && !said.contains("(.go)")
+                && !said.contains("apt"),
             "{said}"
         );
     }

@@ -179,8 +179,9 @@ fn a_course_is_set_up_and_opened_from_a_frame_with_no_cookies() {
     teacher.call("PUT /assignments/lab", plan).expect(201);
 
     open_in_a_frame(&format!("{TEACHER}&deep=1"));
-    browser.click("[value=lab]");
-    browser.click("#pick");
+    browser.sees("Lab 1");
+    // On a busy machine, Chromium loses the mouse's clicks on another site's frame until it has drawn that.
+    browser.evaluate("['[value=lab]', '#pick'].forEach(it => document.querySelector(it).click())");
     browser.sees("Linked 1");
     browser.open(&platform.link(&format!("{TEACHER}&deep=1")));
     browser.sees("Add from Programming 1");

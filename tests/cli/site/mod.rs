@@ -16,6 +16,7 @@ mod generation;
 pub mod harness;
 mod https;
 mod hunts;
+mod jobe;
 mod jobs;
 mod lti;
 mod marking;

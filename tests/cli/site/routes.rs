@@ -205,6 +205,7 @@ fn the_lists_have_every_route_of_the_router() {
     let plain = OF_THE_SITE.iter().chain(OF_A_COURSE).map(|(route, ..)| route.to_string());
     let listed: BTreeSet<String> = plain.chain(OF_A_COURSE.iter().map(|(route, ..)| named(route))).collect();
     let listed = &listed | &super::contests::routes::listed().map(|(route, ..)| route).collect();
+    let listed = &listed | &super::jobe::listed().collect();
     let served: BTreeSet<String> = assize_site::http::routes().into_iter().collect();
     assert_eq!(listed.symmetric_difference(&served).collect::<Vec<_>>(), Vec::<&String>::new());
 }

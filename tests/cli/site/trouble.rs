@@ -91,10 +91,11 @@ fn the_port_opens_only_when_the_site_can_answer() {
     // No other test uses this loopback address, so the port stays free.
     let address = TcpListener::bind("127.0.0.2:0").unwrap().local_addr().unwrap();
     let desk = course();
-    // The server asks for a compiler's version as it starts.
+    // As it starts, the server asks for the version of the tool that answers this problem's calls.
+    desk.run(&["new", "course/lab", "--kind=function"]).expect(0, "");
     let knock = format!(": </dev/tcp/{}/{}", address.ip(), address.port());
     let noted_knock = format!("({knock}) 2>{}; echo 1", desk.path("knocked").display());
-    desk.write("home/languages.toml", format!("[c]\nversion = ['bash', '-c', '{noted_knock}']\n"));
+    desk.write("home/languages.toml", format!("[python3]\nversion = ['bash', '-c', '{noted_knock}']\n"));
     let serve = ["serve", "--problems=course", &format!("--listen={address}")];
     let _server = Process::start(&mut desk.command(&serve));
     assert!(desk.read("knocked").contains("refused"), "{}", desk.read("knocked"));

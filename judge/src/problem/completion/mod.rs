@@ -1,16 +1,18 @@
-//! Has the reference supply what a problem leaves to it: the answers to its calls, the list of its suite's tests, or
-//! its answers without their prompts.
+//! Has the reference supply what a problem leaves to it: the answers to its calls, the list of its suite's tests, the
+//! tests that a package only describes, or its answers without their prompts.
 
 mod calls;
+mod sql;
 mod suite;
+mod tests_to_make;
 
 use super::{Kind, Note, Problem, Sample, Severity, config};
-use crate::{Build, Digest, Error, Judge, Options, Program, Result, Source, TestCase, Trial, Verdict};
+use crate::{Build, Digest, Error, Judge, Options, Program, Result, Source, Trial, Verdict};
 use serde::{Serialize, de::DeserializeOwned};
 
 const MEMOS: &str = "completions";
 /// The reference is trusted to end, so it is stopped only when something is plainly wrong.
-const REFERENCE_SECONDS: f64 = 120.0;
+pub(super) const REFERENCE_SECONDS: f64 = 120.0;
 
 /// A fault, with the file that it is in.
 struct Fault(String, String);
@@ -32,7 +34,11 @@ impl Problem {
         let checked = match self.kind {
             Kind::Function => self.answer_calls(judge),
             Kind::Suite => self.list_tests(judge),
-            Kind::Batch | Kind::Interactive => self.sift_answers(judge),
+            Kind::Batch if self.is_sql() => self.answer_queries(judge),
+            Kind::Batch | Kind::Interactive | Kind::Answers => match self.make_tests(judge) {
+                Ok(Ok(())) if self.leniency.prompts => self.sift_answers(judge),
+                made => made,
+            },
         };
         let fault = match checked {
             Ok(checked) => checked.err(),
@@ -47,7 +53,7 @@ impl Problem {
     }
 
     /// The named one, or else the first accepted solution whose language is installed.
-    fn own_reference(&self, trial: &Trial) -> Result<Option<(String, Source)>> {
+    pub(super) fn own_reference(&self, trial: &Trial) -> Result<Option<(String, Source)>> {
         let mut first_refusal = None;
         for example in &self.references {
             let source = self.example_source(example)?;
@@ -108,14 +114,7 @@ impl Problem {
     }
 
     pub(super) fn show_public_cases(&mut self) {
-        let sample = |case: &TestCase| Sample {
-            name: case.name.clone(),
-            input: case.input.clone(),
-            output: case.answer.clone(),
-            interaction: None,
-            case: Some(case.clone()),
-        };
-        self.samples = self.cases.iter().filter(|case| case.public).map(sample).collect();
+        self.samples = self.cases.iter().filter(|case| case.public).map(Sample::of).collect();
     }
 }
 
@@ -134,7 +133,7 @@ fn remembered<T: Serialize + DeserializeOwned>(
     }
 }
 
-fn built(trial: &Trial, name: &str, reference: &Source) -> Result<Program> {
+pub(super) fn built(trial: &Trial, name: &str, reference: &Source) -> Result<Program> {
     match trial.build(reference)?.1 {
         Build::Ready(program) => Ok(*program),
         Build::Failed(message) => Err(Error::Problem(format!("the reference {name} does not build:\n{message}"))),

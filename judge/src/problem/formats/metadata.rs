@@ -1,6 +1,6 @@
 //! What a problem says of itself, in whichever format, and the files that real contests keep a time limit in.
 
-use super::Format;
+use super::{Format, polygon::Description};
 use crate::{
     Limits,
     problem::{
@@ -36,11 +36,33 @@ pub(crate) struct Metadata {
     pub grading: LegacyRule,
     pub languages: Option<Vec<String>>,
     pub(super) constants: BTreeMap<String, String>,
+    /// A submission is its answers, and no program. What is not set stays out of the digest, which is stored.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub takes_answers: bool,
+    #[serde(skip_serializing_if = "NamedStreams::are_standard")]
+    pub streams: NamedStreams,
+    /// The cases, the groups and the programs carry it into the digest.
+    #[serde(skip)]
+    pub polygon: Option<Description>,
 }
 
-/// The limits that `problem.yaml` states, of those that other files can state too.
+/// The files in its working folder that a submission reads and writes in place of its standard streams.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct NamedStreams {
+    pub input: Option<String>,
+    pub output: Option<String>,
+}
+
+impl NamedStreams {
+    pub fn are_standard(&self) -> bool {
+        self.input.is_none() && self.output.is_none()
+    }
+}
+
+/// The limits that a package states, of those that other files can state too.
 #[derive(Default)]
 pub(super) struct Stated {
+    pub file: &'static str,
     pub seconds: Option<f64>,
     pub memory_mib: Option<f64>,
     pub output_mib: Option<f64>,
@@ -48,7 +70,7 @@ pub(super) struct Stated {
 
 impl Metadata {
     /// With nothing stated.
-    pub(super) fn new(format: Format) -> Self {
+    pub(in crate::problem) fn new(format: Format) -> Self {
         Self {
             format,
             title: None,
@@ -62,6 +84,9 @@ impl Metadata {
             grading: LegacyRule::default(),
             languages: None,
             constants: BTreeMap::new(),
+            takes_answers: false,
+            streams: NamedStreams::default(),
+            polygon: None,
         }
     }
 
@@ -84,15 +109,15 @@ impl Metadata {
             }
             Some(first)
         };
-        let in_yaml = |value: Option<f64>| Vec::from_iter(value.map(|value| (PROBLEM_YAML, value)));
+        let in_package = |value: Option<f64>| Vec::from_iter(value.map(|value| (stated.file, value)));
         let limits = &mut self.limits;
-        let seconds = in_yaml(stated.seconds).into_iter().chain(beside).collect();
+        let seconds = in_package(stated.seconds).into_iter().chain(beside).collect();
         limits.seconds = settle("seconds", own.and_then(|own| own.seconds), seconds, SECONDS).or(limits.seconds);
         for (key, own, stated, limit) in [
             ("memory_mib", own.and_then(|own| own.memory_mib), stated.memory_mib, &mut limits.memory_mib),
             ("output_mib", own.and_then(|own| own.output_mib), stated.output_mib, &mut limits.output_mib),
         ] {
-            let settled = settle(key, own.map(|mib| mib as f64), in_yaml(stated), MEBIBYTES);
+            let settled = settle(key, own.map(|mib| mib as f64), in_package(stated), MEBIBYTES);
             *limit = settled.map_or(*limit, |mib| mib as u64);
         }
     }

@@ -6,10 +6,11 @@ mod icpc;
 mod metadata;
 mod names;
 mod plain;
+pub(crate) mod polygon;
 mod unread;
 
 pub use icpc::Version as IcpcVersion;
-pub(crate) use metadata::Metadata;
+pub(crate) use metadata::{Metadata, NamedStreams};
 pub(crate) use names::is_public_name;
 pub(super) use names::{is_folder_of_tests, says_secret, test_says_secret};
 pub(super) use plain::{holds_answered_tests, holds_tests, is_secret_test_file};
@@ -22,11 +23,14 @@ use super::{
 use crate::{Data, Result, TestCase, ValidationCase};
 use metadata::{PROBLEM_YAML, Stated};
 use serde::Serialize;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Format {
     /// No `problem.yaml`.
     Plain,
+    /// With a `problem.xml`.
+    Polygon,
     /// Its version alone stands for it in a problem's digest.
     #[serde(untagged)]
     Icpc(IcpcVersion),
@@ -77,19 +81,35 @@ pub struct Sample {
     pub case: Option<TestCase>,
 }
 
+impl Sample {
+    /// Shown as it is judged.
+    pub(super) fn of(case: &TestCase) -> Self {
+        Self {
+            name: case.name.clone(),
+            input: case.input.clone(),
+            output: case.answer.clone(),
+            interaction: None,
+            case: Some(case.clone()),
+        }
+    }
+}
+
 pub(super) struct TestData {
     pub cases: Vec<TestCase>,
     pub samples: Vec<Sample>,
     pub validation_cases: Vec<ValidationCase>,
     pub groups: Group,
     pub template: TestCase,
+    /// The places of the cases whose input or answer is yet to be made.
+    pub unmade: Vec<usize>,
 }
 
 impl TestData {
     /// In one group, and with no samples yet.
     pub(super) fn of_plain_cases(cases: Vec<TestCase>) -> Self {
         let groups = Group::pass_fail("", (0..cases.len()).map(Item::Case).collect());
-        Self { cases, samples: Vec::new(), validation_cases: Vec::new(), groups, template: TestCase::blank() }
+        let template = TestCase::blank();
+        Self { cases, samples: Vec::new(), validation_cases: Vec::new(), groups, template, unmade: Vec::new() }
     }
 }
 
@@ -97,6 +117,7 @@ impl Format {
     pub fn conventions(self) -> Conventions {
         match self {
             Self::Plain => plain::CONVENTIONS,
+            Self::Polygon => polygon::CONVENTIONS,
             Self::Icpc(version) => icpc::conventions(version),
         }
     }
@@ -104,7 +125,7 @@ impl Format {
     /// Notes what the format demands of a problem's other parts.
     pub(super) fn check_parts(self, reader: &mut Reader, validates_inputs: bool) -> Result<()> {
         match self {
-            Self::Plain => Ok(()),
+            Self::Plain | Self::Polygon => Ok(()),
             Self::Icpc(version) => icpc::check_parts(reader, version, validates_inputs),
         }
     }
@@ -114,11 +135,17 @@ impl Format {
 pub(super) fn read_metadata(reader: &mut Reader, config: &Config) -> Metadata {
     let (mut metadata, stated) = if reader.has(PROBLEM_YAML) {
         Metadata::from_problem_yaml(reader)
+    } else if polygon::is_at(reader) {
+        polygon::read_metadata(reader)
     } else {
         (Metadata::new(Format::Plain), Stated::default())
     };
     metadata.settle_limits(reader, config, stated);
-    reader.is_package = metadata.format.conventions().is_package;
+    if metadata.takes_answers {
+        // Nothing runs, so there is nothing to infer a limit from.
+        metadata.limits.seconds.get_or_insert(1.0);
+    }
+    reader.has_rule_for_names = matches!(metadata.format, Format::Icpc(_));
     metadata
 }
 
@@ -128,10 +155,23 @@ pub(super) fn read_tests(reader: &mut Reader, metadata: &Metadata, config: &Conf
     if config.suite.is_some() {
         return Ok(TestData::of_plain_cases(Vec::new()));
     }
+    // Its tests are those that it lists.
+    if let Some(description) = &metadata.polygon {
+        return Ok(polygon::read_tests(reader, description));
+    }
     let data = match metadata.format {
-        Format::Plain => plain::read_tests(reader, config.compare == Some(Compare::Exact), &config.provide)?,
+        Format::Plain if config.sql.is_some() => plain::read_databases(reader, config)?,
         Format::Icpc(_) => icpc::read_tests(reader, metadata)?,
+        _ => plain::read_tests(reader, config.compare == Some(Compare::Exact), &config.provide)?,
     };
     unread::check(reader, metadata.format, &data.cases, &config.provide);
     Ok(data)
+}
+
+/// Each test's input, and where its answer is or belongs.
+pub(super) fn answer_places(root: &Path, metadata: &Metadata) -> Vec<(PathBuf, PathBuf)> {
+    match &metadata.polygon {
+        Some(description) => description.tests.iter().map(|it| (it.input.clone(), it.answer.clone())).collect(),
+        None => unread::answer_places(root, metadata.format),
+    }
 }

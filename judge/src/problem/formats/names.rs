@@ -30,6 +30,15 @@ pub(super) fn is_input(path: &Path) -> bool {
     has_input_extension(path) || is_text_called(path, &["in", "input"])
 }
 
+/// Whether it is named as the data of a case in an SQL problem, such as `tests/ties.sql` or `sample1.sql`.
+pub(super) fn is_database(path: &Path) -> bool {
+    static CASE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?i)(\d|sample|example|test|case|secret|hidden|private)").expect("a valid pattern")
+    });
+    let mut folders = path.ancestors().skip(1).map(files::file_name);
+    has_extension(path, "sql") && (CASE.is_match(&files::file_name(path)) || folders.any(|it| is_folder_of_tests(&it)))
+}
+
 pub(super) fn is_answer(path: &Path) -> bool {
     let is_text = is_text_called(path, &["ans", "answer", "out", "output", "expected"]) && !is_prose(path);
     is_text || ["ans", "out"].iter().any(|it| has_extension(path, it))

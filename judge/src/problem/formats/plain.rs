@@ -3,12 +3,16 @@
 use super::{
     Conventions, TestData, case_files,
     names::{
-        answer_paths, folded, has_extension, has_input_extension, is_answer, is_input, is_public_name, is_usual_folder,
+        answer_paths, folded, has_extension, has_input_extension, is_answer, is_database, is_input, is_public_name,
+        is_usual_folder,
     },
 };
 use crate::{
     Data, Result, TestCase, files,
-    problem::reader::{MAX_DEPTH, Reader, Tidy},
+    problem::{
+        config::{self, Config},
+        reader::{MAX_DEPTH, Reader, Tidy},
+    },
 };
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
@@ -79,7 +83,7 @@ pub(in crate::problem) fn holds_answered_tests(root: &Path) -> bool {
 /// Whether a file, by its path in the problem, may be a part of a test that is no sample.
 pub(in crate::problem) fn is_secret_test_file(root: &Path, path: &Path) -> bool {
     let is_of_a_case = path.ancestors().any(|part| case_files::is_part(root, part));
-    let is_of_a_test = is_of_a_case || is_answer(path) || is_input(path) && has_answer(root, path);
+    let is_of_a_test = is_of_a_case || is_database(path) || is_answer(path) || is_input(path) && has_answer(root, path);
     is_of_a_test && !is_public_name(&path.to_string_lossy())
 }
 
@@ -138,8 +142,33 @@ pub(super) fn read_tests(reader: &mut Reader, exact: bool, provided: &[PathBuf])
         let (Some(input), Some(answer)) = (input, answer) else { continue };
         cases.push(TestCase { input, answer, ..case }.with_digest());
     }
+    Ok(in_order(cases))
+}
+
+/// The cases of an SQL problem. The reference supplies their answers later, and must agree with any that is stored.
+pub(super) fn read_databases(reader: &mut Reader, config: &Config) -> Result<TestData> {
+    let mut paths = Vec::new();
+    collect(reader, Path::new(""), &mut paths)?;
+    let schema = config.sql.as_ref().and_then(|sql| sql.schema.as_ref());
+    let others: Vec<&PathBuf> = config.provide.iter().chain(&config.reference).chain(schema).collect();
+    let is_other = |path: &PathBuf| others.iter().any(|it| path.starts_with(it.strip_prefix(".").unwrap_or(it)));
+    let mut cases = Vec::new();
+    for path in paths.iter().filter(|path| (is_database(path) || has_input_extension(path)) && !is_other(path)) {
+        let name = path.strip_prefix("data").unwrap_or(path).with_extension("").to_string_lossy().into_owned();
+        let stored = answer_paths(&path.with_extension("in")).into_iter().take(2).find(|it| reader.has(it));
+        let answer = stored.map_or(Some(Data::default()), |stored| reader.data(&stored, Tidy::MarkAndLineEnds));
+        let (Some(input), Some(answer)) = (reader.data(path, Tidy::MarkAndLineEnds), answer) else { continue };
+        cases.push(TestCase { public: is_public_name(&name), name, input, answer, ..TestCase::blank() }.with_digest());
+    }
+    if cases.is_empty() {
+        reader.fatal(config::FILE, "[sql] has no cases; put the data of each in tests/NAME.sql");
+    }
+    Ok(in_order(cases))
+}
+
+fn in_order(mut cases: Vec<TestCase>) -> TestData {
     cases.sort_by_cached_key(|case| (!case.public, natural_order(&case.name)));
-    Ok(TestData::of_plain_cases(cases))
+    TestData::of_plain_cases(cases)
 }
 
 fn collect(reader: &mut Reader, folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {

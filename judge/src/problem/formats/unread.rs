@@ -7,7 +7,7 @@ use crate::{
     problem::reader::{MAX_DEPTH, Reader},
 };
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     fs::File,
     io::Read,
     path::{Path, PathBuf},
@@ -40,7 +40,7 @@ pub(super) fn check(reader: &mut Reader, format: Format, cases: &[TestCase], pro
             reader.unsound(path, why_settings_are_unread(path, proper, format));
         } else if names::is_input(path) && !is_copy(reader.root, path, &inputs) {
             let is_meant = match format {
-                Format::Plain => is_answered || names::is_named_as_test(path, has_lone_text),
+                Format::Plain | Format::Polygon => is_answered || names::is_named_as_test(path, has_lone_text),
                 Format::Icpc(_) => is_answered || icpc::is_among_tests(path) && names::is_named_as_test(path, true),
             };
             if is_meant {
@@ -60,9 +60,27 @@ pub(super) fn check(reader: &mut Reader, format: Format, cases: &[TestCase], pro
     }
 }
 
+/// Each test's input, and where its answer is or belongs.
+pub(super) fn answer_places(root: &Path, format: Format) -> Vec<(PathBuf, PathBuf)> {
+    let files = candidates(root, format);
+    let by_folded_name: HashMap<String, &PathBuf> = files.iter().map(|path| (names::folded(path), path)).collect();
+    let place = |input: &PathBuf| {
+        if format != Format::Plain {
+            return icpc::has_answer_file(input).then(|| input.with_extension("ans"));
+        }
+        let mut usual = names::answer_paths(input).into_iter();
+        let found = usual.find_map(|path| by_folded_name.get(&names::folded(&path)).map(|&found| found.clone()));
+        let is_judged_by_files = root.join(input.with_extension("expected")).is_dir();
+        let is_meant = names::has_input_extension(input) && !is_judged_by_files;
+        found.or(is_meant.then(|| input.with_extension("ans")))
+    };
+    let inputs = files.iter().filter(|path| names::is_input(path));
+    inputs.filter_map(|input| Some((input.clone(), place(input)?))).collect()
+}
+
 fn follows_link(format: Format, link: &Path) -> bool {
     match format {
-        Format::Plain => false,
+        Format::Plain | Format::Polygon => false,
         Format::Icpc(_) => icpc::is_among_tests(link),
     }
 }
@@ -80,7 +98,7 @@ fn candidates(root: &Path, format: Format) -> Vec<PathBuf> {
         match format {
             _ if entry.depth() == 0 => true,
             _ if files::is_litter(&name) => says_tests,
-            Format::Plain => plain::may_hold_tests(&name, entry.depth() == 1),
+            Format::Plain | Format::Polygon => plain::may_hold_tests(&name, entry.depth() == 1),
             Format::Icpc(_) => icpc::may_hold_tests(&name, entry.depth() == 1, is_folder),
         }
     };
@@ -141,7 +159,7 @@ fn why_a_test_is_unread(path: &Path, format: Format) -> String {
         "its folder's name starts with a dot; rename the folder".into()
     } else {
         match format {
-            Format::Plain => plain::why_a_test_is_unread(path),
+            Format::Plain | Format::Polygon => plain::why_a_test_is_unread(path),
             Format::Icpc(_) => icpc::why_a_test_is_unread(path),
         }
     };

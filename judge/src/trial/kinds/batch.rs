@@ -75,6 +75,8 @@ impl Trial<'_> {
             }
             _ => {}
         }
+        let has_no_output = ruling.outcome.verdict != Verdict::AC && ruling.outcome.output.is_empty();
+        ruling.outcome.remarks.extend(self.problem.metadata.streams.reminder().filter(|_| has_no_output));
         output.rewind()?;
         ruling.outcome.output_digest = Some(Digest::of_reader(output)?.to_string());
         Ok((report, ruling))

@@ -9,10 +9,11 @@ use crate::{
     trial::{
         Outcome, Trial,
         checker::{Referee, Ruling},
+        dialogue::{Speaker, line_from},
         pass::Pass,
     },
 };
-use assize_sandbox::{Error::Cancelled, Exceeded, Output, RunReport, connecting_pipe};
+use assize_sandbox::{Error::Cancelled, Exceeded, Output, RunReport};
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use std::{
     fs::File,
@@ -30,9 +31,21 @@ fn drain(mut pipe: &File) {
 }
 
 impl Trial<'_> {
-    pub(super) fn interact(&self, pass: &Pass, referee: &mut Referee) -> Result<(RunReport, Ruling)> {
-        let (submission_reads, validator_writes) = connecting_pipe()?;
-        let (validator_reads, submission_writes) = connecting_pipe()?;
+    pub(in crate::trial) fn interact(&self, pass: &Pass, referee: &mut Referee) -> Result<(RunReport, Ruling)> {
+        thread::scope(|scope| {
+            let from_validator = line_from(Speaker::Judge, pass.dialogue, scope)?;
+            let from_submission = line_from(Speaker::Program, pass.dialogue, scope)?;
+            self.interact_over(from_validator, from_submission, pass, referee)
+        })
+    }
+
+    fn interact_over(
+        &self,
+        (submission_reads, validator_writes): (File, File),
+        (validator_reads, submission_writes): (File, File),
+        pass: &Pass,
+        referee: &mut Referee,
+    ) -> Result<(RunReport, Ruling)> {
         let mut seat = self.seat(pass)?;
         // The submission also waits while the validator thinks, and the validator must outlast it.
         let mut limits = pass.limits;

@@ -1,5 +1,6 @@
 //! The kinds of trial. Each has a module that runs one pass of a submission, and rules on it.
 
+mod answers;
 mod batch;
 mod function;
 mod interactive;
@@ -18,8 +19,12 @@ impl Trial<'_> {
         match (self.problem.kind, referees) {
             (Kind::Batch, referees) => self.batch(pass, referees),
             (Kind::Function | Kind::Suite, _) => self.run_apart(pass),
-            (Kind::Interactive, [referee]) => self.interact(pass, referee),
-            (Kind::Interactive, _) => Err(Error::Problem("An interactive problem needs one output validator".into())),
+            (Kind::Answers, referees) => self.check_handed_in(pass, referees),
+            (Kind::Interactive, []) => Err(Error::Problem("An interactive problem needs one output validator".into())),
+            (Kind::Interactive, referees) => {
+                let (report, ruling) = self.interact(pass, &mut referees[0])?;
+                Ok((report, self.after_interactor(ruling, referees, (pass.case, pass.input), pass.cancelled)?))
+            }
         }
     }
 }

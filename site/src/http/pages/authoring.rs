@@ -210,7 +210,11 @@ impl WritePage {
         member.require(Action::ManageProblems)?;
         let judge = &site.machine.judge;
         let mut languages = BTreeMap::new();
-        for language in judge.languages().filter(|it| !site.problems.judges_here() || judge.toolchain(&it.id).is_ok()) {
+        for language in judge
+            .languages()
+            .filter(|it| !it.only_when_asked)
+            .filter(|it| !site.problems.judges_here() || judge.seems_installed(&it.id))
+        {
             let extension = &language.extensions[0];
             let usual = judge.language_of(&format!("a.{extension}"));
             languages.extend(usual.map(|usual| (extension.clone(), usual.name.clone())));

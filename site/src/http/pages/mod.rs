@@ -25,6 +25,7 @@ pub use resuming::keep_form_of_stranger;
 use super::{places::IN_A_COURSE, route::Route};
 use crate::{accounts::model::Caller, addresses::escaped};
 use askama::Template;
+use assize_statement::{MATH_FONT, STYLE as STATEMENT_STYLE};
 use axum::{
     http::{Method, StatusCode, Uri, header, response::Parts},
     response::{Html, IntoResponse, Redirect, Response},
@@ -32,8 +33,6 @@ use axum::{
 use frame::Frame;
 
 const STYLE: &str = include_str!("../../../templates/site.css");
-const STATEMENT_STYLE: &str = include_str!("../../../templates/statement.css");
-const MATH_FONT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/math.otf"));
 const SCRIPT: &str = include_str!("../../../templates/site.js");
 const EDITOR_STYLE: &str = include_str!("../../../templates/editor.css");
 const EDITOR: [&str; 3] = [

@@ -70,6 +70,7 @@ pub(super) fn read(reader: &mut Reader, metadata: &Metadata) -> Result<TestData>
         samples: Vec::new(),
         validation_cases,
         groups,
+        unmade: Vec::new(),
     })
 }
 
@@ -277,7 +278,7 @@ impl Walk<'_, '_> {
                 self.reader.fatal(
                     input,
                     format!(
-                        "its answer file {} is missing; save the reference's output under that name",
+                        "its answer file {} is missing; `assize generate` writes it from the reference",
                         file_name(&answer)
                     ),
                 );
@@ -305,7 +306,7 @@ impl Walk<'_, '_> {
                 self.reader.error(&member, format!("its output file {} is missing", file_name(&output)));
             } else if let Some(case) = self.case(&member, &settings, false)? {
                 let output = output_is_valid.and_then(|valid| Some((self.reader.data(&output, Tidy::Nothing)?, valid)));
-                found.push(ValidationCase { case, input_is_valid: output_is_valid.is_some(), output });
+                found.push(ValidationCase { case, input_is_valid: Some(output_is_valid.is_some()), output });
             }
         }
         Ok(())

@@ -80,6 +80,12 @@ pub(super) fn is_among_tests(path: &Path) -> bool {
     path.starts_with("data/secret") || path.starts_with("data/sample")
 }
 
+/// Invalid inputs have none.
+pub(super) fn has_answer_file(input: &Path) -> bool {
+    let is_of_an_output = ["data/valid_output", "data/invalid_output"].iter().any(|it| input.starts_with(it));
+    input.extension().is_some_and(|it| it == "in") && (is_among_tests(input) || is_of_an_output)
+}
+
 /// Whether a test or a setting could be at or under an entry.
 pub(super) fn may_hold_tests(name: &str, is_at_top: bool, is_folder: bool) -> bool {
     // A leading dash is how a setter leaves something out on purpose.

@@ -66,7 +66,7 @@ impl Metadata {
     fn read_type(&mut self, table: &mut Table) -> bool {
         let kinds = table.words("type").unwrap_or_default();
         let is = |kind: &str| kinds.iter().any(|stated| stated == kind);
-        let known = ["pass-fail", "scoring", "interactive", "multi-pass"];
+        let known = ["pass-fail", "scoring", "interactive", "multi-pass", "submit-answer"];
         for kind in kinds.iter().filter(|kind| !known.contains(&kind.as_str())) {
             let known = known.join(", ");
             table.note(Severity::Fatal, format!("problems of type `{kind}` are not supported; the types are {known}"));
@@ -74,6 +74,10 @@ impl Metadata {
         if is("pass-fail") && is("scoring") {
             table.note(Severity::Fatal, "`type` cannot be both pass-fail and scoring".into());
         }
+        if is("submit-answer") && (is("interactive") || is("multi-pass")) {
+            table.note(Severity::Fatal, "`type` cannot be submit-answer and also interactive or multi-pass".into());
+        }
+        self.takes_answers = is("submit-answer");
         self.scoring = is("scoring");
         self.interactive = is("interactive");
         is("multi-pass")
@@ -140,6 +144,7 @@ impl Metadata {
         }
         limits.memory_mib = 2048;
         let stated = Stated {
+            file: PROBLEM_YAML,
             seconds: limits.seconds,
             memory_mib: table.number("memory", MEBIBYTES.0, MEBIBYTES.1),
             output_mib: table.number("output", MEBIBYTES.0, MEBIBYTES.1),

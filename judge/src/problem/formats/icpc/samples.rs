@@ -34,7 +34,7 @@ pub(super) fn read(reader: &mut Reader, metadata: &Metadata, data: &mut TestData
             let right = output.clone().or((answer.is_none() && interaction.is_none()).then(|| case.answer.clone()));
             data.validation_cases.extend(right.map(|right| ValidationCase {
                 case: case.clone(),
-                input_is_valid: true,
+                input_is_valid: Some(true),
                 output: Some((right, true)),
             }));
         }

@@ -1,0 +1,3 @@
+# What each solution must score.
+partially_accepted/loop.py:
+  score: 40
