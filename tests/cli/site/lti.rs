@@ -179,10 +179,11 @@ fn a_course_is_set_up_and_opened_from_a_frame_with_no_cookies() {
     teacher.call("PUT /assignments/lab", plan).expect(201);
 
     open_in_a_frame(&format!("{TEACHER}&deep=1"));
-    browser.sees("Lab 1");
-    // On a busy machine, Chromium loses the mouse's clicks on another site's frame until it has drawn that.
-    browser.evaluate("['[value=lab]', '#pick'].forEach(it => document.querySelector(it).click())");
-    browser.sees("Linked 1");
+    browser.click("[value=lab]");
+    browser.click("#pick");
+    // The frame changes its process on the way back, and ChromeDriver may then leave it for the page around it.
+    let in_the_frame = || browser.evaluate("top.frames[0].document.body.innerText");
+    eventually("the platform has the link", || (in_the_frame() == "Linked 1").then_some(()));
     browser.open(&platform.link(&format!("{TEACHER}&deep=1")));
     browser.sees("Add from Programming 1");
     browser.inspect("lti-pick");
