@@ -37,6 +37,36 @@ fn polygons_checker_groups_and_generated_tests_judge_alike_after_an_export() {
 }
 
 #[test]
+fn a_checkers_own_failure_is_no_verdict_after_an_export() {
+    let desk = polygon::standard();
+    let checker = "import sys\n\
+                   got, wanted = (open(path).read().strip() for path in sys.argv[2:])\n\
+                   if got == 'half':\n    sys.exit('partially correct (1)')\n\
+                   sys.exit(0 if int(got) == int(wanted) else 1)";
+    desk.write("p/files/check.py", checker);
+    desk.edit("p/problem.xml", "files/check.cpp\" type=\"cpp.g++17", "files/check.py\" type=\"python.3");
+    desk.run(&["export", "p", "--out", "exported"]).expect(0, "Wrote exported");
+    assert_verdict(&desk.submit("exported", "a.c", SUM_C), "AC");
+    for (output, verdict) in [("4", "WA"), ("three", "JE"), ("half", "JE")] {
+        assert_verdict(&desk.submit("exported", "a.py", format!("print('{output}')")), verdict);
+    }
+}
+
+#[test]
+fn an_interactors_crash_is_no_verdict_after_an_export_unless_the_program_has_left() {
+    let desk = polygon::standard();
+    let interactor = "import sys\nprint(open(sys.argv[1]).read(), end='', flush=True)\n\
+                      open(sys.argv[2], 'w').write(str(int(input())))";
+    let listed = "<interactor><source path=\"files/talk.py\" type=\"python.3\"/></interactor><validators>";
+    desk.write("p/files/talk.py", interactor).edit("p/problem.xml", "<validators>", listed);
+    desk.run(&["export", "p", "--out", "exported"]).expect(0, "Wrote exported");
+    assert_verdict(&desk.submit("exported", "a.c", SUM_C), "AC");
+    for (source, verdict) in [("print(4)", "WA"), ("input()", "WA"), ("print('three')", "JE")] {
+        assert_verdict(&desk.submit("exported", "a.py", source), verdict);
+    }
+}
+
+#[test]
 fn a_zip_has_what_domjudge_reads_and_replaces_nothing() {
     let desk = Desk::with_starter("package");
     assert_eq!(desk.run(&["export", "p", "--json"]).expect(0, "").json()["out"], "p.zip");
