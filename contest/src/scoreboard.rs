@@ -89,6 +89,11 @@ impl Scoreboard {
         Self::of_teams(record, sight, |team| !team.is_hidden() && team.groups().iter().any(|id| id == group))
     }
 
+    /// Of one team, even if it takes part without a rank.
+    pub fn of_team(record: &Record, sight: Sight, id: &str) -> Self {
+        Self::of_teams(record, sight, |team| team.id == id)
+    }
+
     fn of_teams(record: &Record, sight: Sight, is_wanted: impl Fn(&Team) -> bool) -> Self {
         let mut teams = Vec::from_iter(record.teams.values().filter(|team| is_wanted(team)));
         teams.sort_by_cached_key(|team| deunicode::deunicode(team.shown_name()).to_lowercase());

@@ -10,6 +10,7 @@ use std::{
     collections::{HashMap, HashSet},
     path::Path,
 };
+use unicode_normalization::UnicodeNormalization;
 
 /// In one contest.
 pub const MAX_TEAMS: usize = 5000;
@@ -96,12 +97,13 @@ impl Entrant {
     }
 }
 
-fn plainly_spaced(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+/// With single spaces and composed accents, so that names that look alike are equal.
+fn tidied(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 fn given(row: &Row, place: Option<usize>) -> Option<String> {
-    Some(plainly_spaced(cell(row, place))).filter(|text| !text.is_empty())
+    Some(tidied(cell(row, place))).filter(|text| !text.is_empty())
 }
 
 fn of_table(rows: &[Row]) -> Vec<Entrant> {
@@ -185,7 +187,7 @@ fn of_text(name: &str, content: &[u8], names: &Names) -> Result<Vec<Entrant>> {
         let advice = "put a first row above the teams, with `Team` and perhaps `Organization` and `Group`";
         return Err(Error::Input(format!("{name} has no header that names its columns; {advice}")));
     }
-    Ok(lines.map(|line| Entrant { name: plainly_spaced(line), ..Entrant::default() }).collect())
+    Ok(lines.map(|line| Entrant { name: tidied(line), ..Entrant::default() }).collect())
 }
 
 fn check(name: &str, teams: &[Entrant]) -> Result<()> {

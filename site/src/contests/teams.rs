@@ -43,9 +43,13 @@ fn usual_login(id: &str) -> String {
     if id.starts_with(|first: char| first.is_ascii_digit()) { format!("team{id}") } else { id }
 }
 
+fn is_same_name(one: &str, other: &str) -> bool {
+    one.chars().flat_map(char::to_lowercase).eq(other.chars().flat_map(char::to_lowercase))
+}
+
 /// Its own, or that of the one with its name, or a new one. `known` has each one's id and name.
 fn id_among<'k>(named: &Named, known: impl Iterator<Item = (&'k String, &'k String)> + Clone) -> String {
-    let same = || known.clone().find(|(_, name)| name.eq_ignore_ascii_case(&named.name)).map(|(id, _)| id.clone());
+    let same = || known.clone().find(|(_, name)| is_same_name(name, &named.name)).map(|(id, _)| id.clone());
     named.id.clone().or_else(same).unwrap_or_else(|| id_for(&named.name, |id| known.clone().any(|(own, _)| own == id)))
 }
 
@@ -78,7 +82,7 @@ impl Plan<'_> {
     fn account_for(&mut self, wanted: &str, name: &str) -> (String, Option<&Holder>) {
         let prefixed = format!("{}-{wanted}", self.record.contest.id);
         let numbered = (2..).map(|number| format!("{prefixed}-{number}"));
-        let may_serve = |holder: &&Holder| holder.is_known && !holder.is_here && holder.name.eq_ignore_ascii_case(name);
+        let may_serve = |holder: &&Holder| holder.is_known && !holder.is_here && is_same_name(&holder.name, name);
         let is_free = |login: &String| !self.logins.contains(login) && self.holders.get(&**login).is_none_or(may_serve);
         let login =
             [wanted.into(), prefixed.clone()].into_iter().chain(numbered).find(is_free).expect("numbers never end");

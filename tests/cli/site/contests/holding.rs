@@ -31,6 +31,14 @@ fn teams_get_passwords_to_print_once_and_later_ones_get_theirs() {
 }
 
 #[test]
+fn an_organization_is_one_whatever_its_letter_case_and_its_unicode_form() {
+    let desk = cup();
+    desk.write("cup/teams.csv", "Team,School\nAdas,Åbo\nBytes,A\u{30a}bo\nCoders,åbo\n");
+    let site = TestSite::on_sqlite(desk);
+    assert_eq!(each(&site.stranger().clics("/organizations"), "/name"), json!(["Åbo"]));
+}
+
+#[test]
 fn a_package_of_the_specification_or_of_bapctools_is_taken_and_its_old_date_is_not() {
     let desk = cup();
     fs::remove_file(desk.path("cup/teams.csv")).unwrap();
@@ -59,6 +67,7 @@ fn a_package_of_the_specification_or_of_bapctools_is_taken_and_its_old_date_is_n
     site.step("start");
     assert_eq!(each(&adas.clics("/problems"), "/label"), json!(["Z"]));
     assert_eq!([site.team(8).tries("zebra", RIGHT), adas.tries("zebra", RIGHT)], ["AC", "AC"]);
+    assert!(site.team(8).reads("").contains(">Solved<"), "a team without a rank sees what it has solved");
     assert_eq!(adas.awards(), json!({ "winner": ["t7"], "group-winner-3": ["t7"], "first-to-solve-zebra": ["t7"] }));
     assert_eq!(site.organiser().get("/submissions/1")["judgement"]["limits"]["seconds"], 2.5);
 }

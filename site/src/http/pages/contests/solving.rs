@@ -27,7 +27,7 @@ use crate::{
 use askama::Template;
 use assize_classroom::ResultView;
 use assize_contest::{
-    Audience, Side,
+    Audience, Scoreboard, Side, Sight,
     objects::{Clarification, Contest, Problem, Scoring},
 };
 use assize_judge::{Source, Verdict};
@@ -128,7 +128,10 @@ pub async fn home(State(site): Shared, guest: Guest, Query(paging): Query<Paging
         None => None,
     };
     // A team knows its own frozen results, but not whether another team was earlier.
-    let board = seat.read(|chronicle| chronicle.scoreboard(Side::Jury));
+    let mut board = seat.read(|chronicle| chronicle.scoreboard(Side::Jury));
+    if let Some(unranked) = seat.team().filter(|team| board.rows.iter().all(|row| row.team != *team)) {
+        board = seat.about(|record| Scoreboard::of_team(record, Sight::Whole, unranked)).into();
+    }
     let own = board.rows.iter().find(|row| Some(&*row.team) == seat.team());
     let with_result = |problem: Problem| {
         let cell = own.zip(board.problems.iter().position(|it| it.id == problem.id)).map(|(row, at)| &row.cells[at]);
