@@ -43,6 +43,8 @@ fn the_site_takes_answers_and_no_program() {
     let answers = json!({ "problem": "sum", "file_name": "1.out", "source": "42", "files": { "2.out": "10" } });
     student.call("POST /submissions", answers).expect(202);
     assert_says(&student.when(1, "done"), "\"verdict\":\"AC\"");
-    student.upload("POST /problems/sum", &[("language", "answers")], &[("1.out", "42"), ("2.txt", "11")]).location();
+    let page = student.page("/problems/sum");
+    assert!(page.contains("Your answers") && !page.contains("<textarea"), "{page}");
+    student.upload("POST /problems/sum", &[], &[("1.out", "42"), ("2.txt", "11")]).location();
     assert_says(&student.when(2, "done"), "\"verdict\":\"WA\"");
 }

@@ -8,7 +8,7 @@ use crate::{
     runs::Ran,
     site::Site,
 };
-use assize_judge::{Judge, Language, Source};
+use assize_judge::{Judge, Kind, Language, Source};
 use regex::Regex;
 use std::collections::BTreeSet;
 
@@ -19,6 +19,8 @@ pub struct Editor<'a> {
     /// Under which a browser keeps what is typed.
     pub draft: String,
     pub languages: Vec<&'a Language>,
+    /// Whether the problem takes a file for each case, and no program.
+    pub takes_answers: bool,
     /// The id of the one that was chosen last time, or nothing.
     pub remembered: String,
     /// What was filled in, where it was run or refused.
@@ -36,6 +38,7 @@ impl<'a> Editor<'a> {
         Ok(Self {
             draft: format!("{}/{}", member.id(), listing.key),
             languages: site.problems.languages_of(offer),
+            takes_answers: offer.problem.kind == Kind::Answers,
             remembered: site.submissions.chosen_language(member).await?.unwrap_or_default(),
             form,
             ran: None,
