@@ -57,13 +57,23 @@ fn an_interactors_crash_is_no_verdict_after_an_export_unless_the_program_has_lef
     let desk = polygon::standard();
     let interactor = "import sys\nprint(open(sys.argv[1]).read(), end='', flush=True)\n\
                       open(sys.argv[2], 'w').write(str(int(input())))";
-    let listed = "<interactor><source path=\"files/talk.py\" type=\"python.3\"/></interactor><validators>";
-    desk.write("p/files/talk.py", interactor).edit("p/problem.xml", "<validators>", listed);
+    polygon::add_interactor(&desk, interactor);
     desk.run(&["export", "p", "--out", "exported"]).expect(0, "Wrote exported");
     assert_verdict(&desk.submit("exported", "a.c", SUM_C), "AC");
     for (source, verdict) in [("print(4)", "WA"), ("input()", "WA"), ("print('three')", "JE")] {
         assert_verdict(&desk.submit("exported", "a.py", source), verdict);
     }
+}
+
+#[test]
+fn an_error_that_an_interactor_logs_and_survives_is_no_crash_after_an_export() {
+    let interactor = "import sys, traceback\nprint(open(sys.argv[1]).read(), end='', flush=True)\n\
+                      open(sys.argv[2], 'w').write(input())\n\
+                      try:\n    input()\nexcept EOFError:\n    traceback.print_exc()";
+    let desk = polygon::standard();
+    polygon::add_interactor(&desk, interactor);
+    desk.run(&["export", "p", "--out", "exported"]).expect(0, "Wrote exported");
+    assert_verdict(&desk.submit("exported", "a.c", SUM_C), "AC");
 }
 
 #[test]

@@ -100,6 +100,11 @@ pub fn with_groups() -> Desk {
     desk
 }
 
+pub fn add_interactor(desk: &Desk, interactor: &str) {
+    let listed = "<interactor><source path=\"files/talk.py\" type=\"python.3\"/></interactor><validators>";
+    desk.write("p/files/talk.py", interactor).edit("p/problem.xml", "<validators>", listed);
+}
+
 fn add_solution(desk: &Desk, tag: &str, name: &str, source: &str) {
     let listed = format!("<solution tag=\"{tag}\"><source path=\"solutions/{name}\"/></solution></solutions>");
     desk.write(&format!("p/solutions/{name}"), source).edit("p/problem.xml", "</solutions>", &listed);
@@ -204,8 +209,7 @@ fn an_interactor_writes_what_the_checker_then_reads() {
     let desk = full();
     let interactor = "import sys\nprint(open(sys.argv[1]).read(), end='', flush=True)\nreply = sys.stdin.readline()\n\
                       open(sys.argv[2], 'w').write(reply)\nsys.exit(0 if reply.strip().isdigit() else 2)";
-    let listed = "<interactor><source path=\"files/talk.py\" type=\"python.3\"/></interactor><validators>";
-    desk.write("p/files/talk.py", interactor).edit("p/problem.xml", "<validators>", listed);
+    add_interactor(&desk, interactor);
     assert_verdict(&desk.submit("p", "a.c", SUM_C), "AC");
     assert_eq!(desk.submit("p", "a.py", SMALL_PY)["failure"]["case"], "tests/03");
     assert_verdict(&desk.submit("p", "b.py", "input()\nprint('three')"), "WA");

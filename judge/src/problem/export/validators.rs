@@ -7,7 +7,6 @@ use sha2::{Digest as _, Sha256};
 use std::{collections::BTreeSet, path::Path};
 
 const RUN_CHECKER: &str = include_str!("scripts/run-checker.sh");
-const RUN_INTERACTOR: &str = include_str!("scripts/run-interactor.sh");
 const RUN_VALIDATOR: &str = include_str!("scripts/run-validator.sh");
 const BUILD: &str = include_str!("scripts/build.sh");
 const KNOWN_INPUTS: &str = include_str!("scripts/known_inputs.py");
@@ -23,10 +22,9 @@ impl Export<'_> {
         let paths = problem.output_validators();
         let is_interactive = problem.kind == Kind::Interactive;
         if problem.format == Format::Polygon && !paths.is_empty() {
-            let (roles, run): (&[&str], _) =
-                if is_interactive { (&["interactor", "checker"], RUN_INTERACTOR) } else { (&["checker"], RUN_CHECKER) };
+            let roles: &[&str] = if is_interactive { &["interactor", "checker"] } else { &["checker"] };
             let programs: Vec<_> = roles.iter().copied().zip(paths.iter().map(|path| &**path)).collect();
-            package.add_source("output_validators/testlib", self.behind_script(&programs, run)?);
+            package.add_source("output_validators/testlib", self.behind_script(&programs, RUN_CHECKER)?);
         } else {
             for path in paths {
                 package.add_source(&format!("output_validators/{}", folder_name(path)), problem.source(path)?);
